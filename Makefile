@@ -1,0 +1,40 @@
+PREFIX ?= /usr/local
+VERSION := 0.1.0
+COMMIT := $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
+
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+export TENON_BINARY := $(CURDIR)/bin/tenon
+
+.PHONY: build demo test test-go test-tools lint lint-go bench clean
+
+build:
+	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)' -o bin/tenon ./cmd/tenon
+
+demo: build
+	@bin/tenon demo
+
+# The files in .ci/ add their own prerequisites to test and lint.
+test: test-go
+lint: lint-go
+
+test-tools:
+	@.ci/tool nvim 'nvim>=0.11'
+	@.ci/tool hx helix
+	@.ci/tool rg ripgrep
+	@.ci/tool bwrap bubblewrap
+	@.ci/tool tmux tmux
+
+test-go: build test-tools
+	go test ./...
+
+lint-go:
+	@.ci/tool --own golangci-lint 'golangci-lint=2.12'
+	golangci-lint run --build-tags toolchains ./...
+
+bench: build test-tools
+	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./cmd/tenon/internal/bench
+
+clean:
+	rm -rf bin dist .tools
+
+include $(wildcard .ci/*.mk)
