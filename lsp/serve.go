@@ -1,0 +1,29 @@
+// Package lsp serves Tenon over the Language Server Protocol, and connects the
+// terminal to the same server in process. It is the only room that knows URIs,
+// positions and protocol types. docs/protocol.md describes the wire.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+)
+
+// Options configures Serve.
+type Options struct {
+	Version string
+	Log     *slog.Logger // nil discards
+}
+
+// Serve answers one editor until it sends exit, its input ends or ctx is done,
+// and then stops every task and process. It returns an error if the input was
+// not LSP or the editor sent exit without shutdown.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	return errors.New("not implemented")
+}
+
+// ConfigFile is the path of the person's settings file, which need not exist.
+func ConfigFile() string {
+	return ""
+}
