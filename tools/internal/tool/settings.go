@@ -1,0 +1,26 @@
+package tool
+
+// Settings are the person's choices about commands. The zero value is the default.
+type Settings struct {
+	// Allow, Ask and Deny hold word prefixes, such as "go test". Deny beats Ask beats Allow.
+	Allow, Ask, Deny []string
+	// PassEnv names variables that commands inherit, beyond the built-in list. Env sets others.
+	PassEnv []string
+	Env     map[string]string
+	// ExposeFiles are private files that commands may read.
+	ExposeFiles []string
+	// ExposePorts are ports on the machine's loopback that a shadow may reach.
+	ExposePorts []int
+	// Shadow is "overlay", "copy", or "auto" (as is "").
+	Shadow string
+	Limits Limits
+	// Check is the command that tests a task's result: nil to detect it, empty for none.
+	Check *string
+	// Secrets are values, such as the model's key, to keep out of output and logs.
+	Secrets []string
+}
+
+// Limits bound one command. A zero field takes its default.
+type Limits struct {
+	MemoryMB, CPUSeconds, Processes, WriteMB int
+}

@@ -1,0 +1,55 @@
+// Package tool is what every tool is made of: a typed definition, the request it gets and the result it gives.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+)
+
+// Effect is the most that a tool can do.
+type Effect int
+
+const (
+	// Reads changes nothing, so such calls may run in parallel.
+	Reads Effect = iota
+	// Stages edits a changeset. The dispatcher refuses it in a read-only call.
+	Stages
+	// Runs starts processes. The tool itself must honour Call.ReadOnly.
+	Runs
+)
+
+// Tool is one entry of the registry. Make it with Define.
+type Tool struct {
+	Name        string
+	Description string
+	Effect      Effect
+
+	schema func() *schema
+	run    func(context.Context, *Request, json.RawMessage) Result
+}
+
+// Define makes a tool whose schema comes from the fields of Args. A field is required unless its json tag
+// has omitempty; a `jsonschema` tag describes it, and an `enum:"a,b"` tag lists its values.
+// Run is only called with arguments that fit the schema.
+func Define[Args any](name, description string, effect Effect, run func(context.Context, *Request, Args) Result) Tool {
+	t := Tool{Name: name, Description: description, Effect: effect, schema: sync.OnceValue(schemaFor[Args])}
+	t.run = func(ctx context.Context, request *Request, raw json.RawMessage) Result {
+		var args Args
+		if err := t.schema().decode(raw, &args); err != nil {
+			return Fail(t.schema().explain(name, err))
+		}
+		return run(ctx, request, args)
+	}
+	return t
+}
+
+// InputSchema is the JSON Schema of the tool's arguments.
+func (t Tool) InputSchema() json.RawMessage {
+	return t.schema().json
+}
+
+// Run validates the request's arguments and runs the tool. Only the dispatcher calls it.
+func (t Tool) Run(ctx context.Context, request *Request) Result {
+	return t.run(ctx, request, request.Arguments)
+}
