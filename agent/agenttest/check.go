@@ -1,0 +1,136 @@
+package agenttest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type requestBody struct {
+	Messages []message
+	Tools    []json.RawMessage
+}
+
+type message struct {
+	Role       string
+	Content    json.RawMessage
+	ToolCallID string `json:"tool_call_id"`
+	ToolCalls  []struct {
+		ID       string
+		Function struct{ Name, Arguments string }
+	} `json:"tool_calls"`
+}
+
+type contentBlock struct {
+	Type, Text, ID, Name string
+	Input                json.RawMessage
+	ToolUseID            string `json:"tool_use_id"`
+}
+
+var (
+	identifier    = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	errUnanswered = errors.New("a tool call has no result")
+)
+
+// callIDs are the ids that a history has used.
+type callIDs map[string]bool
+
+func (used callIDs) add(id, name string, arguments []byte) error {
+	switch {
+	case used[id] || !identifier.MatchString(id):
+		return fmt.Errorf("the call id %q is repeated or malformed", id)
+	case !identifier.MatchString(name):
+		return fmt.Errorf("%q is not a tool's name", name)
+	case !json.Valid(arguments) || !bytes.HasPrefix(bytes.TrimSpace(arguments), []byte("{")):
+		return fmt.Errorf("the arguments of %s are not a JSON object", id)
+	}
+	used[id] = true
+	return nil
+}
+
+func checkOpenAI(messages []message) error {
+	var waiting []string
+	used := callIDs{}
+	for _, m := range messages {
+		if m.Role == "tool" {
+			n := slices.Index(waiting, m.ToolCallID)
+			if n < 0 {
+				return errors.New("a tool message answers no call")
+			}
+			waiting = slices.Delete(waiting, n, n+1)
+			continue
+		}
+		if len(waiting) > 0 {
+			return errUnanswered
+		}
+		if m.Content == nil && len(m.ToolCalls) == 0 {
+			return errors.New("a message has neither content nor calls")
+		}
+		for _, call := range m.ToolCalls {
+			if err := used.add(call.ID, call.Function.Name, []byte(call.Function.Arguments)); err != nil {
+				return err
+			}
+			waiting = append(waiting, call.ID)
+		}
+	}
+	if len(waiting) > 0 {
+		return errUnanswered
+	}
+	return nil
+}
+
+func checkAnthropic(messages []message) error {
+	if len(messages) == 0 || messages[0].Role != "user" || messages[len(messages)-1].Role != "user" {
+		return errors.New("the first and last messages must be the user's")
+	}
+	var waiting []string
+	used := callIDs{}
+	for _, m := range messages {
+		var blocks []contentBlock
+		if err := json.Unmarshal(m.Content, &blocks); err != nil || len(blocks) == 0 {
+			return errors.New("a message has no content blocks")
+		}
+		for n, id := range waiting {
+			if n >= len(blocks) || blocks[n].ToolUseID != id {
+				return errUnanswered
+			}
+		}
+		rest := blocks[len(waiting):]
+		waiting = nil
+		for _, block := range rest {
+			switch {
+			case block.Type == "text" && strings.TrimSpace(block.Text) == "":
+				return errors.New("a text block is empty")
+			case block.Type == "tool_result":
+				return errors.New("a tool result answers no call")
+			case block.Type == "tool_use":
+				if err := used.add(block.ID, block.Name, block.Input); err != nil {
+					return err
+				}
+				waiting = append(waiting, block.ID)
+			}
+		}
+	}
+	return nil
+}
+
+// textOf joins the strings of a request's system prompt and messages.
+func textOf(body []byte) string {
+	var parts struct{ System, Messages json.RawMessage }
+	_ = json.Unmarshal(body, &parts)
+	var text strings.Builder
+	decoder := json.NewDecoder(bytes.NewReader(slices.Concat(parts.System, parts.Messages)))
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return text.String()
+		}
+		if s, ok := token.(string); ok {
+			text.WriteString(s + "\n")
+		}
+	}
+}

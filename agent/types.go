@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"log/slog"
+	"time"
+
+	"tenon/agent/internal/event"
+	"tenon/agent/internal/plan"
+)
+
+// Options are what an Agent needs from the room above.
+type Options struct {
+	// OnEvent gets each task's events in order. It may be called for several tasks at once.
+	OnEvent  func(Event)
+	Log      *slog.Logger
+	Settings Settings
+}
+
+// Settings choose the model and bound a turn. The zero value takes the provider from the keys in the environment.
+type Settings struct {
+	// Provider is "anthropic", "openai" (any chat-completions server) or empty.
+	Provider string
+	Model    string
+	BaseURL  string
+	// APIKeyEnv names the variable that holds the key.
+	APIKeyEnv string
+	// ContextTokens is the size of the model's window, and MaxOutputTokens the most that one reply may hold.
+	ContextTokens, MaxOutputTokens int
+	// StallTimeout is how long a model may stay silent before its request is made again.
+	StallTimeout time.Duration
+	// MaxSteps is the most model calls in a turn.
+	MaxSteps int
+}
+
+// Mode says what a task's model may do.
+type Mode string
+
+// The modes. The empty one means ModeEdit.
+const (
+	// ModeEdit stages edits and tests them.
+	ModeEdit Mode = "edit"
+	// ModeAsk stages nothing and runs nothing live.
+	ModeAsk Mode = "ask"
+	// ModePlan looks, proposes steps, and acts once they are approved.
+	ModePlan Mode = "plan"
+)
+
+// Request starts a task. It has either a Prompt or a Plan.
+type Request struct {
+	Prompt  string
+	Plan    []Step
+	Mode    Mode
+	Context []Selection
+}
+
+// Selection is a place that the person points the model at.
+type Selection struct {
+	// Path is relative to the root, or absolute.
+	Path string
+	// StartLine and EndLine are 1-based and inclusive. Zero means the whole file.
+	StartLine, EndLine int
+	// Text, if set, is exactly what is selected within those lines.
+	Text string
+}
+
+// Summary describes a task without its events.
+type Summary struct {
+	ID          string
+	ChangesetID string
+	Title       string
+	Status      Status
+	Mode        Mode
+	// Turns counts the turns so far, a running one included.
+	Turns   int
+	Updated time.Time
+}
+
+type (
+	// Step is one call of a plan. Its JSON form is { tool, arguments, description? }.
+	Step = plan.Step
+	// Event is one thing that happened in a task. Its JSON form is that of the notification.
+	Event = event.Event
+	// EventType says which fields of an Event are set.
+	EventType = event.Type
+	// Status is the state of a task: running, or how its last turn ended.
+	Status = event.Status
+)
+
+// The types of event.
+const (
+	EventPrompt     = event.Prompt
+	EventText       = event.Text
+	EventThinking   = event.Thinking
+	EventToolCall   = event.ToolCall
+	EventToolOutput = event.ToolOutput
+	EventToolResult = event.ToolResult
+	EventUsage      = event.Usage
+	EventNotice     = event.Notice
+	EventDone       = event.Done
+)
+
+// The states of a task.
+const (
+	Running   = event.Running
+	Completed = event.Completed
+	Failed    = event.Failed
+	Cancelled = event.Cancelled
+	Limit     = event.Limit
+)
