@@ -1,0 +1,7 @@
+//go:build !linux
+
+package filetable
+
+func openBeneath(dir int, path string, flags int) (int, error) {
+	return openStepwise(dir, path, flags)
+}

@@ -1,0 +1,145 @@
+package filetable
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"tenon/workspace/internal/ignore"
+)
+
+// Options say what a table holds. Its functions must be set, and safe to call from several goroutines.
+type Options struct {
+	Tracked func(context.Context) ([]string, error) // the paths in git's index
+	Private func(path string) bool
+	Hidden  func(path string) bool // left out altogether, as .git is
+
+	// PrivateOnly makes a table that looks inside ignored folders too, and notes only which paths are private.
+	PrivateOnly bool
+	// Walk makes the table do as it does without inotify: look at every file for every snapshot.
+	Walk bool
+	Log  *slog.Logger
+}
+
+// A watcher reports the paths that were touched in the folders that it watches.
+type watcher interface {
+	watch(dir string) error
+	forget(dir string)
+	// drain reports everything that happened before the call. The path "" means that anything may have.
+	drain(touched func(path string)) error
+	close()
+}
+
+// A Table follows the files under one folder. It does no work between calls.
+type Table struct {
+	folder  *Folder
+	options Options
+
+	mu       sync.Mutex // guards what follows, and is held for the whole of a refresh
+	current  *Snapshot
+	watcher  watcher                  // nil when walking
+	touched  map[string]struct{}      // paths to look at again
+	linked   map[string]struct{}      // files with several names
+	rules    map[string]*ignore.Rules // of each folder that the table has entered
+	ruleset  ruleset
+	sources  *sources // nil until the rules are loaded
+	gitIndex gitIndex
+	closed   bool
+}
+
+// New returns a table of the folder, which it takes over.
+func New(folder *Folder, options Options) *Table {
+	t := &Table{folder: folder, options: options, current: &Snapshot{Folder: folder},
+		touched: map[string]struct{}{"": {}}, linked: map[string]struct{}{}, rules: map[string]*ignore.Rules{}}
+	if !options.Walk {
+		var err error
+		if t.watcher, err = newWatcher(folder, options.PrivateOnly); err != nil {
+			t.walkFromNowOn(err)
+		}
+	}
+	return t
+}
+
+// Close releases the watches and the folder.
+func (t *Table) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.watcher != nil {
+		t.watcher.close()
+	}
+	t.watcher, t.closed = nil, true
+	t.folder.Close()
+}
+
+// Reclassify must follow a change in what Options.Private or Options.Hidden answer.
+func (t *Table) Reclassify() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.touch("")
+}
+
+// Snapshot returns the table as it is after every write that finished before the call.
+func (t *Table) Snapshot(ctx context.Context) (*Snapshot, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		return nil, errors.New("the workspace is closed")
+	}
+	t.collect()
+	t.loadRules(ctx)
+	for len(t.touched) > 0 {
+		if err := t.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return t.current, nil
+}
+
+// Matcher returns the ignore rules as they are now, but with the given ignore files in place of those on disk.
+func (t *Table) Matcher(ctx context.Context, replaced map[string][]byte) *Matcher {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.loadRules(ctx)
+	m := &Matcher{ruleset: t.ruleset, dirs: map[string]*ignore.Rules{}}
+	m.replaced, m.read = replaced, new(sources).read
+	return m
+}
+
+// Walk lists the files at and below path once, apart from the table. A nil matcher ignores nothing.
+func (t *Table) Walk(ctx context.Context, path string, matcher *Matcher) (*Snapshot, error) {
+	return Walk(ctx, t.folder, path, t.options, matcher)
+}
+
+// Walk lists the files at and below path in any folder. A nil matcher ignores nothing.
+func Walk(ctx context.Context, folder *Folder, path string, options Options, matcher *Matcher) (*Snapshot, error) {
+	s := newScan(ctx, folder, &options, nil)
+	var rules *ignore.Rules
+	if matcher != nil {
+		dir, _ := split(path)
+		matcher.mu.Lock()
+		s.ruleset, rules = &matcher.ruleset, matcher.inside(dir)
+		matcher.mu.Unlock()
+	}
+	s.visit(path, rules)
+	found, err := s.wait()
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, func(entry *Entry) bool { return entry.class != visible })
+	return &Snapshot{Folder: folder, lists: [classes]list{visible: list(nil).extend(found)}}, nil
+}
+
+// NewMatcher returns the rules of a folder's own ignore files, for a folder that has no table.
+func NewMatcher(folder *Folder) *Matcher {
+	return &Matcher{ruleset: ruleset{folder: folder, read: new(sources).read}, dirs: map[string]*ignore.Rules{}}
+}
+
+func (t *Table) walkFromNowOn(reason error) {
+	t.options.Log.Info("files will be listed by walking the tree, which is slower", "reason", reason)
+	if t.watcher != nil {
+		t.watcher.close()
+		t.watcher = nil
+	}
+}
