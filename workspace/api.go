@@ -49,6 +49,7 @@ type Workspace struct {
 	root    string   // absolute, with symlinks resolved
 	dir     *os.Root // every file under the root is opened through it
 	options Options
+	files   fileTables
 }
 
 var errNotBuilt = Errorf(Failed, "not built yet")

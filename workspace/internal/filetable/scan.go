@@ -71,7 +71,7 @@ func (s *scan) fail(err error) {
 
 // classify returns nil for what the table leaves out altogether.
 func (s *scan) classify(path string, stat *unix.Stat_t, rules *ignore.Rules) *Entry {
-	if _, name := split(path); name == ".git" || s.options.Hidden(path) {
+	if _, name := split(path); name == ".git" {
 		return nil
 	}
 	entry := newEntry(path, stat, s.started)

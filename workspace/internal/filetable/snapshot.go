@@ -42,3 +42,13 @@ func (s *Snapshot) IgnoredRoots() []*Entry { return slices.Collect(s.lists[ignor
 
 // Private returns the private files and folders, ignored or not, whose own folder is in All.
 func (s *Snapshot) Private() []*Entry { return slices.Collect(s.lists[private].under("")) }
+
+// IgnoresFolders reports whether any of IgnoredRoots is a folder.
+func (s *Snapshot) IgnoresFolders() bool {
+	for entry := range s.lists[ignored].under("") {
+		if entry.Mode.IsDir() {
+			return true
+		}
+	}
+	return false
+}

@@ -14,7 +14,6 @@ import (
 type Options struct {
 	Tracked func(context.Context) ([]string, error) // the paths in git's index
 	Private func(path string) bool
-	Hidden  func(path string) bool // left out altogether, as .git is
 
 	// PrivateOnly makes a table that looks inside ignored folders too, and notes only which paths are private.
 	PrivateOnly bool
@@ -73,7 +72,7 @@ func (t *Table) Close() {
 	t.folder.Close()
 }
 
-// Reclassify must follow a change in what Options.Private or Options.Hidden answer.
+// Reclassify must follow a change in what Options.Private answers.
 func (t *Table) Reclassify() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
