@@ -26,11 +26,25 @@ const (
 type RoleMap = syntax.RoleMap
 
 // Supported reports whether files of this name have an outline.
-func Supported(path string) bool { return false }
+func Supported(path string) bool {
+	return syntax.LanguageOf(path, "") != nil
+}
 
 // Outline lists the symbols of text in order, each before those nested in it. It is empty for an unsupported
 // language and for text past the limits on size and parse time. Callers must not change the slice.
-func Outline(path, text string) []Symbol { return nil }
+func Outline(path, text string) []Symbol {
+	facts, _ := parse(path, text, false)
+	return facts.Outline
+}
+
+// Unparsed says why text has no outline whatever it defines, in words that follow "because". It is nil for text that was parsed.
+func Unparsed(path, text string) error {
+	_, err := parse(path, text, false)
+	return err
+}
 
 // Roles classifies text. Where there is no outline, everything is a Reference.
-func Roles(path, text string) RoleMap { return RoleMap{} }
+func Roles(path, text string) RoleMap {
+	facts, _ := parse(path, text, true)
+	return facts.Roles
+}

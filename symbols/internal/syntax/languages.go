@@ -1,0 +1,135 @@
+package syntax
+
+import (
+	"embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/bash"
+	"github.com/smacker/go-tree-sitter/c"
+	"github.com/smacker/go-tree-sitter/cpp"
+	"github.com/smacker/go-tree-sitter/csharp"
+	"github.com/smacker/go-tree-sitter/golang"
+	"github.com/smacker/go-tree-sitter/java"
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/kotlin"
+	"github.com/smacker/go-tree-sitter/lua"
+	"github.com/smacker/go-tree-sitter/php"
+	"github.com/smacker/go-tree-sitter/python"
+	"github.com/smacker/go-tree-sitter/ruby"
+	"github.com/smacker/go-tree-sitter/rust"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+// Language is one row of the table of languages.
+type Language struct {
+	name    string
+	files   string // extensions with their dots, and whole file names
+	grammar func() *sitter.Language
+	queries string // files under queries/, of which the earlier wins where two capture one name
+
+	outline, roles lazyQuery
+}
+
+var languages = []*Language{
+	{name: "Go", files: ".go", grammar: golang.GetLanguage, queries: "go"},
+	{name: "Python", files: ".py .pyi .pyw", grammar: python.GetLanguage, queries: "python"},
+	{name: "JavaScript", files: ".js .jsx .mjs .cjs", grammar: javascript.GetLanguage, queries: "javascript jsx ecmascript"},
+	{name: "TypeScript", files: ".ts .mts .cts", grammar: typescript.GetLanguage, queries: "typescript ecmascript"},
+	{name: "TSX", files: ".tsx", grammar: tsx.GetLanguage, queries: "typescript jsx ecmascript"},
+	{name: "Rust", files: ".rs", grammar: rust.GetLanguage, queries: "rust"},
+	{name: "Java", files: ".java", grammar: java.GetLanguage, queries: "java"},
+	{name: "C", files: ".c .h", grammar: c.GetLanguage, queries: "c"},
+	{name: "C++", files: ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp", grammar: cpp.GetLanguage, queries: "cpp c"},
+	{name: "C#", files: ".cs", grammar: csharp.GetLanguage, queries: "csharp"},
+	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: ruby.GetLanguage, queries: "ruby"},
+	{name: "PHP", files: ".php", grammar: php.GetLanguage, queries: "php"},
+	{name: "Kotlin", files: ".kt .kts", grammar: kotlin.GetLanguage, queries: "kotlin"},
+	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua"},
+	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: bash.GetLanguage, queries: "bash"},
+	{name: "Markdown", files: ".md .markdown"}, // headings need no grammar
+}
+
+var languageOfFile = sync.OnceValue(func() map[string]*Language {
+	byFile := map[string]*Language{}
+	for _, language := range languages {
+		for file := range strings.FieldsSeq(language.files) {
+			byFile[file] = language
+		}
+	}
+	return byFile
+})
+
+// LanguageOf is the language of a file, or nil. The text only tells a C++ header from a C one.
+func LanguageOf(file, text string) *Language {
+	key := strings.ToLower(path.Ext(file))
+	switch {
+	case key == "":
+		key = path.Base(file)
+	case key == ".h" && looksLikeCPP(text):
+		key = ".hpp"
+	}
+	return languageOfFile()[key]
+}
+
+func looksLikeCPP(text string) bool {
+	openers := []string{"class ", "namespace ", "template<", "template <", "using ", "public:", "private:", "virtual "}
+	for line := range strings.Lines(text) {
+		line = strings.TrimLeft(line, " \t")
+		if strings.Contains(line, "std::") || slices.ContainsFunc(openers, func(o string) bool { return strings.HasPrefix(line, o) }) {
+			return true
+		}
+	}
+	return false
+}
+
+//go:embed queries/*.scm
+var queryFiles embed.FS
+
+// rolesMarker starts the part of a query file that only Roles needs, and that an outline needn't pay for.
+const rolesMarker = ";; roles\n"
+
+// lazyQuery is compiled on first use and then kept: compiling takes tens of milliseconds.
+type lazyQuery struct {
+	once     sync.Once
+	query    *sitter.Query
+	captures []string // names, by capture index
+	err      error
+}
+
+// compiled returns the language's query for roles, or else the one for outlines.
+func (l *Language) compiled(roles bool) (*lazyQuery, error) {
+	q := &l.outline
+	if roles {
+		q = &l.roles
+	}
+	q.once.Do(func() { q.err = q.compile(l, roles) })
+	return q, q.err
+}
+
+func (q *lazyQuery) compile(l *Language, roles bool) (err error) {
+	var source strings.Builder
+	for name := range strings.FieldsSeq(l.queries) {
+		file, err := queryFiles.ReadFile("queries/" + name + ".scm")
+		if err != nil {
+			return err
+		}
+		part, rolesPart, _ := strings.Cut(string(file), rolesMarker)
+		if roles {
+			part = rolesPart
+		}
+		source.WriteString(part)
+	}
+	if q.query, err = sitter.NewQuery([]byte(source.String()), l.grammar()); err != nil {
+		return fmt.Errorf("the %s query is broken: %w", l.name, err)
+	}
+	for id := range q.query.CaptureCount() {
+		q.captures = append(q.captures, q.query.CaptureNameForId(id))
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+;; roles
+(jsx_text) @string

@@ -1,0 +1,9 @@
+(function_statement name: (_) @name) @function
+(variable_declaration name: (variable_declarator) @name value: (function)) @function
+(field name: (identifier) @name value: (function)) @function
+(program (variable_declaration (local) name: (variable_declarator) @name) @variable)
+[(comment) (emmy_documentation)] @comment
+
+;; roles
+[(comment) (emmy_documentation)] @comment
+[(string) (string_argument)] @string
