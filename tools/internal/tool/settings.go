@@ -13,7 +13,9 @@ type Settings struct {
 	ExposePorts []int
 	// Shadow is "overlay", "copy", or "auto" (as is "").
 	Shadow string
-	Limits Limits
+	// ShadowMB caps the disk that all shadows together may use. Zero takes the default.
+	ShadowMB int
+	Limits   Limits
 	// Check is the command that tests a task's result: nil to detect it, empty for none.
 	Check *string
 	// Secrets are values, such as the model's key, to keep out of output and logs.
