@@ -1,5 +1,5 @@
 PREFIX ?= /usr/local
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/tenon/main.go)
 COMMIT := $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
@@ -8,7 +8,7 @@ export TENON_BINARY := $(CURDIR)/bin/tenon
 .PHONY: build demo test test-go test-tools lint lint-go bench clean
 
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)' -o bin/tenon ./cmd/tenon
+	go build -ldflags '-s -w -X main.commit=$(COMMIT)' -o bin/tenon ./cmd/tenon
 
 demo: build
 	@bin/tenon demo

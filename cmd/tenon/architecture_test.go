@@ -1,0 +1,88 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// rooms lists the top-level packages. Each may import only those after it.
+var rooms = []string{"cmd", "lsp", "agent", "tools", "symbols", "workspace"}
+
+// confined names the only folder that may import each library.
+var confined = map[string]string{
+	"go.lsp.dev/":                             "lsp/",
+	"github.com/anthropics/anthropic-sdk-go/": "agent/",
+	"github.com/openai/openai-go/":            "agent/",
+	"github.com/smacker/go-tree-sitter":       "symbols/",
+}
+
+// sources parses every Go file of the module, whatever its build tags.
+func sources(t *testing.T) map[string]*ast.File {
+	t.Helper()
+	module, files := os.DirFS("../.."), map[string]*ast.File{}
+	err := fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		if base := entry.Name(); entry.IsDir() && (base[0] == '.' || base == "testdata" || base == "node_modules") {
+			return fs.SkipDir
+		}
+		if path.Ext(name) == ".go" {
+			files[name], err = parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.SkipObjectResolution)
+		}
+		return err
+	})
+	if err != nil || files["cmd/tenon/main.go"] == nil {
+		t.Fatalf("reading the module: %v", err)
+	}
+	return files
+}
+
+func roomOf(name string) int {
+	first, _, _ := strings.Cut(name, "/")
+	return slices.Index(rooms, first)
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for name, file := range sources(t) {
+		if roomOf(name) < 0 {
+			t.Errorf("%s is in none of the rooms %v", name, rooms)
+		}
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if inside, ok := strings.CutPrefix(imported, "tenon/"); ok && roomOf(inside) < roomOf(name) {
+				t.Errorf("%s imports %s, which is above it", name, imported)
+			}
+			for library, folder := range confined {
+				if strings.HasPrefix(imported, library) && !strings.HasPrefix(name, folder) {
+					t.Errorf("%s imports %s, which only %s may know", name, imported, folder)
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyTheRunnerStartsProcesses(t *testing.T) {
+	starters := []string{"exec.Command", "exec.CommandContext", "exec.Cmd", "os.StartProcess", "syscall.ForkExec", "syscall.StartProcess", "syscall.Exec", "unix.Exec"}
+	allowed := []string{"tools/internal/runner/", "cmd/tenon/internal/harness/", "cmd/tenon/internal/eval/"}
+	for name, file := range sources(t) {
+		if strings.HasSuffix(name, "_test.go") || slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
+			continue
+		}
+		for node := range ast.Preorder(file) {
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				if owner, ok := selector.X.(*ast.Ident); ok && slices.Contains(starters, owner.Name+"."+selector.Sel.Name) {
+					t.Errorf("%s uses %s.%s; start processes through the runner", name, owner.Name, selector.Sel.Name)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,127 @@
+// Package cli is tenon's commands and flags.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tenon/cmd/tenon/internal/session"
+	"tenon/cmd/tenon/internal/terminal"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// app holds what every command shares.
+type app struct {
+	term    *terminal.Terminal
+	version string
+	started bool // the arguments have been accepted
+
+	dir                      string
+	provider, model, baseURL string
+	yes                      bool
+}
+
+// Run carries out a command line and returns the exit status.
+func Run(args []string, version, commit string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+
+	a := &app{term: terminal.New(), version: version}
+	root := a.rootCommand(fmt.Sprintf("%s (commit %s)", version, commit))
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !a.started:
+		a.term.Err.Linef(terminal.Red, "tenon: %v", err)
+		a.term.Err.Linef(terminal.Plain, "Usage: %s\nSee `%s --help`.", command.UseLine(), command.CommandPath())
+		return exitUsage
+	case !errors.Is(err, session.ErrReported):
+		a.term.Err.Linef(terminal.Red, "tenon: %v", err)
+	}
+	return exitFailure
+}
+
+func (a *app) rootCommand(version string) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "tenon",
+		Short: "A coding agent whose work reaches you as a tested diff",
+		Long: "Tenon is a coding agent whose work reaches you as a diff that has already been tested.\n" +
+			"Nothing touches your files until you accept it. To see it work, run `tenon demo`.",
+		Version:          version,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.SetVersionTemplate("tenon {{.Version}}\n")
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's root `folder`")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Work", a.taskCommand(), a.tasksCommand(), a.toolCommand())
+	group("Review", a.changesCommand(), a.reviewCommand(), a.applyCommand(), a.rejectCommand(), a.verifyCommand(), a.undoCommand(), a.logCommand())
+	group("Look", a.grepCommand(), a.viewCommand(), a.outlineCommand())
+	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand())
+	return root
+}
+
+func (a *app) addModelFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&a.provider, "provider", "", "anthropic, or openai for any chat-completions server")
+	flags.StringVar(&a.model, "model", "", "the model's `name`")
+	flags.StringVar(&a.baseURL, "base-url", "", "the model server's `URL`, such as http://127.0.0.1:8080/v1")
+}
+
+func (a *app) addYesFlag(command *cobra.Command) {
+	command.Flags().BoolVarP(&a.yes, "yes", "y", false, "approve plans and commands, though never what policy denies")
+}
+
+// modelSettings holds the model flags that were given, to be laid over the settings file.
+func (a *app) modelSettings() session.Object {
+	model := session.Object{}
+	for key, value := range map[string]string{"provider": a.provider, "name": a.model, "baseUrl": a.baseURL} {
+		if value != "" {
+			model[key] = value
+		}
+	}
+	return model
+}
+
+func (a *app) sessionOptions() session.Options {
+	return session.Options{
+		Dir: a.dir, Version: a.version, Settings: session.Object{"model": a.modelSettings()}, Approve: session.Approver(a.term, a.yes),
+		Warn: func(text string) { a.term.Err.Linef(terminal.Yellow, "%s", text) },
+	}
+}
+
+// connected makes a command's body out of work that needs a server on the project.
+func (a *app) connected(work func(context.Context, *session.Session, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		s, err := session.Open(command.Context(), a.term, a.sessionOptions())
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return work(command.Context(), s, args)
+	}
+}

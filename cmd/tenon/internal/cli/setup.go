@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"tenon/cmd/tenon/internal/demo"
+	"tenon/cmd/tenon/internal/setup"
+	"tenon/lsp"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a bug get found, fixed, tested and applied in a scratch project",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return demo.Run(command.Context(), a.term, a.version, a.modelSettings())
+		},
+	}
+	a.addModelFlags(command)
+	return command
+}
+
+func (a *app) initCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Write a first settings file",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return setup.Init(command.Context(), a.term, lsp.ConfigFile(), setup.Model{Provider: a.provider, Name: a.model, BaseURL: a.baseURL})
+		},
+	}
+	a.addModelFlags(command)
+	return command
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the settings, the model, the shadow and the index",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return setup.Doctor(command.Context(), a.term, a.sessionOptions())
+		},
+	}
+	a.addModelFlags(command)
+	return command
+}

@@ -1,0 +1,119 @@
+// Package session is the terminal's side of the protocol: it does what an editor plugin does, with text.
+package session
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"sync"
+
+	"tenon/cmd/tenon/internal/terminal"
+	"tenon/lsp"
+)
+
+// ErrReported is a failure that the person has been told about already.
+var ErrReported = errors.New("failed")
+
+// Options say where a session works and how it answers questions.
+type Options struct {
+	Dir      string
+	Version  string
+	Settings Object
+	// Approve answers the server's questions: "once", "always" or "deny".
+	Approve func(context.Context, lsp.Approval) string
+	// Warn, if set, gets the server's warnings.
+	Warn func(text string)
+}
+
+// Session is a connection to a server in this process.
+type Session struct {
+	*lsp.Client
+	term *terminal.Terminal
+
+	mu   sync.Mutex // guards the fields below
+	turn *progress
+	done chan lsp.Event
+}
+
+// Open starts a server on a project.
+func Open(ctx context.Context, term *terminal.Terminal, options Options) (*Session, error) {
+	root, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{term: term}
+	s.Client, err = lsp.Connect(ctx, lsp.ClientOptions{
+		Root: root, Settings: options.Settings, Version: options.Version,
+		Approve: options.Approve, OnEvent: s.onEvent, OnMessage: options.Warn,
+	})
+	return s, err
+}
+
+// Request sends a request and decodes its answer.
+func Request[Answer any](ctx context.Context, s *Session, method string, params Object) (answer Answer, err error) {
+	if params == nil {
+		params = Object{}
+	}
+	err = s.Call(ctx, method, params, &answer)
+	return answer, err
+}
+
+// Changeset gets a changeset.
+func (s *Session) Changeset(ctx context.Context, id string) (Changeset, error) {
+	return Request[Changeset](ctx, s, "tenon/changeset/get", Object{"changesetId": id})
+}
+
+// Changesets asks for tenon/changeset/list or tenon/changeset/history.
+func (s *Session) Changesets(ctx context.Context, listing string) ([]Summary, error) {
+	answer, err := Request[struct{ Changesets []Summary }](ctx, s, "tenon/changeset/"+listing, nil)
+	return answer.Changesets, err
+}
+
+// Act sends tenon/changeset/ACTION and prints what came of it. More, which may be nil, holds its other params.
+func (s *Session) Act(ctx context.Context, action, id string, more Object) error {
+	params := Object{"changesetId": id}
+	maps.Copy(params, more)
+	result, err := Request[Result](ctx, s, "tenon/changeset/"+action, params)
+	if err != nil {
+		return err
+	}
+	return s.Report(result, s.term.Err)
+}
+
+// Report prints a result's text: a success to the given stream, a failure to standard error.
+func (s *Session) Report(result Result, success *terminal.Stream) error {
+	if !result.OK {
+		s.term.Err.Linef(terminal.Red, "%s", result.Text)
+		return ErrReported
+	}
+	success.Linef(terminal.Plain, "%s", result.Text)
+	return nil
+}
+
+// ShowDiff prints a changeset's diff on standard output, and its size and test result on standard error.
+func (s *Session) ShowDiff(changeset Changeset) {
+	s.term.Out.Diff(changeset.Diff)
+	s.term.Err.Linef(terminal.Bold, "%s in %s", Count(changeset.HunkCount(), "hunk"), Count(len(changeset.Files), "file"))
+	for _, file := range changeset.Files {
+		for _, hunk := range file.Hunks {
+			if hunk.Conflicts() {
+				s.term.Err.Linef(terminal.Yellow, "Not in the diff: a hunk at %s:%d conflicts with a later change.", file.Path, hunk.Range.Start.Line+1)
+			}
+		}
+	}
+	s.showTested(changeset)
+}
+
+func (s *Session) showTested(changeset Changeset) {
+	switch changeset.Tested {
+	case "passed":
+		s.term.Err.Linef(terminal.Green, "Tests passed: %s", changeset.TestCommand)
+	case "failed":
+		s.term.Err.Linef(terminal.Red, "Tests failed: %s", changeset.TestCommand)
+	case "stale":
+		s.term.Err.Linef(terminal.Yellow, "Not tested since the last change: %s", changeset.TestCommand)
+	default:
+		s.term.Err.Linef(terminal.Yellow, "Not tested")
+	}
+}

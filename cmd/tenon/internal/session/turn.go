@@ -1,0 +1,63 @@
+package session
+
+import (
+	"context"
+
+	"tenon/cmd/tenon/internal/terminal"
+	"tenon/lsp"
+)
+
+// Turn is how one turn of a task ended.
+type Turn struct {
+	Task
+	Completed bool
+}
+
+// Start runs the first turn of a task with the params of tenon/task/start. The model's words go to answer.
+func (s *Session) Start(ctx context.Context, params Object, answer *terminal.Stream) (Turn, error) {
+	return s.follow(ctx, answer, func() (Task, error) {
+		return Request[Task](ctx, s, "tenon/task/start", params)
+	})
+}
+
+// Resume runs another turn of an earlier task.
+func (s *Session) Resume(ctx context.Context, taskID, prompt string, answer *terminal.Stream) (Turn, error) {
+	return s.follow(ctx, answer, func() (Task, error) {
+		task, err := Request[Task](ctx, s, "tenon/task/get", Object{"taskId": taskID})
+		if err != nil {
+			return task, err
+		}
+		return task, s.Call(ctx, "tenon/task/send", Object{"taskId": taskID, "prompt": prompt}, nil)
+	})
+}
+
+// follow shows a turn until it ends. When ctx ends first, it cancels the task and waits for that.
+func (s *Session) follow(ctx context.Context, answer *terminal.Stream, begin func() (Task, error)) (Turn, error) {
+	done := make(chan lsp.Event, 1)
+	s.mu.Lock()
+	s.turn, s.done = &progress{log: s.term.Err, answer: answer, streamed: map[string]bool{}}, done
+	s.mu.Unlock()
+	task, err := begin()
+	if err != nil {
+		return Turn{}, err
+	}
+	stop := context.AfterFunc(ctx, func() {
+		// This can only fail if the task has just ended by itself.
+		_ = s.Call(context.WithoutCancel(ctx), "tenon/task/cancel", Object{"taskId": task.TaskID}, nil)
+	})
+	defer stop()
+	return Turn{task, (<-done).Status == "completed"}, nil
+}
+
+func (s *Session) onEvent(event lsp.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.turn == nil {
+		return
+	}
+	s.turn.show(event)
+	if event.Type == "done" {
+		s.done <- event
+		s.turn = nil
+	}
+}

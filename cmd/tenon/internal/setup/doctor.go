@@ -1,0 +1,115 @@
+// Package setup gets a new user going: a first settings file, and a check of the whole installation.
+package setup
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"tenon/cmd/tenon/internal/session"
+	"tenon/cmd/tenon/internal/terminal"
+)
+
+type settingsReport struct {
+	File     string
+	Problems []string
+	Settings []struct {
+		Key, Source string
+		Value       json.RawMessage
+	}
+}
+
+type doctor struct {
+	out      *terminal.Stream
+	problems []string
+}
+
+// Doctor reports on the settings, the model, the shadow and Tenon's folders. It fails if anything needs mending.
+func Doctor(ctx context.Context, term *terminal.Terminal, options session.Options) error {
+	options.Warn = nil // the report has each warning in its place
+	s, err := session.Open(ctx, term, options)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	settings, err := session.Request[settingsReport](ctx, s, "tenon/settings", nil)
+	if err != nil {
+		return err
+	}
+	status, err := session.Request[session.Status](ctx, s, "tenon/status", nil)
+	if err != nil {
+		return err
+	}
+	d := &doctor{out: term.Out}
+	d.out.Linef(terminal.Plain, "tenon %s in %s", options.Version, status.Root)
+	d.settings(settings)
+	d.model(ctx, s, status)
+	d.shadow(status)
+	d.folders(status)
+	if len(d.problems) > 0 {
+		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", session.Count(len(d.problems), "problem"))
+		return session.ErrReported
+	}
+	d.out.Linef(terminal.Green, "\nAll is well.")
+	return nil
+}
+
+func (d *doctor) section(title string) {
+	d.out.Linef(terminal.Bold, "\n%s", title)
+}
+
+func (d *doctor) fail(problems ...string) {
+	for _, problem := range problems {
+		if !slices.Contains(d.problems, problem) {
+			d.problems = append(d.problems, problem)
+			d.out.Linef(terminal.Red, "  ✗ %s", problem)
+		}
+	}
+}
+
+func (d *doctor) settings(report settingsReport) {
+	d.section("Settings (" + report.File + ")")
+	table := tabwriter.NewWriter(d.out, 0, 0, 2, ' ', 0)
+	for _, setting := range report.Settings {
+		value := string(setting.Value)
+		if value == "null" || value == `""` || value == "" {
+			value = "unset"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", setting.Key, value, setting.Source)
+	}
+	table.Flush()
+	d.fail(report.Problems...)
+}
+
+func (d *doctor) model(ctx context.Context, s *session.Session, status session.Status) {
+	d.section("Model")
+	if !status.HasModel() {
+		d.out.Linef(terminal.Yellow, "  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+		return
+	}
+	switch result, err := session.Request[session.Result](ctx, s, "tenon/model/test", nil); {
+	case err != nil:
+		d.fail(err.Error())
+	case !result.OK:
+		d.fail(result.Text)
+	default:
+		d.out.Linef(terminal.Green, "  ✓ %s", result.Text)
+	}
+}
+
+func (d *doctor) shadow(status session.Status) {
+	d.section("Shadow")
+	if status.Shadow == "overlay" {
+		d.out.Linef(terminal.Green, "  ✓ overlay: commands run at the project's real path, and need no approval")
+		return
+	}
+	d.out.Linef(terminal.Yellow, "  ! copy: commands run in a private copy, and most ask first\n    %s", status.ShadowReason)
+}
+
+func (d *doctor) folders(status session.Status) {
+	d.section("Folders")
+	d.out.Linef(terminal.Plain, "  state  %s\n  index  %s", status.StateDir, status.Index.Dir)
+	d.fail(status.Problems...)
+}
