@@ -1,6 +1,11 @@
 // Package policy judges shell lines by their syntax. It runs nothing and reads nothing.
 package policy
 
+import (
+	"path"
+	"strings"
+)
+
 // Where is the way that a command runs.
 type Where int
 
@@ -24,23 +29,56 @@ type Place struct {
 	Root, Home, Cwd string
 }
 
-// Rules are the person's lists of word prefixes, such as "go test". Deny beats Ask beats Allow.
-type Rules struct {
-	Allow, Ask, Deny []string
+// Way names the place as an "always" answer knows it: "live", "network", "copy" or "overlay".
+func (p Place) Way() string {
+	switch {
+	case p.Where == Live:
+		return "live"
+	case p.Network:
+		return "network"
+	case p.Where == Overlay:
+		return "overlay"
+	}
+	return "copy"
 }
 
-// Line is a parsed shell line.
-type Line struct{}
+// resolve gives the absolute form of a path that a command names after moving to dir.
+func (p Place) resolve(dir, name string) string {
+	name = joinDir(joinDir(p.Cwd, dir), name)
+	if rest, ok := cutHome(name); ok {
+		return path.Join("/", p.Home, rest)
+	}
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join("/", p.Root, name)
+}
 
-// Parse reads a line of bash. What it can't read is left unresolved, which no verdict trusts.
-func Parse(text string) *Line { return &Line{} }
+// joinDir is name as seen from dir. It leaves ".." in, since only a Place knows what lies above "~".
+func joinDir(dir, name string) string {
+	if _, home := cutHome(name); home || dir == "" || path.IsAbs(name) {
+		return name
+	}
+	return dir + "/" + name
+}
 
-// IsTest reports whether the line's exit status is that of a test: of check, which may be empty,
-// or of a known test runner.
-func (l *Line) IsTest(check string) bool { return false }
+func cutHome(name string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(name, "~")
+	return rest, ok && (rest == "" || rest[0] == '/')
+}
 
-// IsInstall reports whether the line installs dependencies.
-func (l *Line) IsInstall() bool { return false }
+// within reports whether the clean, absolute path name is dir or lies under it.
+func within(name, dir string) bool {
+	return dir != "" && (name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/"))
+}
 
-// ReadOnly reports whether the line only reads.
-func (l *Line) ReadOnly() bool { return false }
+// set is a set of names, written as one string of words.
+type set map[string]bool
+
+func setOf(words string) set {
+	s := set{}
+	for name := range strings.FieldsSeq(words) {
+		s[name] = true
+	}
+	return s
+}

@@ -1,0 +1,274 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// maxLine bounds the text that is parsed. It is above what the kernel lets one argument hold.
+	maxLine = 1 << 20
+	// maxDepth bounds wrappers and shells within one another.
+	maxDepth = 12
+	// maxDir bounds how far a chain of cd commands is followed.
+	maxDir = 4096
+)
+
+// Line is a parsed shell line.
+type Line struct {
+	text       string
+	statements []*syntax.Stmt
+	// commands are the simple commands, those in substitutions and function bodies included.
+	commands  []*command
+	commandOf map[*syntax.Stmt]*command
+	// unresolved says what syntax alone can't tell about the line, if anything.
+	unresolved string
+
+	definesFunction, forkBomb, runsDownload bool
+}
+
+// Parse reads a line of bash. What it can't read is left unresolved, which no verdict trusts.
+func Parse(text string) *Line {
+	line := &Line{text: text, commandOf: map[*syntax.Stmt]*command{}}
+	if len(text) > maxLine {
+		return line
+	}
+	r := reader{line: line}
+	line.statements = r.script(text)
+	line.commands = r.commands
+	return line
+}
+
+// reader collects the simple commands of one script: the line itself, or one that it hands to a shell.
+type reader struct {
+	line     *Line
+	depth    int
+	dir      string
+	commands []*command
+}
+
+func (r *reader) unresolved(format string, args ...any) {
+	if r.line.unresolved == "" {
+		r.line.unresolved = fmt.Sprintf(format, args...)
+	}
+}
+
+// script reads statement by statement, since bash runs those before a syntax error.
+func (r *reader) script(text string) []*syntax.Stmt {
+	var statements []*syntax.Stmt
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			r.unresolved("it isn't valid shell syntax (%v)", err)
+			continue
+		}
+		statements = append(statements, statement)
+	}
+	if strings.ContainsAny(text, "\r\x00") {
+		r.unresolved("it holds a carriage return or a NUL")
+	}
+	for _, statement := range statements {
+		r.walk(statement)
+	}
+	return statements
+}
+
+// walk reads everything under node, and returns the commands that it found there.
+func (r *reader) walk(node syntax.Node) []*command {
+	before := len(r.commands)
+	syntax.Walk(node, r.visit)
+	return r.commands[before:]
+}
+
+func (r *reader) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		r.statement(node)
+		return false
+	case *syntax.BinaryCmd:
+		left, right := r.walk(node.X), r.walk(node.Y)
+		if isPipe(node) && anyCommand(right, takesCode) && anyCommand(left, downloads) {
+			r.line.runsDownload = true
+		}
+		return false
+	case *syntax.Subshell:
+		return r.subshell(node.Stmts)
+	case *syntax.CmdSubst:
+		return r.subshell(node.Stmts)
+	case *syntax.ProcSubst:
+		return r.subshell(node.Stmts)
+	case *syntax.FuncDecl:
+		r.line.definesFunction = true
+		r.line.forkBomb = r.line.forkBomb || forksItself(node)
+	case *syntax.WordIter:
+		if name := node.Name.Value; name != strings.ToLower(name) {
+			r.unresolved("its loop sets the variable %s", name)
+		}
+	default:
+		if evaluatesText(node) {
+			r.unresolved("it has arithmetic or an expansion that can set variables and run commands")
+		}
+	}
+	return true
+}
+
+func (r *reader) subshell(statements []*syntax.Stmt) (descend bool) {
+	dir := r.dir
+	for _, statement := range statements {
+		r.walk(statement)
+	}
+	r.dir = dir
+	return false
+}
+
+func isPipe(node *syntax.BinaryCmd) bool {
+	return node.Op == syntax.Pipe || node.Op == syntax.PipeAll
+}
+
+func (r *reader) statement(statement *syntax.Stmt) {
+	c := &command{dir: r.dir}
+	before := len(r.commands)
+	for _, redirect := range statement.Redirs {
+		r.walk(redirect)
+		r.redirect(c, redirect)
+	}
+	if statement.Cmd != nil {
+		r.walk(statement.Cmd)
+	}
+	switch node := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		c.assigns, c.words = readAssigns(node.Assigns), readWords(node.Args)
+	case *syntax.DeclClause:
+		c.words = append([]word{{text: node.Variant.Value}}, readAssigns(node.Args)...)
+	}
+	if c.unadorned() && len(c.words)+len(c.reads) == 0 {
+		return
+	}
+	r.resolve(c, r.depth)
+	if nested := r.commands[before:]; len(c.words) > 0 && pairsCodeWithDownload(c, nested) {
+		r.line.runsDownload = true
+	}
+	r.commands = append(r.commands, c)
+	r.line.commandOf[statement] = c
+	if target, ok := cdTarget(c); ok && len(r.dir) < maxDir {
+		r.dir = joinDir(r.dir, target.text)
+	}
+}
+
+func readAssigns(nodes []*syntax.Assign) []word {
+	words := make([]word, len(nodes))
+	for i, node := range nodes {
+		w := word{dynamic: node.Array != nil}
+		if node.Value != nil {
+			w = readWord(node.Value)
+		}
+		if node.Name != nil {
+			w.text = node.Name.Value + "=" + w.text
+		}
+		w.source = printed(node)
+		words[i] = w
+	}
+	return words
+}
+
+func cdTarget(c *command) (target word, ok bool) {
+	if name := c.name(); name != "cd" && name != "pushd" {
+		return word{}, false
+	}
+	if i := slices.IndexFunc(c.words[1:], func(w word) bool { return !isOption(w.text) }); i >= 0 {
+		return c.words[1+i], true
+	}
+	return word{text: "~"}, true
+}
+
+var (
+	descriptor = regexp.MustCompile(`^(\d+-?|-)$`)
+	sinks      = setOf("/dev/null /dev/stdout /dev/stderr")
+)
+
+func (r *reader) redirect(c *command, redirect *syntax.Redirect) {
+	if redirect.N != nil && !descriptor.MatchString(redirect.N.Value) {
+		r.unresolved("its redirection sets the variable %s", redirect.N.Value)
+	}
+	target := readWord(redirect.Word)
+	switch op := redirect.Op; {
+	case op == syntax.Hdoc || op == syntax.DashHdoc:
+		c.input = readHereDocument(redirect)
+	case op == syntax.WordHdoc:
+		c.input = &target
+	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor.MatchString(target.text), sinks[target.text]:
+	case op == syntax.RdrIn && !target.dynamic && !isSocket(target.text):
+		c.reads = append(c.reads, target)
+	default: // bash opens a connection for /dev/tcp, so reading it, or what may be it, is no mere read
+		c.writes = append(c.writes, target)
+	}
+}
+
+func isSocket(name string) bool {
+	return strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
+}
+
+func readHereDocument(redirect *syntax.Redirect) *word {
+	var body word
+	if redirect.Hdoc == nil {
+		return &body
+	}
+	if delimiter := redirect.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
+		return &word{text: redirect.Hdoc.Lit()}
+	}
+	var text strings.Builder
+	body.addParts(&text, redirect.Hdoc.Parts, true)
+	body.text = text.String()
+	if body.dynamic {
+		body.source = body.text
+	}
+	return &body
+}
+
+var (
+	numeral          = regexp.MustCompile(`^\d+$`)
+	evaluatedTestOps = setOf("-eq -ne -lt -le -gt -ge -v -R")
+)
+
+// evaluatesText reports whether bash would take some text in node as arithmetic or as a variable's name.
+// Such text can hold a command, as in a[$(cmd)], that the syntax doesn't show.
+func evaluatesText(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.ArithmExp:
+		return !constant(node.X)
+	case *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop, *syntax.CoprocClause:
+		return true
+	case *syntax.Assign:
+		return !constant(node.Index)
+	case *syntax.UnaryTest:
+		return evaluatedTestOps[node.Op.String()]
+	case *syntax.BinaryTest:
+		return evaluatedTestOps[node.Op.String()] && !constant(node)
+	case *syntax.ParamExp:
+		if node.Exp != nil && slices.Contains([]string{"=", ":=", "@"}, node.Exp.Op.String()) {
+			return true
+		}
+		return node.Excl || !constant(node.Index) || node.Slice != nil && (!constant(node.Slice.Offset) || !constant(node.Slice.Length))
+	}
+	return false
+}
+
+// constant reports whether an expression holds only numerals and the shell's own counts.
+func constant(expression syntax.Node) bool {
+	if expression == nil {
+		return true
+	}
+	isConstant := true
+	syntax.Walk(expression, func(node syntax.Node) bool {
+		w, isWord := node.(*syntax.Word)
+		if isWord {
+			text := readWord(w).text
+			isConstant = isConstant && (numeral.MatchString(text) || text == "$?" || text == "$#" || text == "@")
+		}
+		return !isWord
+	})
+	return isConstant
+}
