@@ -18,7 +18,7 @@ var rooms = []string{"cmd", "lsp", "agent", "tools", "symbols", "workspace"}
 
 // confined names the only folder that may import each library.
 var confined = map[string]string{
-	"go.lsp.dev/":                             "lsp/",
+	"go.lsp.dev/": "lsp/",
 	"github.com/anthropics/anthropic-sdk-go/": "agent/",
 	"github.com/openai/openai-go/":            "agent/",
 	"github.com/smacker/go-tree-sitter":       "symbols/",

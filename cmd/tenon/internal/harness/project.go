@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -117,22 +116,12 @@ func (p *Project) Commit() {
 	p.Run("git", "commit", "-qm", "Start")
 }
 
-// Outcome is how a run of tenon ended.
-type Outcome struct {
-	Stdout, Stderr string
-	Code           int
-}
-
-// Tenon runs the binary in the root, with no terminal.
-func (p *Project) Tenon(args ...string) Outcome {
+// WantFile fails the test unless a file on disk holds exactly the given text.
+func (p *Project) WantFile(name, want string) {
 	p.T.Helper()
-	var stdout, stderr bytes.Buffer
-	cmd := p.Command(Binary, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		p.T.Fatal(err)
+	if got := p.Read(name); got != want {
+		p.T.Fatalf("%s holds %q, want %q", name, got, want)
 	}
-	return Outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 func must(t testing.TB, err error) {
