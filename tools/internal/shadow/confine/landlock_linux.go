@@ -55,10 +55,8 @@ func OnlySocketsIn(dirs ...string) error {
 		landlock.PathAccess(ll.AccessFSResolveUnix, dirs...).IgnoreIfMissing())
 }
 
-// executable names this very program, even once an upgrade has replaced its file.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
-func (r Rules) restrictThread() error {
+// Enter confines the calling goroutine, which it locks to its thread, and the programs that it starts.
+func (r Rules) Enter() error {
 	var rules []landlock.Rule
 	grant := func(paths []string, onFile, onDir landlock.AccessFSSet) {
 		for _, path := range paths {

@@ -2,14 +2,10 @@
 
 package confine
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
 // Available reports whether Rules can be enforced here.
 func Available() bool { return false }
 
-func executable() (string, error) { return os.Executable() }
-
-func (Rules) restrictThread() error { return errors.ErrUnsupported }
+// Enter fails: only Linux has Landlock.
+func (Rules) Enter() error { return errors.ErrUnsupported }
