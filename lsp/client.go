@@ -4,7 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/rpc"
+	"tenon/lsp/internal/server"
+	"tenon/tools"
 )
 
 // ClientOptions configures Connect. Any callback may be nil.
@@ -23,15 +35,7 @@ type ClientOptions struct {
 }
 
 // Approval is a question for the person: the params of tenon/approve.
-type Approval struct {
-	TaskID  string `json:"taskId,omitempty"`
-	Kind    string `json:"kind"`
-	Summary string `json:"summary"`
-	Command string `json:"command,omitempty"`
-	Reason  string `json:"reason"`
-	Where   string `json:"where,omitempty"`
-	Cwd     string `json:"cwd,omitempty"`
-}
+type Approval = editor.Approval
 
 // Event is the params of tenon/task/event. Type says which fields are set.
 type Event struct {
@@ -52,22 +56,89 @@ type Event struct {
 	Tested       string          `json:"tested"`
 }
 
-// Client is a connection to a server in this process. It opens no documents,
-// so an apply writes to disk. It is safe for concurrent use.
-type Client struct{}
+// Client is a connection to a server in this process. It opens no documents, so
+// an apply writes to disk, and it is offered no installs: an apply's data names
+// them. It is safe for concurrent use.
+type Client struct {
+	peer  *rpc.Peer
+	close func() error
+}
 
 // Connect starts a server on options.Root. ctx bounds only the handshake.
 func Connect(ctx context.Context, options ClientOptions) (*Client, error) {
-	return nil, errors.New("not implemented")
+	root, err := filepath.Abs(options.Root)
+	if err != nil {
+		return nil, err
+	}
+	c := serveInProcess(options)
+	err = c.Call(ctx, protocol.MethodInitialize, map[string]any{
+		"rootUri":               editor.FileURI(root),
+		"initializationOptions": options.Settings,
+		"capabilities": json.RawMessage(`{
+			"general": {"positionEncodings": ["utf-8"]},
+			"experimental": {"tenon": {"approve": true, "review": true, "installs": true}}}`),
+	}, nil)
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	c.peer.Notify(protocol.MethodInitialized, struct{}{})
+	return c, nil
+}
+
+func serveInProcess(options ClientOptions) *Client {
+	serverIn, clientOut := io.Pipe()
+	clientIn, serverOut := io.Pipe()
+	served := make(chan error, 1)
+	go func() {
+		served <- Serve(context.Background(), serverIn, serverOut, Options{Version: options.Version, Log: options.Log})
+		serverOut.Close()
+	}()
+	peer := rpc.NewPeer(context.Background(), clientIn, clientOut, orDiscard(options.Log))
+	peer.Start(options.route)
+	return &Client{peer, sync.OnceValue(func() error {
+		clientOut.Close()
+		clientIn.Close()
+		peer.Stop()
+		return <-served
+	})}
+}
+
+func (o ClientOptions) route(method string) rpc.Handler {
+	switch {
+	case method == editor.MethodApprove && o.Approve != nil:
+		return rpc.Request(func(ctx context.Context, approval Approval) (editor.Answer, error) {
+			return editor.Answer{Decision: tools.Decision(o.Approve(ctx, approval))}, nil
+		})
+	case method == server.MethodTaskEvent && o.OnEvent != nil:
+		return rpc.Notification(func(event Event) error {
+			o.OnEvent(event)
+			return nil
+		})
+	case method == protocol.MethodWindowShowMessage && o.OnMessage != nil:
+		return rpc.Notification(func(params protocol.ShowMessageParams) error {
+			o.OnMessage(strings.TrimPrefix(params.Message, editor.MessagePrefix))
+			return nil
+		})
+	}
+	return nil
 }
 
 // Call sends a request and decodes its answer into result, which may be nil.
-// When ctx ends, the server is told to cancel the request.
+// Both follow the rules of encoding/json. When ctx ends, the server is told to
+// cancel the request.
 func (c *Client) Call(ctx context.Context, method string, params, result any) error {
-	return errors.New("not implemented")
+	encoded, err := json.Marshal(params)
+	if err != nil {
+		return err
+	}
+	var answer jsonrpc2.RawMessage
+	if err := c.peer.Call(ctx, method, jsonrpc2.RawMessage(encoded), &answer); err != nil || result == nil {
+		return err
+	}
+	return json.Unmarshal(answer, result)
 }
 
 // Close stops the server and waits for its tasks and processes to end.
 func (c *Client) Close() error {
-	return nil
+	return c.close()
 }

@@ -4,10 +4,13 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"log/slog"
+
+	"tenon/lsp/internal/server"
+	"tenon/lsp/internal/settings"
 )
 
 // Options configures Serve.
@@ -17,13 +20,17 @@ type Options struct {
 }
 
 // Serve answers one editor until it sends exit, its input ends or ctx is done,
-// and then stops every task and process. It returns an error if the input was
-// not LSP or the editor sent exit without shutdown.
+// and then stops every task and process. It returns an error if the editor
+// sent exit without shutdown, or the project could not be closed.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	return errors.New("not implemented")
+	return server.Serve(ctx, in, out, options.Version, orDiscard(options.Log))
 }
 
 // ConfigFile is the path of the person's settings file, which need not exist.
 func ConfigFile() string {
-	return ""
+	return settings.ConfigFile()
+}
+
+func orDiscard(log *slog.Logger) *slog.Logger {
+	return cmp.Or(log, slog.New(slog.DiscardHandler))
 }

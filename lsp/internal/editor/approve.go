@@ -1,0 +1,125 @@
+package editor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"tenon/tools"
+)
+
+// MethodApprove is the request that puts a question to a plugin.
+const MethodApprove = "tenon/approve"
+
+// ErrCannotAsk says that the editor has no request for asking a question.
+var ErrCannotAsk = errors.New("the editor can't show a question")
+
+// Approval is the params of MethodApprove.
+type Approval struct {
+	TaskID  string `json:"taskId,omitempty"`
+	Kind    string `json:"kind"`
+	Summary string `json:"summary"`
+	Command string `json:"command,omitempty"`
+	Reason  string `json:"reason"`
+	Where   string `json:"where,omitempty"`
+	Cwd     string `json:"cwd,omitempty"`
+}
+
+// Answer is the result of MethodApprove.
+type Answer struct {
+	Decision tools.Decision `json:"decision"`
+}
+
+// Choice is one answer that a question offers.
+type Choice struct {
+	Title    string
+	Decision tools.Decision
+}
+
+// Choices lists the answers to a question.
+func Choices(question tools.Question) []Choice {
+	switch {
+	case question.Kind == tools.PlanQuestion:
+		return []Choice{{"Approve", "once"}, {"Deny", "deny"}}
+	case question.Kind == tools.ContinueQuestion:
+		return []Choice{{"Continue", "once"}, {"Stop", "deny"}}
+	}
+	return []Choice{{"Allow once", "once"}, {"Always allow", "always"}, {"Deny", "deny"}}
+}
+
+// Ask puts a question in the best way that the editor declared. Anything but a plain yes is a no.
+func (e *Editor) Ask(ctx context.Context, q tools.Question) (tools.Decision, error) {
+	if e.Can.Approve {
+		var answer Answer
+		err := e.Call(ctx, MethodApprove, Approval{q.TaskID, string(q.Kind), q.Summary, q.Command, q.Reason, q.Where, q.Cwd}, &answer)
+		if err != nil || !answer.Decision.Yes() {
+			return "deny", err
+		}
+		return answer.Decision, nil
+	}
+	if !e.Can.MessageRequests {
+		return "deny", ErrCannotAsk
+	}
+	return e.askByMessage(ctx, q)
+}
+
+func (e *Editor) askByMessage(ctx context.Context, question tools.Question) (tools.Decision, error) {
+	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: MessagePrefix + Describe(question)}
+	for _, choice := range Choices(question) {
+		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice.Title})
+	}
+	var chosen *protocol.MessageActionItem
+	err := e.Call(ctx, protocol.MethodWindowShowMessageRequest, params, &chosen)
+	if errors.Is(err, jsonrpc2.ErrMethodNotFound) {
+		return "deny", ErrCannotAsk
+	}
+	for _, choice := range Choices(question) {
+		if err == nil && chosen != nil && chosen.Title == choice.Title {
+			return choice.Decision, nil
+		}
+	}
+	return "deny", err
+}
+
+var places = map[string]string{
+	"overlay": "in the shadow, where nothing lasts",
+	"copy":    "in a private copy of the project",
+	"network": "in the shadow, with the network",
+	"live":    "on your real files, with the network",
+}
+
+// Describe words a whole question as plain text.
+func Describe(question tools.Question) string {
+	parts := []string{question.Summary}
+	if question.Command != "" && !strings.Contains(question.Summary, question.Command) {
+		parts = append(parts, "    "+strings.ReplaceAll(question.Command, "\n", "\n    "))
+	}
+	if place := places[question.Where]; place != "" {
+		if question.Cwd != "" && question.Cwd != "." {
+			place += ", from " + question.Cwd
+		}
+		parts = append(parts, fmt.Sprintf("It would run %s.", place))
+	}
+	if question.Reason != "" {
+		parts = append(parts, question.Reason)
+	}
+	return Visible(strings.Join(parts, "\n\n"))
+}
+
+// Visible spells out the characters that could hide or reorder part of a text, such as a command.
+func Visible(text string) string {
+	var visible strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			fmt.Fprintf(&visible, `\u%04x`, r)
+		} else {
+			visible.WriteRune(r)
+		}
+	}
+	return visible.String()
+}

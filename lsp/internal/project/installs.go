@@ -1,0 +1,46 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"tenon/tools"
+	"tenon/workspace"
+)
+
+// finish follows an apply that left nothing pending. A shadow that holds the only
+// copy of some packages is kept for the task's next turn until the real tree has them.
+func (p *Project) finish(changeset *workspace.Changeset, installs []string) {
+	switch {
+	case len(installs) == 0:
+		p.release(changeset)
+	case !p.options.OffersInstalls:
+		p.Go(func(ctx context.Context) {
+			for _, command := range installs {
+				if !p.offerInstall(ctx, command) {
+					return
+				}
+			}
+		})
+	}
+}
+
+// offerInstall always asks, allow-listed or not: accepting a diff is no request to run anything.
+func (p *Project) offerInstall(ctx context.Context, command string) (installed bool) {
+	if !p.Tools.Ask(ctx, tools.Question{
+		Kind: "command", Command: command, Where: "live", Cwd: ".",
+		Summary: "Install the packages that the accepted change needs?",
+		Reason:  "So far they exist only in the shadow. Save the changed files first.",
+	}) {
+		return false
+	}
+	arguments, _ := json.Marshal(map[string]any{"command": command, "live": true, "timeout_s": 600})
+	result := p.Tools.Call(ctx, tools.Call{Name: "bash", Arguments: arguments, Approved: true})
+	if result.OK() {
+		p.options.Inform(fmt.Sprintf("Ran `%s`.", command))
+	} else if ctx.Err() == nil {
+		p.options.Warn(fmt.Sprintf("`%s` did not succeed (%s). Run it in a terminal to see why.", command, result.Kind))
+	}
+	return result.OK()
+}

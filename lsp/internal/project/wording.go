@@ -1,0 +1,59 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/workspace"
+)
+
+// Count words a number of things: "1 hunk", "2 hunks".
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// DecidingTest is the run that a changeset's verdict rests on: a current test
+// whose latest run failed, else the latest current test, else the latest test.
+func DecidingTest(checks []workspace.Check) (deciding workspace.Check, found bool) {
+	type test struct{ command, cwd string }
+	seen := map[test]bool{}
+	for _, check := range slices.Backward(checks) {
+		if !check.IsTest || seen[test{check.Command, check.Cwd}] {
+			continue
+		}
+		if check.Current && check.ExitCode != 0 {
+			return check, true
+		}
+		seen[test{check.Command, check.Cwd}] = check.Current
+		if !found || check.Current && !deciding.Current {
+			deciding, found = check, true
+		}
+	}
+	return deciding, found
+}
+
+// describeApply takes the verdict of the whole changeset from before the apply.
+func describeApply(applied Applied, tested workspace.Tested) string {
+	if applied.Hunks == 0 {
+		return "There was nothing to apply."
+	}
+	text := fmt.Sprintf("Applied %s to %s.", Count(applied.Hunks, "hunk"), describeFiles(applied.Files))
+	if applied.Partial && (tested == workspace.TestsPassed || tested == workspace.TestsStale) {
+		text += " This part alone is untested."
+	}
+	if len(applied.Installs) > 0 {
+		text += fmt.Sprintf(" Your files still lack what was installed in the shadow: run `%.2000s`.", strings.Join(applied.Installs, "`, then `"))
+	}
+	return text
+}
+
+func describeFiles(files []workspace.Touched) string {
+	if len(files) == 1 {
+		return files[0].Path
+	}
+	return Count(len(files), "file")
+}

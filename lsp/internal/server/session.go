@@ -1,0 +1,178 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"tenon/agent"
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/rpc"
+	"tenon/lsp/internal/wire"
+	"tenon/tools"
+)
+
+// The notifications that Tenon adds to LSP.
+const (
+	MethodTaskEvent = "tenon/task/event"
+	methodChanged   = "tenon/changeset/changed"
+)
+
+// changeDelay gathers a burst of changes, such as typing, into one notification.
+const changeDelay = 30 * time.Millisecond
+
+// session is an initialized connection: one editor and its project.
+type session struct {
+	version  string
+	editor   *editor.Editor
+	project  *project.Project
+	handlers map[string]rpc.Handler
+
+	mu      sync.Mutex // guards changed
+	changed map[string]bool
+	wake    chan struct{}
+}
+
+func newSession(peer *rpc.Peer, hello editor.Hello, version string, log *slog.Logger) (*session, error) {
+	e, err := editor.New(peer, hello)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{version: version, editor: e, changed: map[string]bool{}, wake: make(chan struct{}, 1)}
+	s.project, err = project.Open(e.Root, project.Options{
+		Settings: hello.Settings, Editor: e, Approver: s, OffersInstalls: e.Can.Installs,
+		OnChange: s.onChange, OnEvent: s.onEvent, Inform: e.Inform, Warn: e.Warn, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.Attach(s.project.Workspace)
+	s.handlers = s.methods()
+	s.project.Go(s.announceChanges)
+	return s, nil
+}
+
+func (s *session) close() error {
+	return s.project.Close()
+}
+
+// methods is every message that an initialized server takes.
+func (s *session) methods() map[string]rpc.Handler {
+	return map[string]rpc.Handler{
+		protocol.MethodTextDocumentDidOpen:             rpc.Notification(s.editor.DidOpen),
+		protocol.MethodTextDocumentDidChange:           rpc.Notification(s.editor.DidChange),
+		protocol.MethodTextDocumentDidClose:            rpc.Notification(s.editor.DidClose),
+		protocol.MethodWorkspaceDidChangeConfiguration: rpc.Notification(s.changeSettings),
+
+		"tenon/status":      rpc.Request(s.status),
+		"tenon/settings":    rpc.Request(s.settings),
+		"tenon/model/test":  rpc.Request(s.testModel),
+		"tenon/audit/list":  rpc.Request(s.listAudit),
+		"tenon/diagnostics": rpc.Notification(s.takeDiagnostics),
+
+		"tenon/tool/list": rpc.Request(s.listTools),
+		"tenon/tool/call": withResult(s, s.callTool),
+
+		"tenon/changeset/list":    rpc.Request(s.listChangesets),
+		"tenon/changeset/history": rpc.Request(s.listHistory),
+		"tenon/changeset/get":     rpc.Request(s.getChangeset),
+		"tenon/changeset/file":    rpc.Request(s.getSides),
+		"tenon/changeset/amend":   withResult(s, s.amend),
+		"tenon/changeset/settle":  withResult(s, s.project.Settle),
+		"tenon/changeset/apply":   withResult(s, s.project.Apply),
+		"tenon/changeset/reject":  withResult(s, s.project.Reject),
+		"tenon/changeset/undo":    withResult(s, s.project.Undo),
+		"tenon/changeset/verify":  withResult(s, s.verify),
+
+		"tenon/task/start":  rpc.InOrder(s.startTask),
+		"tenon/task/send":   rpc.Request(s.sendPrompt),
+		"tenon/task/rewind": rpc.Request(s.rewindTask),
+		"tenon/task/cancel": rpc.Request(s.cancelTask),
+		"tenon/task/list":   rpc.Request(s.listTasks),
+		"tenon/task/get":    rpc.Request(s.getTask),
+	}
+}
+
+// withResult adapts a method that answers with the result envelope.
+func withResult[Params any](s *session, act func(context.Context, Params) (tools.Result, error)) rpc.Handler {
+	return rpc.Request(func(ctx context.Context, params Params) (wire.Result, error) {
+		result, err := act(ctx, params)
+		if err != nil {
+			return wire.Result{}, err
+		}
+		return wire.ResultOf(ctx, s.editor, result), nil
+	})
+}
+
+func (s *session) route(method string) rpc.Handler {
+	handler := s.handlers[method]
+	if handler == nil {
+		return nil
+	}
+	// An editor that merely has Tenon configured shouldn't pay for an index.
+	if strings.HasPrefix(method, "tenon/") {
+		s.project.Tools.Warm()
+	}
+	return func(ctx context.Context, params jsonrpc2.RawMessage) (any, error) {
+		result, err := handler(ctx, params)
+		return result, wire.Error(err)
+	}
+}
+
+func (s *session) capabilities() protocol.ServerCapabilities {
+	return protocol.ServerCapabilities{
+		PositionEncoding: s.editor.Rules.Encoding,
+		TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
+		Experimental:     protocol.LSPAny(`{"tenon":{"protocol":1}}`),
+	}
+}
+
+// Approve implements tools.Approver.
+func (s *session) Approve(ctx context.Context, question tools.Question) (tools.Decision, error) {
+	decision, err := s.editor.Ask(ctx, question)
+	if errors.Is(err, editor.ErrCannotAsk) {
+		return decision, err
+	}
+	return decision, err
+}
+
+func (s *session) onEvent(event agent.Event) {
+	s.editor.Notify(MethodTaskEvent, event)
+}
+
+func (s *session) onChange(changesetID string) {
+	s.mu.Lock()
+	s.changed[changesetID] = true
+	s.mu.Unlock()
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (s *session) announceChanges(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.wake:
+		}
+		time.Sleep(changeDelay)
+		s.mu.Lock()
+		ids := slices.Sorted(maps.Keys(s.changed))
+		clear(s.changed)
+		s.mu.Unlock()
+		for _, id := range ids {
+			s.editor.Notify(methodChanged, project.Choice{ChangesetID: id})
+		}
+	}
+}

@@ -1,0 +1,233 @@
+// Package settings merges what the person set, in a file and in the editor,
+// with the little that a repository may add. It remembers where each value came
+// from, and reports what it could not use.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Values are the settings in force. A zero field takes its room's default.
+type Values struct {
+	Provider, Model, BaseURL, APIKeyEnv                    string
+	ContextTokens, MaxOutputTokens, StallSeconds, MaxSteps int
+	Check                                                  *string
+
+	Shadow                                   string
+	Allow, Ask, Deny, PassEnv, ExposeFiles   []string
+	ShadowMB                                 int
+	ExposePorts                              []int
+	Env                                      map[string]string
+	MemoryMB, CPUSeconds, Processes, WriteMB int
+
+	Encoding          string
+	Readable, Private []string
+}
+
+// The keys that are more than a row of the table.
+const (
+	providerKey = "model.provider"
+	baseURLKey  = "model.baseUrl"
+	checkKey    = "task.check"
+	envKey      = "shell.env" // a table, each of whose entries counts as a key
+)
+
+// tightening are the lists that a repository may add to.
+var tightening = []string{"shell.ask", "shell.deny", "files.private"}
+
+type key struct {
+	name string
+	// parse checks a decoded JSON or TOML value, and gives it the type of its field.
+	parse func(any) (any, error)
+	store func(*Values, any)
+}
+
+var keys = []key{
+	define(providerKey, oneOf("anthropic", "openai"), func(v *Values) *string { return &v.Provider }),
+	define("model.name", text, func(v *Values) *string { return &v.Model }),
+	define(baseURLKey, address, func(v *Values) *string { return &v.BaseURL }),
+	define("model.apiKeyEnv", variable, func(v *Values) *string { return &v.APIKeyEnv }),
+	define("model.contextTokens", count, func(v *Values) *int { return &v.ContextTokens }),
+	define("model.maxOutputTokens", count, func(v *Values) *int { return &v.MaxOutputTokens }),
+	define("model.stallSeconds", count, func(v *Values) *int { return &v.StallSeconds }),
+	define("task.maxSteps", count, func(v *Values) *int { return &v.MaxSteps }),
+	{checkKey, erase(text), func(v *Values, command any) { v.Check = new(command.(string)) }},
+	define("shell.shadow", oneOf("auto", "overlay", "copy"), func(v *Values) *string { return &v.Shadow }),
+	define("shell.shadowMb", count, func(v *Values) *int { return &v.ShadowMB }),
+	define("shell.allow", list(words), func(v *Values) *[]string { return &v.Allow }),
+	define("shell.ask", list(words), func(v *Values) *[]string { return &v.Ask }),
+	define("shell.deny", list(words), func(v *Values) *[]string { return &v.Deny }),
+	define("shell.passEnv", list(words), func(v *Values) *[]string { return &v.PassEnv }),
+	{envKey, func(any) (any, error) { return nil, errors.New("must be a table of names and values") }, nil},
+	define("shell.exposeFiles", list(path), func(v *Values) *[]string { return &v.ExposeFiles }),
+	define("shell.exposePorts", list(port), func(v *Values) *[]int { return &v.ExposePorts }),
+	define("shell.limits.memoryMb", count, func(v *Values) *int { return &v.MemoryMB }),
+	define("shell.limits.cpuSeconds", count, func(v *Values) *int { return &v.CPUSeconds }),
+	define("shell.limits.processes", count, func(v *Values) *int { return &v.Processes }),
+	define("shell.limits.writeMb", count, func(v *Values) *int { return &v.WriteMB }),
+	define("files.encoding", text, func(v *Values) *string { return &v.Encoding }),
+	define("files.readable", list(path), func(v *Values) *[]string { return &v.Readable }),
+	define("files.private", list(glob), func(v *Values) *[]string { return &v.Private }),
+}
+
+func define[T any](name string, parse func(any) (T, error), field func(*Values) *T) key {
+	return key{name, erase(parse), func(v *Values, value any) { *field(v) = value.(T) }}
+}
+
+func erase[T any](parse func(any) (T, error)) func(any) (any, error) {
+	return func(raw any) (any, error) { return parse(raw) }
+}
+
+func lookup(name string) (key, bool) {
+	if entry, ok := strings.CutPrefix(name, envKey+"."); ok {
+		return envEntry(entry), true
+	}
+	if at := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); at >= 0 {
+		return keys[at], true
+	}
+	return key{}, false
+}
+
+func envEntry(name string) key {
+	parse := func(raw any) (any, error) {
+		if !variableName.MatchString(name) {
+			return nil, errors.New("must be named with letters, digits and underscores")
+		}
+		return text(raw)
+	}
+	return key{envKey + "." + name, parse, func(v *Values, value any) {
+		if v.Env == nil {
+			v.Env = map[string]string{}
+		}
+		v.Env[name] = value.(string)
+	}}
+}
+
+// The parsers below never repeat a value in an error: it may be a misplaced secret.
+
+func text(raw any) (string, error) {
+	if value, ok := raw.(string); ok && !strings.ContainsRune(value, 0) {
+		return value, nil
+	}
+	return "", errors.New("must be a string, in quotes")
+}
+
+func words(raw any) (string, error) {
+	value, err := text(raw)
+	if err == nil && strings.TrimSpace(value) == "" {
+		return "", errors.New("must not be empty")
+	}
+	return value, err
+}
+
+func path(raw any) (string, error) {
+	value, err := words(raw)
+	return expandHome(value), err
+}
+
+func glob(raw any) (string, error) {
+	value, err := words(raw)
+	if err == nil && !doublestar.ValidatePattern(value) {
+		return "", errors.New("must be a glob whose brackets and braces are closed")
+	}
+	return value, err
+}
+
+func oneOf(choices ...string) func(any) (string, error) {
+	return func(raw any) (string, error) {
+		if value, ok := raw.(string); ok && (value == "" || slices.Contains(choices, value)) {
+			return value, nil
+		}
+		return "", fmt.Errorf(`must be one of "%s"`, strings.Join(choices, `", "`))
+	}
+}
+
+func address(raw any) (string, error) {
+	value, err := text(raw)
+	if err != nil || value == "" {
+		return "", err
+	}
+	if parsed, err := url.Parse(value); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return "", errors.New("must be a URL that starts with http:// or https://")
+	}
+	return value, nil
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func variable(raw any) (string, error) {
+	value, err := text(raw)
+	if err == nil && value != "" && !variableName.MatchString(value) {
+		return "", errors.New("must be the name of an environment variable, not the key itself")
+	}
+	return value, err
+}
+
+func count(raw any) (int, error) {
+	if value, ok := wholeNumber(raw, math.MaxInt32); ok {
+		return value, nil
+	}
+	return 0, errors.New("must be a whole number above 0, without quotes")
+}
+
+func port(raw any) (int, error) {
+	if value, ok := wholeNumber(raw, math.MaxUint16); ok {
+		return value, nil
+	}
+	return 0, errors.New("must be a number from 1 to 65535")
+}
+
+func wholeNumber(raw any, most float64) (int, bool) {
+	number, _ := raw.(float64)
+	if integer, ok := raw.(int64); ok {
+		number = float64(integer)
+	}
+	return int(number), number >= 1 && number <= most && number == math.Trunc(number)
+}
+
+// list keeps the good items beside its error: one bad entry must not switch a deny list off.
+func list[T any](parse func(any) (T, error)) func(any) ([]T, error) {
+	return func(raw any) (values []T, problem error) {
+		items, ok := raw.([]any)
+		if !ok && !isEmpty(raw) {
+			return nil, errors.New("must be a list, in square brackets")
+		}
+		values = []T{}
+		for i, item := range items {
+			if value, err := parse(item); err == nil {
+				values = append(values, value)
+			} else if problem == nil {
+				problem = &itemError{i + 1, err}
+			}
+		}
+		return values, problem
+	}
+}
+
+type itemError struct {
+	number int
+	cause  error
+}
+
+func (e *itemError) Error() string {
+	return fmt.Sprintf("item %d %v", e.number, e.cause)
+}
+
+// isEmpty is true of {} and [], which Lua can't tell apart.
+func isEmpty(raw any) bool {
+	switch value := raw.(type) {
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		return len(value) == 0
+	}
+	return false
+}

@@ -1,0 +1,118 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// layer is what one source sets.
+type layer struct {
+	source   string
+	values   map[string]any // by dotted key; nil stands for JSON's null
+	problems []string
+	// spoiled holds the keys that the source seems to have meant to set, but didn't.
+	spoiled []string
+}
+
+func newLayer(source string, tree map[string]any) *layer {
+	l := &layer{source: source, values: map[string]any{}}
+	l.takeTable("", tree)
+	return l
+}
+
+func (l *layer) takeTable(prefix string, table map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		l.take(prefix+name, table[name])
+	}
+}
+
+func (l *layer) take(name string, raw any) {
+	table, isTable := raw.(map[string]any)
+	key, isKey := lookup(name)
+	switch {
+	case isGroup(name) && (raw == nil || isEmpty(raw)):
+	case isTable && (isGroup(name) || !isKey && len(table) > 0):
+		l.takeTable(name+".", table)
+	case isKey && raw == nil:
+		l.values[name] = nil
+	case isKey:
+		value, err := key.parse(raw)
+		if _, onlyAnItem := errors.AsType[*itemError](err); err == nil || onlyAnItem {
+			l.values[name] = value
+		}
+		if err != nil {
+			l.spoil(name, "%s %v, so it is ignored.", name, err)
+		}
+	case isGroup(name):
+		l.spoil(likely(name+"."), "%s must be a table of settings, such as %s.", name, likely(name+"."))
+	case likely(name) != "":
+		l.spoil(likely(name), "there is no setting %.80q. Did you mean %s?", name, likely(name))
+	default:
+		l.report("there is no setting %.80q. `tenon doctor` lists them all.", name)
+	}
+}
+
+func (l *layer) report(format string, args ...any) {
+	l.problems = append(l.problems, l.source+": "+fmt.Sprintf(format, args...))
+}
+
+func (l *layer) spoil(key, format string, args ...any) {
+	l.spoiled = append(l.spoiled, key)
+	l.report(format, args...)
+}
+
+func isGroup(name string) bool {
+	return name == envKey || slices.ContainsFunc(keys, func(k key) bool { return strings.HasPrefix(k.name, name+".") })
+}
+
+// likely is the key that a mistyped one was probably meant to be, or "". A name
+// that ends in a dot gets the first key of that group.
+func likely(name string) string {
+	if len(name) > 80 {
+		return ""
+	}
+	typed := fold(name)
+	best, fewest := "", min(3, len(typed)/4)+1
+	for _, key := range keys {
+		known := fold(key.name)
+		edits := distance(typed, known)
+		// The right name in the wrong table, or the beginning of one.
+		if lastPart(typed) == lastPart(known) || strings.Contains(typed, ".") && strings.HasPrefix(known, typed) {
+			edits = min(edits, 1)
+		}
+		if edits < fewest {
+			best, fewest = key.name, edits
+		}
+	}
+	return best
+}
+
+func fold(name string) string {
+	return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
+}
+
+func lastPart(name string) string {
+	return name[strings.LastIndex(name, ".")+1:]
+}
+
+// distance is the Levenshtein distance between two short strings.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,93 @@
+package wire
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/project"
+	"tenon/tools"
+	"tenon/workspace"
+)
+
+// Result is the envelope of a tool call or a changeset action.
+type Result struct {
+	OK        bool       `json:"ok"`
+	Text      string     `json:"text"`
+	Data      any        `json:"data,omitzero"`
+	Error     *Fault     `json:"error,omitzero"`
+	Changeset *Changeset `json:"changeset,omitzero"`
+}
+
+// Fault classifies a failure.
+type Fault struct {
+	Kind      workspace.Kind `json:"kind"`
+	Retryable bool           `json:"retryable"`
+}
+
+// Applied is the data of an apply or an undo.
+type Applied struct {
+	Files    []Touched `json:"files"`
+	Installs []string  `json:"installs"`
+	Partial  bool      `json:"partial"`
+}
+
+// Touched is a file that an apply or an undo changed.
+type Touched struct {
+	Path string  `json:"path"`
+	URI  uri.URI `json:"uri"`
+	Open bool    `json:"open"`
+}
+
+// ResultOf renders a result for an editor.
+func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) Result {
+	result := Result{OK: r.OK(), Text: r.Text}
+	switch data := r.Data.(type) {
+	case nil:
+	case project.Applied:
+		applied := Applied{Installs: data.Installs, Partial: data.Partial}
+		for _, file := range data.Files {
+			applied.Files = append(applied.Files, Touched{file.Path, e.URI(file.Path), file.Open})
+		}
+		result.Data = applied
+	default:
+		result.Data = Plain(data)
+	}
+	if !r.OK() {
+		result.Error = &Fault{r.Kind, r.Retryable}
+	}
+	if r.Changeset != nil {
+		result.Changeset = ChangesetOf(ctx, e, r.Changeset)
+	}
+	return result
+}
+
+// Plain wraps a lower room's value, so that its omitempty tags mean what they do in encoding/json.
+func Plain(value any) json.MarshalerTo {
+	return plain{value}
+}
+
+type plain struct{ value any }
+
+func (p plain) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return json.MarshalEncode(encoder, p.value, jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true))
+}
+
+// Error gives a lower room's error its JSON-RPC code, with its kind as data.
+func Error(err error) error {
+	if _, hasCode := errors.AsType[*jsonrpc2.Error](err); err == nil || hasCode || errors.Is(err, context.Canceled) {
+		return err
+	}
+	code, kind := jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), workspace.KindOf(err)
+	if errors.Is(err, workspace.ErrUnknownID) || kind == workspace.InvalidArgument || kind == workspace.NotFound {
+		code = jsonrpc2.InvalidParams
+	}
+	return &jsonrpc2.Error{Code: code, Message: err.Error(), Data: jsonrpc2.RawMessage(`{"kind":"` + kind + `"}`)}
+}
