@@ -1,0 +1,135 @@
+package shadow
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"tenon/workspace"
+)
+
+// Fate is what becomes of something that a command wrote.
+type Fate int
+
+const (
+	// Staged goes to the changeset. For a folder it means that its entries each have a fate of their own.
+	Staged Fate = iota
+	// Kept stays in the shadow for later commands: ignored output, dependencies, caches and private files.
+	Kept
+	// InGit is dropped: it is at or under a .git.
+	InGit
+	// AboveRoot is dropped: it is in the repository but outside the workspace. A folder's entries may still be Kept.
+	AboveRoot
+)
+
+var (
+	dependencyNames = strings.Fields(`node_modules bower_components .pnpm-store .venv __pycache__ __pypackages__ .eggs .tox .nox
+		.pytest_cache .mypy_cache .ruff_cache .hypothesis .gradle .parcel-cache .turbo .next .nyc_output .zig-cache`)
+	// dependencyMarks are files that virtualenvs, conda and caches such as cargo's put in their folders.
+	dependencyMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
+)
+
+// IsDependencyName reports whether a folder of this name holds installed packages or a tool's cache.
+func IsDependencyName(name string) bool {
+	return slices.Contains(dependencyNames, name) || strings.HasSuffix(name, ".egg-info")
+}
+
+// Sorter tells the fates of one command's writes. It is safe for concurrent use.
+type Sorter struct {
+	scene     *Scene
+	rules     *workspace.IgnoreRules
+	exists    func(name string) bool
+	overrides map[string]bool // with the folders above them
+	tracked   func() []string // in order
+
+	mu           sync.Mutex // guards dependencies and the use of rules
+	dependencies map[string]bool
+}
+
+// Sorter sorts by the ignore rules of the view, with any ignore files among written on top. exists reports
+// whether the shadow has something at a path. Paths are relative to the top, except in written, as in Overrides.
+func (s *Scene) Sorter(ctx context.Context, exists func(name string) bool, written ...workspace.Content) (*Sorter, error) {
+	rules, err := s.Workspace.IgnoreRules(ctx, slices.Concat(s.Overrides, written)...)
+	if err != nil {
+		return nil, err
+	}
+	sorter := &Sorter{scene: s, rules: rules, exists: exists, overrides: map[string]bool{}, dependencies: map[string]bool{}}
+	for _, content := range s.Overrides {
+		for name := content.Path; name != "." && !sorter.overrides[name]; name = path.Dir(name) {
+			sorter.overrides[name] = true
+		}
+	}
+	sorter.tracked = sync.OnceValue(func() []string {
+		tracked, _ := s.Tracked(ctx) // without git, nothing is tracked
+		return slices.Sorted(slices.Values(tracked))
+	})
+	return sorter, nil
+}
+
+// Fate says what becomes of a write at a path that is relative to the top.
+func (s *Sorter) Fate(name string, isDir bool) Fate {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if above, _, found := strings.Cut("/"+name+"/", "/.git/"); found {
+		if above != "" && s.isKept(above[1:], true) { // such as a dependency that was cloned
+			return Kept
+		}
+		return InGit
+	}
+	if s.isKept(name, isDir) {
+		return Kept
+	}
+	if _, inRoot := s.scene.ToRoot(name); !inRoot {
+		return AboveRoot
+	}
+	return Staged
+}
+
+func (s *Sorter) isKept(name string, isDir bool) bool {
+	dir := name
+	if !isDir && !IsDependencyName(path.Base(name)) { // a link or a deletion may stand for such a folder
+		dir = path.Dir(name)
+	}
+	inRoot, isInRoot := s.scene.ToRoot(name)
+	switch {
+	case Contains(name, s.scene.prefix):
+		return false
+	case !isInRoot:
+		return s.inDependency(dir)
+	case s.overrides[inRoot]:
+		return false
+	}
+	return s.scene.Workspace.Private(inRoot) || s.rules.Ignored(inRoot, isDir) || s.inDependency(dir)
+}
+
+// inDependency reports whether dir is, or lies in, a dependency or cache folder that git doesn't track.
+func (s *Sorter) inDependency(dir string) bool {
+	if Contains(dir, s.scene.prefix) {
+		return false
+	}
+	answer, known := s.dependencies[dir]
+	if !known {
+		answer = s.inDependency(path.Dir(dir)) || s.looksLikeDependency(dir) && !s.isTracked(dir)
+		s.dependencies[dir] = answer
+	}
+	return answer
+}
+
+func (s *Sorter) looksLikeDependency(dir string) bool {
+	if name := path.Base(dir); IsDependencyName(name) || name == "target" && s.exists(path.Join(dir, "../pom.xml")) {
+		return true
+	}
+	return slices.ContainsFunc(dependencyMarks, func(mark string) bool { return s.exists(path.Join(dir, mark)) })
+}
+
+func (s *Sorter) isTracked(dir string) bool {
+	inRoot, isInRoot := s.scene.ToRoot(dir)
+	if !isInRoot || s.scene.Files.Lookup(inRoot) == nil {
+		return false
+	}
+	tracked := s.tracked()
+	i, _ := slices.BinarySearch(tracked, inRoot+"/")
+	return i < len(tracked) && Contains(inRoot, tracked[i])
+}
