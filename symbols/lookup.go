@@ -27,6 +27,8 @@ func Find(outline []Symbol, name string) []Symbol {
 		switch {
 		case s.Name == name || s.Name == dotted:
 			whole = append(whole, s)
+		case len(partial) > 0 && s.Name == partial[len(partial)-1].Name+"."+dotted:
+			// A constructor, named after the class that has just been found.
 		case Matches(s.Name, name) || Matches(s.Name, dotted):
 			partial = append(partial, s)
 		}

@@ -66,6 +66,8 @@ func (d *Dispatcher) run(ctx context.Context, request *tool.Request) Result {
 		return tool.Failf(workspace.InvalidArgument, "There is no tool named %.60q. The tools are: %s.", request.Name, d.names())
 	case request.ReadOnly && d.registry[i].Effect == tool.Stages:
 		return tool.Failf(workspace.Denied, "%s changes files, and this task may only look. Describe the change in your answer instead.", request.Name)
+	case d.registry[i].Effect == tool.Reads:
+		return d.read(ctx, d.registry[i], request)
 	}
 	return d.registry[i].Run(ctx, request)
 }

@@ -8,6 +8,7 @@ import (
 	"tenon/tools/internal/approval"
 	"tenon/tools/internal/audit"
 	"tenon/tools/internal/diagnostics"
+	"tenon/tools/internal/filetools"
 	"tenon/tools/internal/policy"
 	"tenon/tools/internal/redact"
 	"tenon/tools/internal/tool"
@@ -36,7 +37,7 @@ func (d *Dispatcher) wire(options Options) {
 	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit})
 
 	d.registry = slices.Concat(
-		// file tools
+		filetools.Tools(),
 
 		// search tools
 

@@ -32,7 +32,7 @@ func (s source) nameOf(node *sitter.Node) (name string, start, end int) {
 
 // innermostDeclarator finds the name in a C declarator, such as "*(*name)(int)".
 func innermostDeclarator(node *sitter.Node) *sitter.Node {
-	for strings.HasSuffix(node.Type(), "_declarator") {
+	for strings.HasSuffix(node.Type(), "_declarator") && node.Type() != "variable_declarator" { // Lua's is a dotted name
 		inner := node.ChildByFieldName("declarator")
 		if inner == nil && node.NamedChildCount() > 0 {
 			inner = node.NamedChild(int(node.NamedChildCount()) - 1)

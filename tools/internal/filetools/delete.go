@@ -1,0 +1,30 @@
+package filetools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"tenon/tools/internal/tool"
+)
+
+type deleteArgs struct {
+	Path string `json:"path" jsonschema:"The file, symlink or folder."`
+}
+
+func deleteTool() tool.Tool {
+	return tool.Define("delete", "Stage the deletion of a file, a symlink (not its target), or a folder with everything in it.", tool.Stages, deletePath)
+}
+
+func deletePath(ctx context.Context, request *tool.Request, args deleteArgs) tool.Result {
+	changeset := request.Open("Delete " + args.Path)
+	gone, err := changeset.Delete(args.Path)
+	if err != nil {
+		return failOn(ctx, request, args.Path, err)
+	}
+	text := "Staged the deletion of " + args.Path
+	if wasFolder := len(gone) > 1 || len(gone) == 1 && !strings.HasSuffix(args.Path, gone[0]); wasFolder {
+		text += fmt.Sprintf(", which removes %s: %s", plural(len(gone), "file"), some(gone, 20, ", "))
+	}
+	return tool.Result{Text: text + ".", Changeset: changeset}
+}

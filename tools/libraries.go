@@ -1,0 +1,41 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"tenon/tools/internal/libraries"
+	"tenon/tools/internal/tool"
+	"tenon/workspace"
+)
+
+// openLibraries finds the folders of installed libraries and lets tools read them.
+func (d *Dispatcher) openLibraries() []string {
+	overrides := d.settings.Load().Env
+	dirs := libraries.Find(d.workspace.Root(), func(name string) string { return cmp.Or(overrides[name], os.Getenv(name)) })
+	d.workspace.AddReadable(dirs)
+	return dirs
+}
+
+// read runs a tool that changes nothing. Libraries are looked for only when a path is refused,
+// which costs other calls nothing and finds what was installed a moment ago.
+func (d *Dispatcher) read(ctx context.Context, t tool.Tool, request *tool.Request) Result {
+	result := t.Run(ctx, request)
+	if result.Kind != workspace.Permission {
+		return result
+	}
+	dirs := d.openLibraries()
+	if len(dirs) == 0 {
+		return result
+	}
+	if result = t.Run(ctx, request); result.Kind == workspace.Permission && strings.Contains(result.Text, "outside") {
+		result.Text += "\n" + describeLibraries(dirs)
+	}
+	return result
+}
+
+func describeLibraries(dirs []string) string {
+	return "Library source that view, outline and grep can read: " + strings.Join(dirs, ", ")
+}
