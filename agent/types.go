@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"tenon/agent/internal/event"
+	"tenon/agent/internal/history"
+	"tenon/agent/internal/loop"
 	"tenon/agent/internal/plan"
 )
 
@@ -38,11 +40,11 @@ type Mode string
 // The modes. The empty one means ModeEdit.
 const (
 	// ModeEdit stages edits and tests them.
-	ModeEdit Mode = "edit"
+	ModeEdit Mode = loop.Edit
 	// ModeAsk stages nothing and runs nothing live.
-	ModeAsk Mode = "ask"
+	ModeAsk Mode = loop.Ask
 	// ModePlan looks, proposes steps, and acts once they are approved.
-	ModePlan Mode = "plan"
+	ModePlan Mode = loop.Plan
 )
 
 // Request starts a task. It has either a Prompt or a Plan.
@@ -51,16 +53,6 @@ type Request struct {
 	Plan    []Step
 	Mode    Mode
 	Context []Selection
-}
-
-// Selection is a place that the person points the model at.
-type Selection struct {
-	// Path is relative to the root, or absolute.
-	Path string
-	// StartLine and EndLine are 1-based and inclusive. Zero means the whole file.
-	StartLine, EndLine int
-	// Text, if set, is exactly what is selected within those lines.
-	Text string
 }
 
 // Summary describes a task without its events.
@@ -76,6 +68,9 @@ type Summary struct {
 }
 
 type (
+	// Selection is a place that the person points the model at: a Path, perhaps 1-based inclusive
+	// StartLine and EndLine, and perhaps the exact Text selected within them.
+	Selection = history.Selection
 	// Step is one call of a plan. Its JSON form is { tool, arguments, description? }.
 	Step = plan.Step
 	// Event is one thing that happened in a task. Its JSON form is that of the notification.

@@ -1,0 +1,218 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"tenon/agent/internal/event"
+	"tenon/agent/internal/model"
+	"tenon/workspace"
+)
+
+// Log is a task that this server holds for writing. It is safe for concurrent use.
+//
+// After a write fails, the log carries on in memory alone and Err reports it. The file then reads as interrupted.
+type Log struct {
+	store   Store
+	secrets []string
+
+	mu     sync.Mutex // guards the fields below
+	file   *os.File
+	header Header
+	state  *state
+	err    error
+}
+
+// Create makes and holds a task, which others see once its first turn begins.
+func (s Store) Create(header Header) (*Log, error) {
+	header.Version = version
+	if err := os.MkdirAll(s.path(header.ID, ""), 0o700); err != nil {
+		return nil, fmt.Errorf("the task can't be stored: %w", err)
+	}
+	return s.hold(header, os.O_CREATE|os.O_EXCL)
+}
+
+// Open takes hold of a task.
+func (s Store) Open(id string) (*Log, error) {
+	header, err := s.readHeader(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.hold(header, 0)
+}
+
+func (s Store) hold(header Header, flags int) (*Log, error) {
+	file, err := os.OpenFile(s.path(header.ID, logFile), os.O_RDWR|os.O_APPEND|flags, 0o600)
+	if err == nil {
+		if err = lock(file); err != nil {
+			_ = file.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("task %s can't be opened: %w", header.ID, err)
+	}
+	replayed, size, err := replay(file)
+	if err == nil {
+		err = file.Truncate(size)
+	}
+	if err != nil {
+		release(file)
+		return nil, s.damaged(header.ID, err)
+	}
+	log := &Log{store: s, file: file, header: header, state: replayed}
+	if s.Secrets != nil {
+		log.secrets = s.Secrets()
+	}
+	return log, nil
+}
+
+// Close lets go of the task.
+func (l *Log) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	release(l.file)
+}
+
+// Header describes the task.
+func (l *Log) Header() Header {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.header
+}
+
+// Transcript is the conversation so far.
+func (l *Log) Transcript() Transcript {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.state.transcript
+}
+
+// Err is the first failure to write.
+func (l *Log) Err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		return nil
+	}
+	return fmt.Errorf("the history of task %s can't be saved: %w", l.header.ID, l.err)
+}
+
+// Begin starts a turn.
+func (l *Log) Begin() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.append(entry{Begin: true})
+	l.checkpoint()
+}
+
+// Queue keeps a prompt until a message delivers it.
+func (l *Log) Queue(prompt Prompt) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.append(entry{Prompt: &prompt})
+}
+
+// Add appends a message.
+func (l *Log) Add(addition Addition) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.append(entry{Message: &addition})
+}
+
+// Record numbers an event and keeps it.
+func (l *Log) Record(e event.Event) event.Event {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e.TaskID, e.Seq = l.header.ID, l.state.seq+1
+	l.append(entry{Event: &e})
+	return e
+}
+
+// End records the event that ends the turn, with a mark of the changeset to rewind to.
+func (l *Log) End(done event.Event, mark string) event.Event {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	done.TaskID, done.Seq, done.Turn = l.header.ID, l.state.seq+1, l.state.transcript.Turn
+	l.end(done, mark)
+	return done
+}
+
+// Recover ends a turn that a crash left open, if there is one.
+func (l *Log) Recover(mark func() string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.state.inTurn() {
+		l.end(l.state.interruption(l.header.ID), mark())
+	}
+}
+
+func (l *Log) end(done event.Event, mark string) {
+	// Both providers refuse a history in which a call has no result.
+	for _, call := range l.state.transcript.unanswered() {
+		result := model.Result{CallID: call.ID, Failed: true, Text: "The task was interrupted, and this call may or may not have run. Check before you repeat it."}
+		l.append(entry{Message: &Addition{Message: model.Message{Role: model.User, Results: []model.Result{result}}}})
+	}
+	l.append(entry{Event: &done, Mark: mark})
+	l.checkpoint()
+}
+
+// Rewind forgets everything after the end of a turn, once restore has brought back that turn's mark.
+func (l *Log) Rewind(turn int, restore func(mark string) error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if turn < 1 || turn > len(l.state.ends) {
+		return workspace.Errorf(workspace.InvalidArgument, "task %s has no turn %d. Choose one from 1 to %d", l.header.ID, turn, len(l.state.ends))
+	}
+	if err := restore(l.state.ends[turn-1].mark); err != nil {
+		return err
+	}
+	l.append(entry{Rewind: turn})
+	l.checkpoint()
+	return l.err
+}
+
+func (l *Log) append(e entry) {
+	l.err = cmp.Or(l.err, l.state.apply(e))
+	if l.err == nil {
+		l.err = l.write(l.file, e)
+	}
+}
+
+// checkpoint makes the log durable, and brings the header up to date with it.
+func (l *Log) checkpoint() {
+	l.header.Status, l.header.Turns, l.header.Updated = l.state.status(), l.state.transcript.Turn, time.Now().UTC()
+	if l.err != nil {
+		return
+	}
+	path := l.store.path(l.header.ID, headerFile)
+	next, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err == nil {
+		err = errors.Join(l.file.Sync(), l.write(next, l.header), next.Sync(), next.Close())
+	}
+	if err == nil {
+		err = os.Rename(next.Name(), path)
+	}
+	l.err = err
+}
+
+func (l *Log) write(file *os.File, value any) error {
+	// A shorter key is a placeholder for a local server, and may well be an ordinary word.
+	const shortestSecret = 12
+	line, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	for _, secret := range l.secrets {
+		if quoted, _ := json.Marshal(secret); len(secret) >= shortestSecret {
+			line = bytes.ReplaceAll(line, quoted[1:len(quoted)-1], []byte("[redacted]"))
+		}
+	}
+	_, err = file.Write(append(line, '\n'))
+	return err
+}

@@ -1,0 +1,96 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"tenon/agent/internal/event"
+	"tenon/agent/internal/history"
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/prompt"
+	"tenon/tools"
+)
+
+const (
+	mostDiagnostics = 20
+	mostDecisions   = 50
+	// longestView is the most lines that view shows at once.
+	longestView = 800
+)
+
+// brief delivers the waiting prompts, with the context that the model lacks.
+func (t *turn) brief(ctx context.Context) {
+	transcript := t.Log.Transcript()
+	if len(transcript.Waiting) == 0 || ctx.Err() != nil {
+		return
+	}
+	briefing := prompt.Briefing{Prompts: transcript.Waiting, Steering: t.briefed, Planning: t.planning}
+	folders := foldersOf(transcript.Rules)
+	var selected []string
+	for _, waiting := range transcript.Waiting {
+		t.Emit(event.Event{Type: event.Prompt, Text: waiting.Text, Turn: transcript.Turn})
+		for _, selection := range waiting.Context {
+			briefing.Selections = append(briefing.Selections, t.show(ctx, selection, len(waiting.Context)))
+			if path, err := t.Workspace.Resolve(selection.Path); err == nil {
+				selected, folders = append(selected, path), append(folders, ancestors(path)...)
+			}
+		}
+	}
+	if len(transcript.Prompts) == 0 {
+		briefing.Probe, briefing.CheckCommand = t.Tools.Probe(ctx), t.Tools.CheckCommand(t.Changeset.View())
+	}
+	if !t.briefed {
+		briefing.Diagnostics = t.diagnostics(selected)
+	}
+	addition := history.Addition{Prompts: len(transcript.Waiting)}
+	briefing.Rules, addition.Rules = t.rules(folders, transcript.Rules)
+	briefing.Decisions, addition.Decisions = t.Changeset.Decisions(transcript.Decisions)
+	for i := mostDecisions; i < len(briefing.Decisions); i++ {
+		briefing.Decisions[i].Diff = ""
+	}
+	addition.Message = model.Message{Role: model.User, Text: briefing.String()}
+	t.Log.Add(addition)
+	t.briefed, t.repeats = true, repeats{}
+}
+
+// show renders one of several selections. It goes through view, so that a private file stays private.
+func (t *turn) show(ctx context.Context, selection history.Selection, of int) string {
+	arguments := map[string]any{"path": selection.Path}
+	if first := selection.StartLine; first > 0 {
+		arguments["start_line"], arguments["end_line"] = first, min(max(first, selection.EndLine), first+longestView-1)
+	}
+	encoded, _ := json.Marshal(arguments) // a string and numbers always encode
+	// With no changeset, since the lines are those of the person's own text.
+	result := t.Tools.Call(ctx, tools.Call{Name: "view", Arguments: encoded, TaskID: t.ID, Seen: t.seen()})
+	room := t.window.share(4 * of)
+	text := clip(result.Text, room)
+	if len(text) != len(result.Text) {
+		t.forgetSeen()
+	}
+	// In a long selection the lines say enough.
+	if exact := selection.Text; result.OK() && exact != "" && len(exact) <= min(room/4, 1000) {
+		text += "\nThe exact text selected:\n" + exact
+	}
+	return text
+}
+
+// diagnostics lists the editor's errors and warnings: those of the selected files, then errors, then the rest.
+func (t *turn) diagnostics(selected []string) []string {
+	found := slices.DeleteFunc(t.Tools.Diagnostics("."), func(d tools.Diagnostic) bool {
+		return d.Severity == "hint" || d.Severity == "information" || t.Workspace.Private(d.Path)
+	})
+	rank := func(d tools.Diagnostic) int {
+		return slices.Index([]bool{slices.Contains(selected, d.Path), d.Severity == "error", true}, true)
+	}
+	slices.SortStableFunc(found, func(a, b tools.Diagnostic) int { return rank(a) - rank(b) })
+	var lines []string
+	for _, d := range found[:min(len(found), mostDiagnostics)] {
+		lines = append(lines, clip(d.String(), 400))
+	}
+	if more := len(found) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("The diagnostics tool lists %d more.", more))
+	}
+	return lines
+}

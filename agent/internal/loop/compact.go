@@ -1,0 +1,84 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"tenon/agent/internal/history"
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/prompt"
+)
+
+const mostStagedListed = 100
+
+// compact replaces the whole conversation with one message: providers refuse a history that was edited in part.
+// The model summarises the work. The rules and the person's prompts are carried over as they are.
+func (t *turn) compact(ctx context.Context) error {
+	t.notice("The conversation is filling the model's window, so it is being summarised.")
+	transcript := t.Log.Transcript()
+	summary, err := t.summarise(ctx, transcript.Messages)
+	if err != nil {
+		return err
+	}
+	snapshot := t.Changeset.Snapshot(ctx)
+	handover := prompt.Handover{
+		Probe: t.Tools.Probe(ctx), CheckCommand: t.Tools.CheckCommand(t.Changeset.View()),
+		Prompts: transcript.Prompts, Summary: clip(summary, t.window.share(6)),
+		Staged: snapshot.Files[:min(len(snapshot.Files), mostStagedListed)], Tested: snapshot.Tested,
+		Approved: t.Mode == Plan && !t.planning,
+	}
+	addition := history.Addition{Replaces: true}
+	handover.Rules, addition.Rules = t.rules(foldersOf(transcript.Rules), nil)
+	addition.Message = model.Message{Role: model.User, Text: handover.String()}
+	t.Log.Add(addition)
+	t.forgetSeen()
+	t.window.surplus = 0
+	return nil
+}
+
+// summarise sends the conversation as plain text, cut to fit, since the conversation itself may be what doesn't.
+func (t *turn) summarise(ctx context.Context, messages []model.Message) (string, error) {
+	const smallestPart = 32
+	for part := 2; ; part *= 2 {
+		text := prompt.Summarise(record(messages, t.window.share(part)))
+		request := model.Request{Messages: []model.Message{{Role: model.User, Text: text}}}
+		reply, err := t.Model.Ask(ctx, request, model.Listener{Notice: t.notice})
+		if err == nil {
+			t.count(reply.Usage)
+			return cmp.Or(strings.TrimSpace(reply.Text), record(messages, t.window.share(6))), nil
+		}
+		if !model.IsOverflow(err) || part == smallestPart {
+			return "", err
+		}
+		t.window.overflowed(request)
+	}
+}
+
+// record renders messages in at most limit bytes. Long parts are cut first, and the middle of the whole only then.
+// The first message, which holds any earlier summary, and the latest keep more than the rest.
+func record(messages []model.Message, limit int) string {
+	const shortestPart = 200
+	for longest := limit; ; longest /= 2 {
+		var text strings.Builder
+		for i, message := range messages {
+			room := longest
+			if i == 0 || i == len(messages)-1 {
+				room = max(longest, limit/4)
+			}
+			if message.Text != "" {
+				fmt.Fprintf(&text, "%s: %s\n", message.Role, clip(message.Text, room))
+			}
+			for _, call := range message.Calls {
+				fmt.Fprintf(&text, "call: %s %s\n", call.Name, clip(call.Arguments, room))
+			}
+			for _, result := range message.Results {
+				fmt.Fprintf(&text, "result: %s\n", clip(result.Text, room))
+			}
+		}
+		if text.Len() <= limit || longest/2 < shortestPart {
+			return clip(text.String(), limit)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+// Package loop runs one turn of a task: it asks the model, runs its calls and reports events, until the work is done.
+package loop
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"tenon/agent/internal/event"
+	"tenon/agent/internal/history"
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/plan"
+	"tenon/agent/internal/prompt"
+	"tenon/tools"
+	"tenon/workspace"
+)
+
+// The modes of a task.
+const (
+	Edit = "edit"
+	Ask  = "ask"
+	Plan = "plan"
+)
+
+// secondChances is how often a turn sends the model back for the same reason: failed tests, a bad plan, a reply cut off.
+const secondChances = 2
+
+// Task is what a turn works with.
+type Task struct {
+	ID, Mode  string
+	Workspace *workspace.Workspace
+	Changeset *workspace.Changeset
+	Tools     *tools.Dispatcher
+	Log       *history.Log
+	Memory    *Memory
+	// Model may be nil for a plan.
+	Model    *model.Client
+	MaxSteps int
+	// Emit records an event and passes it on. It is safe for concurrent use.
+	Emit func(event.Event)
+}
+
+// Memory is what a task keeps between turns and can do without after a restart. The zero value is ready to use.
+type Memory struct {
+	seen *tools.Seen
+}
+
+// turn is the state of one turn.
+type turn struct {
+	Task
+	specs []tools.Spec
+	// planning is set in plan mode until the person approves.
+	planning bool
+	// briefed is set once the prompt that began the turn has been delivered.
+	briefed  bool
+	window   window
+	repeats  repeats
+	sentBack map[prompt.Note]int
+	// untested says why Tenon's own run of the tests gave no verdict.
+	untested string
+}
+
+// ending is how a turn ends. Nil means that it goes on.
+type ending struct {
+	status  event.Status
+	message string
+}
+
+func end(status event.Status, format string, args ...any) *ending {
+	return &ending{status, fmt.Sprintf(format, args...)}
+}
+
+// Run carries out the steps if there are any, and otherwise has the model answer the waiting prompts.
+// It returns the event that ends the turn, for the caller to record.
+func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
+	t := &turn{Task: task, specs: task.Tools.List(), planning: task.Mode == Plan, sentBack: map[prompt.Note]int{}}
+	var ended *ending
+	if steps != nil {
+		ended = t.runPlan(ctx, steps, nil)
+	} else {
+		ended = t.converse(ctx)
+	}
+	if ctx.Err() != nil {
+		ended = end(event.Cancelled, "Cancelled. Staged edits are kept.")
+	}
+	tested, verdict := t.verdict(context.WithoutCancel(ctx))
+	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(ended.message + " " + verdict), Tested: string(tested)}
+}
+
+func (t *turn) converse(ctx context.Context) *ending {
+	t.window.size = t.Model.Window
+	for range t.MaxSteps {
+		reply, err := t.ask(ctx)
+		if err != nil {
+			return end(event.Failed, "%s", t.Tools.Redact(err.Error()))
+		}
+		if ended := t.act(ctx, reply); ended != nil {
+			return ended
+		}
+	}
+	return end(event.Limit, "Stopped at the limit of %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
+}
+
+// act does what a reply calls for.
+func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
+	switch {
+	case reply.Stop == model.Refused:
+		return end(event.Failed, "The model declined to answer. Reword the prompt, or rewind the task.")
+	case len(reply.Calls) > 0:
+		return t.runCalls(ctx, reply)
+	case reply.Stop == model.Truncated:
+		if t.sendBack(prompt.CutOff, nil) {
+			return nil
+		}
+		return end(event.Limit, "The model's replies keep running into the limit on their length (model.maxOutputTokens).")
+	case t.steered():
+		return nil
+	case t.planning:
+		return t.propose(ctx, reply.Text)
+	case strings.TrimSpace(reply.Text) == "":
+		return t.finish(ctx, "The model ended without a word.")
+	}
+	return t.finish(ctx, "")
+}
+
+// finish completes the turn, unless the tests fail or the person has more to say.
+func (t *turn) finish(ctx context.Context, message string) *ending {
+	if failure := t.test(ctx); failure != "" && t.sendBack(prompt.TestsFailed, failure) {
+		t.notice("The tests failed, so the model is taking another look.")
+		return nil
+	}
+	if t.steered() {
+		return nil
+	}
+	return end(event.Completed, "%s", message)
+}
+
+// sendBack tells the model to try again, unless it has had its second chances.
+func (t *turn) sendBack(note prompt.Note, data any) bool {
+	if t.sentBack[note] == secondChances {
+		return false
+	}
+	t.sentBack[note]++
+	t.tell(note.With(data))
+	return true
+}
+
+func (t *turn) steered() bool {
+	return len(t.Log.Transcript().Waiting) > 0
+}
+
+func (t *turn) tell(text string) {
+	t.Log.Add(history.Addition{Message: model.Message{Role: model.User, Text: text}})
+}
+
+func (t *turn) notice(message string) {
+	t.Emit(event.Event{Type: event.Notice, Message: t.Tools.Redact(message)})
+}

@@ -1,0 +1,114 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"tenon/agent/internal/event"
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/plan"
+	"tenon/agent/internal/prompt"
+	"tenon/tools"
+)
+
+// stepReport is the most bytes of a step's result that the model, or a question to the person, gets.
+const stepReport = 2000
+
+// propose puts the model's plan to the person. Tenon runs exact steps itself, and the model carries out prose.
+func (t *turn) propose(ctx context.Context, answer string) *ending {
+	steps, err := plan.Extract(answer)
+	switch {
+	case err != nil && t.sendBack(prompt.BadPlan, err):
+		t.notice("The model's plan can't be read, so it is trying again: " + err.Error())
+		return nil
+	case err != nil:
+		return end(event.Failed, "The model's plan can't be read, so nothing was run: %v.", err)
+	case strings.TrimSpace(answer) == "":
+		return end(event.Failed, "The model proposed no plan.")
+	case steps != nil:
+		ended := t.runPlan(ctx, steps, t.seen())
+		if ended.status != event.Completed {
+			return ended
+		}
+		return t.finish(ctx, ended.message)
+	}
+	if ended := t.approve(ctx, strings.TrimSpace(answer), "The model will carry out this plan. Its edits are staged for your review."); ended != nil {
+		return ended
+	}
+	t.tell(prompt.Approved.String())
+	return nil
+}
+
+// approve asks about a plan, and ends the turn unless the person accepts it.
+func (t *turn) approve(ctx context.Context, summary, reason string) *ending {
+	if !t.Tools.Ask(ctx, tools.Question{TaskID: t.ID, Kind: tools.PlanQuestion, Summary: summary, Reason: reason}) {
+		t.tell(prompt.Declined.String())
+		return end(event.Cancelled, "The plan was declined, and none of it was run.")
+	}
+	t.planning = false
+	return nil
+}
+
+// runPlan runs steps in order after one approval. seen is set when a model wrote them.
+func (t *turn) runPlan(ctx context.Context, steps []plan.Step, seen *tools.Seen) *ending {
+	if ended := t.approve(ctx, plan.Describe(steps), "These steps run in order, and their commands won't ask again. Edits are staged for your review."); ended != nil {
+		return ended
+	}
+	var reports []string
+	defer func() { t.tell(prompt.PlanRan.With(reports)) }()
+	succeeded := 0
+	for i, step := range steps {
+		result := t.runStep(ctx, fmt.Sprintf("turn%d-step%d", t.Log.Transcript().Turn, i+1), step, seen)
+		outcome := "succeeded"
+		if result.OK() {
+			succeeded++
+		} else {
+			outcome = "failed"
+		}
+		report := fmt.Sprintf("Step %d of %d %s. %s\n%s", i+1, len(steps), outcome, step, clip(result.Text, stepReport))
+		reports = append(reports, report)
+		if ctx.Err() != nil || !result.OK() && !t.goOn(ctx, report, len(steps)-i-1) {
+			return end(event.Failed, "Stopped at step %d (%s). %d of %d steps succeeded.", i+1, step.Tool, succeeded, len(steps))
+		}
+	}
+	return end(event.Completed, "%d of %d steps succeeded.", succeeded, len(steps))
+}
+
+func (t *turn) goOn(ctx context.Context, report string, left int) bool {
+	reason := fmt.Sprintf("Go on with the %d step(s) left?", left)
+	if left == 0 {
+		reason = "It was the last step. Count the plan as complete anyway?"
+	}
+	return t.Tools.Ask(ctx, tools.Question{TaskID: t.ID, Kind: tools.ContinueQuestion, Summary: report, Reason: reason})
+}
+
+func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *tools.Seen) tools.Result {
+	call := model.Call{ID: id, Name: step.Tool, Arguments: string(step.Arguments)}
+	var err error
+	if step.Tool == plan.RunScript {
+		call, err = t.scriptCall(call)
+	}
+	t.Emit(callEvent(call))
+	var result tools.Result
+	if err != nil {
+		result = tools.Fail(err)
+	} else {
+		result = t.dispatch(ctx, call, tools.Call{Approved: true, Seen: seen})
+	}
+	t.Emit(resultEvent(id, result))
+	return result
+}
+
+// scriptCall turns a call of plan.RunScript into the command that the project's files now give it.
+func (t *turn) scriptCall(call model.Call) (model.Call, error) {
+	var arguments struct{ Name string }
+	_ = json.Unmarshal(call.Object(), &arguments) // with no name, the error lists the scripts
+	command, err := t.Tools.ScriptCommand(t.Changeset.View(), arguments.Name)
+	if err != nil {
+		return call, err
+	}
+	encoded, err := json.Marshal(map[string]string{"command": command})
+	return model.Call{ID: call.ID, Name: "bash", Arguments: string(encoded)}, err
+}

@@ -1,0 +1,79 @@
+package loop
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/prompt"
+)
+
+// rulesFiles are the names of a folder's rules. The first that exists counts.
+var rulesFiles = []string{"AGENTS.md", "CLAUDE.md"}
+
+// rules reads the rules of those folders where they differ from what the model was told, with their new digests.
+// It reads the person's text: an edit that is only staged is no rule yet.
+func (t *turn) rules(folders []string, told map[string]string) ([]prompt.Rules, map[string]string) {
+	var changed []prompt.Rules
+	digests := map[string]string{}
+	view := t.Workspace.View()
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		rules, digest := prompt.Rules{Path: path.Join(folder, rulesFiles[0])}, ""
+		for _, name := range rulesFiles {
+			if document, err := view.Read(path.Join(folder, name)); err == nil {
+				rules = prompt.Rules{Path: path.Join(folder, name), Text: clip(document.Text, t.window.share(3))}
+				digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
+				break
+			}
+		}
+		if digest != told[folder] {
+			changed, digests[folder] = append(changed, rules), digest
+		}
+	}
+	return changed, digests
+}
+
+// foldersOf lists the root and every folder whose rules the model was told.
+func foldersOf(told map[string]string) []string {
+	return slices.AppendSeq([]string{"."}, maps.Keys(told))
+}
+
+// folders lists those that a call touches.
+func (t *turn) folders(call model.Call) []string {
+	var folders []string
+	for _, path := range t.paths(call) {
+		folders = append(folders, ancestors(path)...)
+	}
+	return folders
+}
+
+// paths lists the canonical paths in a call's arguments.
+func (t *turn) paths(call model.Call) []string {
+	var arguments struct{ Path, To, Cwd string }
+	_ = json.Unmarshal(call.Object(), &arguments) // an argument of the wrong type names no path
+	var paths []string
+	for _, given := range []string{arguments.Path, arguments.To, arguments.Cwd} {
+		if given == "" {
+			continue
+		}
+		if resolved, err := t.Workspace.Resolve(given); err == nil {
+			paths = append(paths, resolved)
+		}
+	}
+	return paths
+}
+
+// ancestors lists a path, which may be a folder, and the folders between it and the root.
+// A library outside the root has none: its rules are for its own authors.
+func ancestors(name string) []string {
+	var folders []string
+	for ; name != "." && !path.IsAbs(name); name = path.Dir(name) {
+		folders = append(folders, name)
+	}
+	return folders
+}

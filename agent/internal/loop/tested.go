@@ -1,0 +1,95 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/tools"
+	"tenon/workspace"
+)
+
+// test runs the project's tests if there are pending hunks and no current test. It returns the text of a failure.
+func (t *turn) test(ctx context.Context) (failure string) {
+	t.untested = ""
+	snapshot := t.Changeset.Snapshot(ctx)
+	if t.Mode == Ask || !hasPending(snapshot) || snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed {
+		return ""
+	}
+	command := t.Tools.CheckCommand(t.Changeset.View())
+	if command == "" {
+		t.untested = "there is no test command; set task.check"
+		return ""
+	}
+	t.notice("Testing the changes: " + command)
+	result := t.Tools.Verify(ctx, tools.Verification{Changeset: t.Changeset, Command: command, TaskID: t.ID})
+	if _, tested := t.Changeset.Checks(ctx); tested == workspace.TestsFailed && ctx.Err() == nil {
+		return clip("$ "+command+"\n"+result.Text, t.window.share(4))
+	}
+	switch {
+	case result.Kind == workspace.Denied:
+		t.untested = fmt.Sprintf("running `%s` was denied", command)
+	case !result.OK():
+		t.untested, _, _ = strings.Cut(result.Text, "\n")
+	}
+	return ""
+}
+
+func hasPending(snapshot workspace.Snapshot) bool {
+	return slices.ContainsFunc(snapshot.Files, func(file workspace.File) bool {
+		return slices.ContainsFunc(file.Hunks, func(hunk workspace.Hunk) bool { return !hunk.Conflict })
+	})
+}
+
+// verdict is the changeset's own verdict, and a sentence that says it: passed, failed or not tested.
+func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
+	snapshot := t.Changeset.Snapshot(ctx)
+	latest := latestTest(snapshot)
+	switch {
+	case snapshot.Tested == workspace.TestsPassed:
+		return snapshot.Tested, "Tests passed: " + describe(latest)
+	case snapshot.Tested == workspace.TestsFailed:
+		return snapshot.Tested, "Tests failed: " + describe(latest)
+	case len(snapshot.Files) == 0:
+		return snapshot.Tested, "Nothing is staged, so it is not tested."
+	}
+	why := t.untested
+	if latest.Current {
+		why = cmp.Or(latest.Doubt, why)
+	} else if snapshot.Tested == workspace.TestsStale && why == "" {
+		why = "the files changed after the last test"
+	}
+	if why == "" {
+		return snapshot.Tested, "The changes are not tested."
+	}
+	return snapshot.Tested, "The changes are not tested: " + strings.TrimSuffix(why, ".") + "."
+}
+
+// latestTest is the latest current test that agrees with the verdict.
+func latestTest(snapshot workspace.Snapshot) workspace.Check {
+	superseded := map[[2]string]bool{}
+	for _, check := range slices.Backward(snapshot.Checks) {
+		key := [2]string{check.Cwd, check.Command}
+		if !check.IsTest || !check.Current || superseded[key] {
+			continue
+		}
+		superseded[key] = true
+		switch {
+		case snapshot.Tested == workspace.TestsFailed && check.ExitCode == 0:
+		case snapshot.Tested == workspace.TestsPassed && check.Doubt != "":
+		default:
+			return check
+		}
+	}
+	return workspace.Check{}
+}
+
+func describe(check workspace.Check) string {
+	command, _, more := strings.Cut(check.Command, "\n")
+	if more {
+		command += " …"
+	}
+	return "`" + command + "`."
+}

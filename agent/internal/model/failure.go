@@ -1,0 +1,111 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Refusal is an error that a model's server sent, as an HTTP status or inside a stream.
+type Refusal struct {
+	// Status is the HTTP status, or zero for an error inside a stream that names none.
+	Status     int
+	Code       string
+	Message    string
+	RetryAfter time.Duration
+}
+
+func (r *Refusal) Error() string {
+	if r.Status == 0 {
+		return r.Message
+	}
+	return fmt.Sprintf("%s (HTTP %d)", cmp.Or(r.Message, http.StatusText(r.Status)), r.Status)
+}
+
+// ParseRefusal reads an error body in any of the shapes that servers use.
+func ParseRefusal(status int, body []byte) *Refusal {
+	const longest = 1000
+	refusal := &Refusal{Status: status}
+	var decoded any
+	if json.Unmarshal(body, &decoded) == nil {
+		refusal.read(decoded)
+	}
+	message := strings.Join(strings.Fields(cmp.Or(refusal.Message, string(body))), " ")
+	refusal.Message = strings.ToValidUTF8(message[:min(len(message), longest)], "")
+	return refusal
+}
+
+func (r *Refusal) read(value any) {
+	switch value := value.(type) {
+	case string:
+		r.Message = value
+	case []any:
+		if len(value) > 0 {
+			r.read(value[0])
+		}
+	case map[string]any:
+		for _, key := range []string{"type", "code"} {
+			switch code := value[key].(type) {
+			case string:
+				r.Code += " " + code
+			case float64:
+				if r.Status == 0 && code >= 400 && code < 600 {
+					r.Status = int(code)
+				}
+			}
+		}
+		for _, key := range []string{"detail", "message", "error"} {
+			r.read(value[key])
+		}
+	}
+}
+
+var (
+	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|maximum prompt length|` +
+		`input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|tokens to keep from the initial prompt`)
+	badKeyWords    = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|api key not valid`)
+	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|not_found_error`)
+)
+
+// IsOverflow reports whether a request failed because it doesn't fit the model's window.
+func IsOverflow(err error) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && refusal.Status != http.StatusTooManyRequests &&
+		(refusal.Status == http.StatusRequestEntityTooLarge || overflowWords.MatchString(refusal.Code+" "+refusal.Message))
+}
+
+func (r *Refusal) badKey() bool {
+	return r.Status == http.StatusUnauthorized || badKeyWords.MatchString(r.Code+" "+r.Message)
+}
+
+// temporary reports whether the same request may succeed later.
+func (r *Refusal) temporary() bool {
+	switch {
+	case r.badKey() || IsOverflow(r):
+		return false
+	case r.Status == 0:
+		return !permanentCodes.MatchString(r.Code)
+	case r.Status == http.StatusTooManyRequests:
+		return !strings.Contains(r.Code, "insufficient_quota")
+	}
+	return r.Status == http.StatusRequestTimeout || r.Status == http.StatusConflict || r.Status >= http.StatusInternalServerError
+}
+
+func retryAfter(header http.Header) time.Duration {
+	if wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
+		return wait
+	}
+	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 32); err == nil {
+		return time.Duration(min(seconds, 1e6) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}

@@ -1,0 +1,152 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// Markers count only at the start of a line or right after a sentence, so that one quoted in prose is left alone.
+	callMarker  = regexp.MustCompile(`(?m)(?:^|[.:!>] ?)[ \t]*(<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>)`)
+	callTag     = regexp.MustCompile(`<(?:function=|invoke name=")([\w.-]+)"?>|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?`)
+	parameter   = regexp.MustCompile(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
+	valueStart  = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
+	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"`)
+	separators  = regexp.MustCompile(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|\[TOOL_CALLS\]|<\|python_tag\|>)*`)
+)
+
+// CallsInText finds the calls that a model wrote as JSON or tags in its text, and returns the words before them.
+// Bare JSON counts only if it names a tool and ends the text: anywhere else it is an example.
+func CallsInText(text string, tools []Tool) (words string, calls []Call) {
+	if marker := callMarker.FindStringSubmatchIndex(text); marker != nil {
+		if calls = markedCalls(text[marker[2]:], tools); calls != nil {
+			return strings.TrimSpace(text[:marker[2]]), calls
+		}
+	}
+	const mostStarts = 100 // each try may read the rest of the text
+	for _, start := range valueStart.FindAllStringSubmatchIndex(text, mostStarts) {
+		calls, rest := jsonCalls(text[start[2]:])
+		if calls != nil && rest == "" && !slices.ContainsFunc(calls, func(c Call) bool { return find(tools, c.Name) == nil }) {
+			return strings.TrimSpace(text[:start[2]]), calls
+		}
+	}
+	return text, nil
+}
+
+// markedCalls reads calls from the marker that text starts with to its end. One that is broken is still
+// returned, so that the model hears what is wrong with it.
+func markedCalls(text string, tools []Tool) []Call {
+	var calls []Call
+	for {
+		found, rest := jsonCalls(text)
+		if tag := callTag.FindStringIndex(text); found == nil && tag != nil && !strings.Contains(text[:tag[0]], "{") {
+			return append(calls, taggedCalls(text, tools)...)
+		}
+		if name := namedObject.FindStringSubmatch(rest); found == nil && name != nil {
+			found = []Call{{Name: name[1], Arguments: rest}}
+		}
+		calls = append(calls, found...)
+		var more bool
+		if _, text, more = strings.Cut(rest, "<tool_call>"); !more {
+			return calls
+		}
+	}
+}
+
+// jsonCalls reads a run of JSON calls, or of lists of them, and returns the text after it.
+func jsonCalls(text string) (calls []Call, rest string) {
+	for {
+		text = text[len(separators.FindString(text)):]
+		decoder := json.NewDecoder(strings.NewReader(text))
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			return calls, text
+		}
+		var list []json.RawMessage
+		if json.Unmarshal(value, &list) != nil {
+			list = []json.RawMessage{value}
+		}
+		for _, item := range list {
+			call, ok := jsonCall(item)
+			if !ok {
+				return calls, text
+			}
+			calls = append(calls, call)
+		}
+		text = text[decoder.InputOffset():]
+	}
+}
+
+func jsonCall(value json.RawMessage) (Call, bool) {
+	var fields struct {
+		Name, Tool                                   string
+		Arguments, Parameters, Args, Input, Function json.RawMessage
+	}
+	if json.Unmarshal(value, &fields) != nil {
+		return Call{}, false
+	}
+	if fields.Function != nil {
+		return jsonCall(fields.Function)
+	}
+	call := Call{
+		Name:      cmp.Or(fields.Name, fields.Tool),
+		Arguments: cmp.Or(string(fields.Arguments), string(fields.Parameters), string(fields.Args), string(fields.Input)),
+	}
+	return call, call.Name != "" && call.Arguments != ""
+}
+
+// taggedCalls reads calls whose name is in a tag, followed by a JSON object or by a tag for each argument.
+func taggedCalls(text string, tools []Tool) []Call {
+	var calls []Call
+	tags := callTag.FindAllStringIndex(text, -1)
+	for i, tag := range tags {
+		body := text[tag[1]:]
+		if i+1 < len(tags) {
+			body = text[tag[1]:tags[i+1][0]]
+		}
+		names := callTag.FindStringSubmatch(text[tag[0]:tag[1]])
+		call := Call{Name: names[1] + names[2], Arguments: strings.TrimSpace(body)}
+		var object json.RawMessage
+		if !strings.HasPrefix(call.Arguments, "{") {
+			call.Arguments = taggedArguments(body, find(tools, call.Name))
+		} else if json.NewDecoder(strings.NewReader(body)).Decode(&object) == nil {
+			call.Arguments = string(object)
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// taggedArguments makes a JSON object of parameter tags. Tags have no types, so the tool's schema supplies them.
+func taggedArguments(body string, tool *Tool) string {
+	var schema struct {
+		Properties map[string]struct{ Type string }
+	}
+	if tool != nil {
+		_ = json.Unmarshal(tool.Schema, &schema) // without it, every argument is a string
+	}
+	arguments := map[string]any{}
+	for _, match := range parameter.FindAllStringSubmatch(body, -1) {
+		name, value := match[1], match[2]
+		arguments[name] = value
+		kind := schema.Properties[name].Type
+		if kind == "boolean" {
+			value = strings.ToLower(value)
+		}
+		if kind != "" && kind != "string" && json.Valid([]byte(value)) {
+			arguments[name] = json.RawMessage(value)
+		}
+	}
+	encoded, _ := json.Marshal(arguments) // strings and valid JSON always encode
+	return string(encoded)
+}
+
+func find(tools []Tool, name string) *Tool {
+	if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return &tools[i]
+	}
+	return nil
+}

@@ -1,0 +1,228 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"tenon/agent/internal/model"
+)
+
+// chatChunk is one event of a chat-completions stream. The SDK's own type and accumulator follow OpenAI alone:
+// they have no reasoning, and they merge calls that share an index.
+type chatChunk struct {
+	Error   any
+	Choices []struct {
+		// A server that doesn't stream sends Message.
+		Delta, Message *chatDelta
+		FinishReason   string `json:"finish_reason"`
+	}
+	Usage *struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+		Details    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+}
+
+type chatDelta struct {
+	Content            looseText
+	Refusal, Reasoning looseText
+	ReasoningContent   looseText        `json:"reasoning_content"`
+	ReasoningDetails   []map[string]any `json:"reasoning_details"`
+	ExtraContent       any              `json:"extra_content"`
+	ToolCalls          []chatCallDelta  `json:"tool_calls"`
+}
+
+type chatCallDelta struct {
+	Index    *int
+	ID       string
+	Function struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+	ExtraContent any `json:"extra_content"`
+}
+
+// looseText is a string, or a list of parts that have text.
+type looseText string
+
+func (t *looseText) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Text string }
+	if json.Unmarshal(data, (*string)(t)) != nil && json.Unmarshal(data, &parts) == nil {
+		for _, part := range parts {
+			*t += looseText(part.Text)
+		}
+	}
+	return nil
+}
+
+// chatEcho holds the fields outside OpenAI's format that go back with a reply.
+type chatEcho struct {
+	Message map[string]any `json:"message,omitempty"`
+	// Calls has each call's extra_content, where Gemini puts its thought signature.
+	Calls map[int]any `json:"calls,omitempty"`
+}
+
+// chatReply gathers a reply from its chunks.
+type chatReply struct {
+	listener model.Listener
+	splitter thinkSplitter
+	text     strings.Builder
+	// reasoning is keyed by the name of the field that it came in.
+	reasoning map[string][]byte
+	details   []map[string]any
+	extra     any
+	calls     []*chatCall
+	finish    string
+	refused   bool
+	usage     model.Usage
+}
+
+type chatCall struct {
+	index     *int
+	id, name  string
+	arguments []byte
+	extra     any
+}
+
+func newChatReply(listener model.Listener) *chatReply {
+	r := &chatReply{listener: listener, reasoning: map[string][]byte{}}
+	r.splitter = thinkSplitter{thinking: listener.Thinking, text: func(delta string) {
+		r.text.WriteString(delta)
+		listener.Text(delta)
+	}}
+	return r
+}
+
+func (r *chatReply) add(data []byte) error {
+	var chunk chatChunk
+	if err := json.Unmarshal(data, &chunk); err != nil {
+		return fmt.Errorf("the server sent a chunk that is not a chat completion: %w", err)
+	}
+	if chunk.Error != nil {
+		return model.ParseRefusal(0, data)
+	}
+	if usage := chunk.Usage; usage != nil {
+		r.usage = model.Usage{Input: usage.Prompt, Output: usage.Completion, Cached: usage.Details.Cached}
+	}
+	if len(chunk.Choices) > 0 {
+		choice := chunk.Choices[0]
+		r.finish = cmp.Or(choice.FinishReason, r.finish)
+		if delta := cmp.Or(choice.Delta, choice.Message); delta != nil {
+			r.addDelta(delta)
+		}
+	}
+	return nil
+}
+
+func (r *chatReply) addDelta(delta *chatDelta) {
+	r.listener.Thinking(string(cmp.Or(delta.ReasoningContent, delta.Reasoning)))
+	r.reasoning["reasoning_content"] = append(r.reasoning["reasoning_content"], delta.ReasoningContent...)
+	r.reasoning["reasoning"] = append(r.reasoning["reasoning"], delta.Reasoning...)
+	for _, detail := range delta.ReasoningDetails {
+		r.addDetail(detail)
+	}
+	if delta.ExtraContent != nil {
+		r.extra = delta.ExtraContent
+	}
+	r.splitter.add(string(delta.Content + delta.Refusal))
+	r.refused = r.refused || delta.Refusal != ""
+	for _, piece := range delta.ToolCalls {
+		r.addCall(piece)
+	}
+}
+
+// addDetail joins the pieces of one of OpenRouter's reasoning details, whose signature covers the whole text.
+func (r *chatReply) addDetail(piece map[string]any) {
+	field := map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[fmt.Sprint(piece["type"])]
+	key := func(detail map[string]any) string { return fmt.Sprint(detail["type"], detail["index"]) }
+	if last := len(r.details) - 1; field != "" && last >= 0 && key(r.details[last]) == key(piece) {
+		before, _ := r.details[last][field].(string)
+		more, _ := piece[field].(string)
+		maps.DeleteFunc(piece, func(_ string, value any) bool { return value == nil || value == "" })
+		maps.Copy(r.details[last], piece)
+		r.details[last][field] = before + more
+	} else if piece != nil {
+		r.details = append(r.details, piece)
+	}
+}
+
+func (r *chatReply) addCall(piece chatCallDelta) {
+	var arguments string
+	if raw := piece.Function.Arguments; json.Unmarshal(raw, &arguments) != nil {
+		arguments = string(raw) // an object
+	}
+	call := r.continued(piece, arguments)
+	if call == nil {
+		call = &chatCall{index: piece.Index}
+		r.calls = append(r.calls, call)
+	}
+	call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+	if string(call.arguments) == "{}" && arguments != "" {
+		call.arguments = nil // a placeholder that some servers open with
+	}
+	call.arguments = append(call.arguments, arguments...)
+	if piece.ExtraContent != nil {
+		call.extra = piece.ExtraContent
+	}
+}
+
+// continued finds the call that a piece belongs to, or nil if it starts one. Neither index nor id can be relied on:
+// servers leave either out, or give every call the same.
+func (r *chatReply) continued(piece chatCallDelta, arguments string) *chatCall {
+	for i := len(r.calls) - 1; i >= 0; i-- {
+		call := r.calls[i]
+		otherIndex := piece.Index != nil && call.index != nil && *piece.Index != *call.index
+		otherID := piece.ID != "" && call.id != "" && piece.ID != call.id
+		if otherIndex || otherID {
+			continue
+		}
+		// A name after a whole call starts the next one, unless it merely repeats that call's id.
+		repeat := piece.ID != "" && arguments == ""
+		if piece.Function.Name != "" && call.name != "" && !repeat && json.Valid(call.arguments) {
+			return nil
+		}
+		return call
+	}
+	return nil
+}
+
+// whole ends the reply. The finish reason says little: it may be missing, or "stop" despite calls.
+func (r *chatReply) whole(e endpoint) (model.Reply, error) {
+	r.splitter.flush()
+	reply := model.Reply{Message: model.Message{Text: r.text.String()}, Usage: r.usage}
+	switch {
+	case r.finish == "error" || r.finish == "" && reply.Text == "" && len(r.calls) == 0:
+		return model.Reply{}, model.ErrIncomplete
+	case r.finish == "length":
+		reply.Stop = model.Truncated
+	case r.finish == "content_filter" || r.refused:
+		reply.Stop = model.Refused
+	}
+	echo := chatEcho{Message: map[string]any{}, Calls: map[int]any{}}
+	for i, call := range r.calls {
+		reply.Calls = append(reply.Calls, model.Call{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
+		if call.extra != nil {
+			echo.Calls[i] = call.extra
+		}
+	}
+	for field, text := range r.reasoning {
+		if len(text) > 0 {
+			echo.Message[field] = string(text)
+		}
+	}
+	if r.details != nil {
+		echo.Message["reasoning_details"] = r.details
+	}
+	if r.extra != nil {
+		echo.Message["extra_content"] = r.extra
+	}
+	if len(echo.Message)+len(echo.Calls) == 0 {
+		return reply, nil
+	}
+	return reply, e.setEcho(&reply, echo)
+}

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"tenon/agent/internal/model"
+	"tenon/agent/internal/provider"
+)
+
+// Secrets are the keys in the environment that output and logs must not show.
+func (s Settings) Secrets() []string {
+	return provider.Secrets(s.provider())
+}
+
+func (s Settings) provider() provider.Settings {
+	return provider.Settings{
+		Provider: s.Provider, Model: s.Model, BaseURL: s.BaseURL, APIKeyEnv: s.APIKeyEnv,
+		ContextTokens: max(s.ContextTokens, 0), MaxOutputTokens: max(s.MaxOutputTokens, 0), StallTimeout: max(s.StallTimeout, 0),
+	}
+}
+
+func (a *Agent) client() (*model.Client, error) {
+	return provider.Open(a.settings.Load().provider())
+}
+
+// Model names the model that a prompt would go to, as "provider/name", or is "" if there is none.
+func (a *Agent) Model() string {
+	client, err := a.client()
+	if err != nil {
+		return ""
+	}
+	return client.Name
+}
+
+// TryModel sends the model one tiny request, with no retries, and says what came of it.
+func (a *Agent) TryModel(ctx context.Context) (string, error) {
+	client, err := a.client()
+	if err != nil {
+		return "", err
+	}
+	client.Retries = 0
+	began := time.Now()
+	request := model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with the word OK."}}}
+	if _, err := client.Ask(ctx, request, model.Listener{}); err != nil {
+		if ctx.Err() != nil {
+			return "", fmt.Errorf("%s at %s did not answer: %w", client.Name, client.Host, err)
+		}
+		return "", errors.New(a.tools.Redact(err.Error()))
+	}
+	return fmt.Sprintf("%s at %s answered in %v.", client.Name, client.Host, time.Since(began).Round(time.Millisecond)), nil
+}

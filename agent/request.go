@@ -1,0 +1,78 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tenon/agent/internal/plan"
+	"tenon/workspace"
+)
+
+const (
+	maxPromptBytes = 1 << 20
+	maxSelections  = 100
+	titleLength    = 72
+)
+
+// ParsePlan reads a plan file: JSON or the line format, in UTF-8 or UTF-16, with any line ending.
+func ParsePlan(data []byte) ([]Step, error) {
+	steps, err := plan.Parse(data)
+	if err != nil {
+		return nil, badPlan(err)
+	}
+	return steps, nil
+}
+
+func badPlan(err error) error {
+	return invalid("the plan can't be read, so nothing was run: %w", err)
+}
+
+func invalid(format string, args ...any) error {
+	return workspace.Errorf(workspace.InvalidArgument, format, args...)
+}
+
+func (r Request) check() error {
+	switch {
+	case !slices.Contains([]Mode{"", ModeEdit, ModeAsk, ModePlan}, r.Mode):
+		return invalid(`the mode is %.40q. Use "edit", "ask" or "plan"`, r.Mode)
+	case len(r.Context) > maxSelections:
+		return invalid("the context has %d places, and the most is %d. Name the rest in the prompt", len(r.Context), maxSelections)
+	case r.Prompt != "" && len(r.Plan) > 0:
+		return invalid("a task takes a prompt or a plan, not both")
+	case r.Prompt != "" || r.Plan == nil:
+		return checkPrompt(r.Prompt)
+	}
+	if err := plan.Check(r.Plan); err != nil {
+		return badPlan(err)
+	}
+	return nil
+}
+
+func checkPrompt(prompt string) error {
+	switch {
+	case strings.TrimSpace(prompt) == "":
+		return invalid("the prompt is empty. Say what the task should do")
+	case len(prompt) > maxPromptBytes:
+		return invalid("the prompt is larger than %d MiB. Put the long part in a file, and name that", maxPromptBytes>>20)
+	}
+	return nil
+}
+
+// title is the start of the prompt, or of the plan, on one line.
+func (r Request) title() string {
+	text := strings.TrimSpace(r.Prompt)
+	if text == "" {
+		text = "Plan: " + cmp.Or(r.Plan[0].Description, r.Plan[0].String())
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.Join(strings.Fields(line), " ")
+}
+
+// shorten cuts a title to length. Redact it first, so that half a secret doesn't escape.
+func shorten(title string) string {
+	if runes := []rune(title); len(runes) > titleLength {
+		return string(runes[:titleLength-1]) + "…"
+	}
+	return title
+}
