@@ -70,8 +70,9 @@ func (r Rules) Enter() error {
 	hidden := resolved(r.Hidden)
 	grant(allBut("/", hidden), read, read)
 	grant(r.Readable, read, read)
+	spared := slices.Concat(hidden, resolved(r.Frozen))
 	for _, path := range resolved(slices.Concat(r.Writable, devices)) {
-		grant(allBut(path, strictlyInside(path, hidden)), read|changeFile, read|changeFile|changeDir)
+		grant(allBut(path, strictlyInside(path, spared)), read|changeFile, read|changeFile|changeDir)
 	}
 	config := landlock.Config{HandledAccessFS: read | changeFile | changeDir | makeDevice, Scoped: scopes}
 	return enforce(config.BestEffort(), rules...)
