@@ -5,7 +5,7 @@ COMMIT := $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export TENON_BINARY := $(CURDIR)/bin/tenon
 
-.PHONY: build demo test test-go test-tools lint lint-go bench clean
+.PHONY: build demo test test-go test-tools lint lint-go bench soak fuzz clean
 
 build:
 	go build -ldflags '-s -w -X main.commit=$(COMMIT)' -o bin/tenon ./cmd/tenon
@@ -33,6 +33,16 @@ lint-go:
 
 bench: build test-tools
 	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./cmd/tenon/internal/bench
+
+soak:
+	go build -race -o bin/tenon-race ./cmd/tenon
+	TENON_BINARY=$(CURDIR)/bin/tenon-race go test -count 1 -v -timeout 30m ./cmd/tenon/internal/e2e -run TestSoak -soak $(or $(FOR),10m)
+
+# Each fuzzer in turn; go test takes only one at a time.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+	  go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FOR),30s) "./$${file%/*}" || exit; \
+	done
 
 clean:
 	rm -rf bin dist .tools

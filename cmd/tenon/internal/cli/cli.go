@@ -34,7 +34,7 @@ type app struct {
 
 // Run carries out a command line and returns the exit status.
 func Run(args []string, version, commit string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 

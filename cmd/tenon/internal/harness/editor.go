@@ -37,8 +37,9 @@ type Editor struct {
 // Start runs a server on the project with the given initializationOptions.
 func (p *Project) Start(settings Object) *Editor {
 	p.T.Helper()
+	argv := slices.Concat(p.Wrapper, []string{Binary, "serve"})
 	e := &Editor{
-		t: p.T, project: p, server: p.Command(Binary, "serve"), gone: make(chan struct{}),
+		t: p.T, project: p, server: p.Command(argv[0], argv[1:]...), gone: make(chan struct{}),
 		buffers: map[string]*buffer{}, events: map[string][]Event{}, arrived: make(chan struct{}),
 		decide: func(Approval) string { return "once" },
 	}

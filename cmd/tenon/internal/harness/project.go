@@ -21,6 +21,8 @@ type Project struct {
 	Home    string
 	// Env is the environment of every process that the project starts. Later entries win.
 	Env []string
+	// Wrapper, if set, is a program and its arguments that Start runs the server under.
+	Wrapper []string
 }
 
 // NewProject makes a project that holds the given files.

@@ -3,6 +3,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 
 // ErrReported is a failure that the person has been told about already.
 var ErrReported = errors.New("failed")
+
+const installSeconds = 600
 
 // Options say where a session works and how it answers questions.
 type Options struct {
@@ -78,7 +81,28 @@ func (s *Session) Act(ctx context.Context, action, id string, more Object) error
 	if err != nil {
 		return err
 	}
-	return s.Report(result, s.term.Err)
+	if err := s.Report(result, s.term.Err); err != nil {
+		return err
+	}
+	return s.offerInstalls(ctx, result)
+}
+
+// offerInstalls offers to repeat, in the real tree, the installs that an apply has left in the shadow.
+// The offer is the approval that any live command needs.
+func (s *Session) offerInstalls(ctx context.Context, applied Result) error {
+	var data struct{ Installs []string }
+	if !s.term.Interactive || json.Unmarshal(applied.Data, &data) != nil {
+		return nil
+	}
+	for _, command := range data.Installs {
+		result, err := Request[Result](ctx, s, "tenon/tool/call",
+			Object{"name": "bash", "arguments": Object{"command": command, "live": true, "timeout_s": installSeconds}})
+		if err != nil {
+			return err
+		}
+		s.term.Err.Linef(terminal.Plain, "%s", result.Text)
+	}
+	return nil
 }
 
 // Report prints a result's text: a success to the given stream, a failure to standard error.
