@@ -25,7 +25,7 @@ func Request[Params, Result any](answer func(context.Context, Params) (Result, e
 // calls Release, so that it can take the snapshot that its positions refer to.
 func InOrder[Params, Result any](answer func(context.Context, Params) (Result, error)) Handler {
 	return func(ctx context.Context, raw jsonrpc2.RawMessage) (any, error) {
-		params, err := decode[Params](raw)
+		params, err := Decode[Params](raw)
 		if err != nil {
 			return nil, err
 		}
@@ -43,8 +43,9 @@ func InvalidParams(format string, args ...any) error {
 	return jsonrpc2.Errorf(jsonrpc2.InvalidParams, format, args...)
 }
 
-// decode takes absent params as an empty object, and [] too, as Lua sends one.
-func decode[Params any](raw jsonrpc2.RawMessage) (params Params, err error) {
+// Decode reads params, or says what is wrong with them. It takes absent params
+// as an empty object, and [] too, as Lua sends one.
+func Decode[Params any](raw jsonrpc2.RawMessage) (params Params, err error) {
 	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "[]" {
 		return params, nil
 	}

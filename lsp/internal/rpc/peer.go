@@ -169,7 +169,7 @@ func (p *Peer) admit(request *jsonrpc2.Request) (ctx context.Context, done func(
 }
 
 func (p *Peer) cancel(raw jsonrpc2.RawMessage) error {
-	params, err := decode[struct {
+	params, err := Decode[struct {
 		ID protocol.LSPAny `json:"id"`
 	}](raw)
 	if err != nil {

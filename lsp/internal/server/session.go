@@ -16,6 +16,7 @@ import (
 	"tenon/agent"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/review"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
@@ -35,6 +36,7 @@ type session struct {
 	version  string
 	editor   *editor.Editor
 	project  *project.Project
+	review   *review.Review
 	handlers map[string]rpc.Handler
 
 	mu      sync.Mutex // guards changed
@@ -56,20 +58,22 @@ func newSession(peer *rpc.Peer, hello editor.Hello, version string, log *slog.Lo
 		return nil, err
 	}
 	e.Attach(s.project.Workspace)
+	s.review = review.New(e, s.project)
 	s.handlers = s.methods()
+	maps.Copy(s.handlers, s.review.Methods())
 	s.project.Go(s.announceChanges)
 	return s, nil
 }
 
 func (s *session) close() error {
-	return s.project.Close()
+	return errors.Join(s.project.Close(), s.review.Close())
 }
 
-// methods is every message that an initialized server takes.
+// methods is every message that an initialized server takes, except the review's.
 func (s *session) methods() map[string]rpc.Handler {
 	return map[string]rpc.Handler{
-		protocol.MethodTextDocumentDidOpen:             rpc.Notification(s.editor.DidOpen),
-		protocol.MethodTextDocumentDidChange:           rpc.Notification(s.editor.DidChange),
+		protocol.MethodTextDocumentDidOpen:             rpc.Notification(s.didOpen),
+		protocol.MethodTextDocumentDidChange:           rpc.Notification(s.didChange),
 		protocol.MethodTextDocumentDidClose:            rpc.Notification(s.editor.DidClose),
 		protocol.MethodWorkspaceDidChangeConfiguration: rpc.Notification(s.changeSettings),
 
@@ -129,30 +133,47 @@ func (s *session) route(method string) rpc.Handler {
 }
 
 func (s *session) capabilities() protocol.ServerCapabilities {
-	return protocol.ServerCapabilities{
+	capabilities := protocol.ServerCapabilities{
 		PositionEncoding: s.editor.Rules.Encoding,
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
 		Experimental:     protocol.LSPAny(`{"tenon":{"protocol":1}}`),
 	}
+	s.review.Advertise(&capabilities)
+	return capabilities
+}
+
+func (s *session) didOpen(params editor.OpenParams) error {
+	defer s.announceSoon() // for its hints
+	return s.editor.DidOpen(params)
+}
+
+func (s *session) didChange(params editor.ChangeParams) error {
+	s.review.Typed()
+	return s.editor.DidChange(params)
 }
 
 // Approve implements tools.Approver.
 func (s *session) Approve(ctx context.Context, question tools.Question) (tools.Decision, error) {
 	decision, err := s.editor.Ask(ctx, question)
 	if errors.Is(err, editor.ErrCannotAsk) {
-		return decision, err
+		return s.review.Ask(ctx, question)
 	}
 	return decision, err
 }
 
 func (s *session) onEvent(event agent.Event) {
 	s.editor.Notify(MethodTaskEvent, event)
+	s.review.OnEvent(event)
 }
 
 func (s *session) onChange(changesetID string) {
 	s.mu.Lock()
 	s.changed[changesetID] = true
 	s.mu.Unlock()
+	s.announceSoon()
+}
+
+func (s *session) announceSoon() {
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -174,5 +195,6 @@ func (s *session) announceChanges(ctx context.Context) {
 		for _, id := range ids {
 			s.editor.Notify(methodChanged, project.Choice{ChangesetID: id})
 		}
+		s.review.Refresh()
 	}
 }

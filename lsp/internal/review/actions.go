@@ -1,0 +1,147 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/position"
+	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/rpc"
+	"tenon/workspace"
+)
+
+// titleWidth keeps a task's title short enough for a menu in 80 columns.
+const titleWidth = 28
+
+type actionParams struct {
+	TextDocument editor.Identifier `json:"textDocument"`
+	Range        position.Range    `json:"range"`
+	Context      struct {
+		Diagnostics []editor.Diagnostic            `json:"diagnostics"`
+		Only        []protocol.CodeActionKind      `json:"only"`
+		TriggerKind protocol.CodeActionTriggerKind `json:"triggerKind"`
+	} `json:"context"`
+}
+
+func (r *Review) codeActions(ctx context.Context, params actionParams) ([]protocol.CodeAction, error) {
+	document, isOpen := r.editor.Document(params.TextDocument.URI)
+	rpc.Release(ctx)
+	var actions []protocol.CodeAction
+	for _, c := range r.reviewCommands(ctx, params) {
+		actions = append(actions, action(protocol.CodeActionKindQuickFix, c))
+	}
+	if isOpen && !r.project.Workspace.Private(document.Path) {
+		actions = append(actions, taskActions(r.editor.Rules, document, params)...)
+	}
+	return slices.DeleteFunc(actions, func(a protocol.CodeAction) bool { return !isWanted(*a.Kind, params.Context.Only) }), nil
+}
+
+func isWanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.ContainsFunc(only, func(wanted protocol.CodeActionKind) bool {
+		return wanted == "" || strings.HasPrefix(string(kind)+".", string(wanted)+".")
+	})
+}
+
+func action(kind protocol.CodeActionKind, c protocol.Command) protocol.CodeAction {
+	return protocol.CodeAction{Title: editor.MessagePrefix + c.Title, Kind: &kind, Command: c}
+}
+
+func command(title, name string, argument any) protocol.Command {
+	encoded, _ := protocol.Marshal(argument) // only Tenon's own plain structs come here
+	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{encoded}}
+}
+
+// reviewCommands lists what can be done about work under way, the most pressing first.
+func (r *Review) reviewCommands(ctx context.Context, params actionParams) []protocol.Command {
+	commands := r.answerCommands()
+	if r.editor.Can.Review {
+		return commands
+	}
+	p := r.pages.find(params.TextDocument.URI)
+	marks := r.marksAt(params.TextDocument.URI)
+	commands = append(commands, r.selectionCommands(marks, params)...)
+	for _, summary := range r.project.Workspace.Changesets(ctx) {
+		at := slices.IndexFunc(marks, func(m mark) bool { return m.changeset.ID() == summary.ID })
+		switch {
+		case summary.Elsewhere:
+		case at < 0:
+			commands = append(commands, reviewCommand(summary))
+		default:
+			commands = append(commands, wholeCommands(summary, marks[at].changeset.Revision(), p, params.TextDocument.URI)...)
+		}
+	}
+	commands = append(commands, r.taskCommands()...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.applied != "" {
+		commands = append(commands, command("Undo the last accept", commandUndo, project.Choice{ChangesetID: r.applied}))
+	}
+	return commands
+}
+
+// selectionCommands act on the hunks under the cursor or the selection.
+func (r *Review) selectionCommands(marks []mark, params actionParams) (commands []protocol.Command) {
+	first, last := params.Range.Start.Line, params.Range.End.Line
+	if last > first && params.Range.End.Character == 0 {
+		last--
+	}
+	marks = slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !m.touches(first, last) })
+	for len(marks) > 0 {
+		// Hunks of one changeset in one state are settled together.
+		n := 1
+		for n < len(marks) && marks[n].changeset == marks[0].changeset && marks[n].Conflict == marks[0].Conflict {
+			n++
+		}
+		commands = append(commands, r.hunkCommands(params.TextDocument.URI, marks[:n]...)...)
+		marks = marks[n:]
+	}
+	return commands
+}
+
+func (r *Review) hunkCommands(from string, marks ...mark) []protocol.Command {
+	chosen := target{From: from}
+	chosen.ChangesetID = marks[0].changeset.ID()
+	for _, m := range marks {
+		// No revision is needed: a hunk whose text changes gets a new id.
+		chosen.HunkIDs = append(chosen.HunkIDs, m.ID)
+	}
+	if !marks[0].Conflict {
+		these := "this hunk"
+		if len(marks) > 1 {
+			these = fmt.Sprintf("these %d hunks", len(marks))
+		}
+		return []protocol.Command{command("Accept "+these, commandAccept, chosen), command("Reject "+these, commandReject, chosen)}
+	}
+	commands := []protocol.Command{command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen)}
+	if taskID := r.project.Agent.TaskOf(chosen.ChangesetID); taskID != "" {
+		prompt := fmt.Sprintf("I edited %s where you proposed a change, so the two conflict. Make your change again on top of my text.", marks[0].path)
+		commands = append(commands, command("Redo it on my lines", commandReply, reply{taskID, prompt}))
+	}
+	return commands
+}
+
+func reviewCommand(summary workspace.Summary) protocol.Command {
+	title := fmt.Sprintf("Review %q (%s)", shorten(summary.Title, titleWidth), verdicts[summary.Tested])
+	return command(title, commandReview, project.Choice{ChangesetID: summary.ID})
+}
+
+// wholeCommands act on all of a changeset, from a file that it changes or from its page p.
+func wholeCommands(summary workspace.Summary, revision int, p *page, from string) (commands []protocol.Command) {
+	if p != nil && *p.choice.Revision != revision {
+		return []protocol.Command{command("Open the newer diff", commandReview, project.Choice{ChangesetID: summary.ID})}
+	}
+	all := target{project.Choice{ChangesetID: summary.ID, Revision: &revision}, from}
+	if p == nil {
+		commands = append(commands, reviewCommand(summary))
+	}
+	if summary.Conflicts == 0 {
+		title := fmt.Sprintf("Accept all (%s, %s)", project.Count(summary.Hunks, "hunk"), verdicts[summary.Tested])
+		commands = append(commands, command(title, commandAccept, all))
+	}
+	return append(commands, command("Reject all", commandReject, all), command("Verify: run the tests", commandVerify, all))
+}

@@ -1,0 +1,210 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/wire"
+	"tenon/tools"
+	"tenon/workspace"
+)
+
+// target is the argument of a command about a changeset.
+type target struct {
+	project.Choice
+	// From is the URI of the document in which the person chose it.
+	From string `json:"from,omitempty"`
+}
+
+// resolve fills in the changeset of a command that names none: the one last
+// reviewed, as it was then, or else the only one pending.
+func (r *Review) resolve(ctx context.Context, t target) (target, error) {
+	if t.ChangesetID != "" {
+		return t, nil
+	}
+	pending := r.pending(ctx)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case slices.Contains(pending, r.reviewed.ChangesetID):
+		t.ChangesetID, t.Revision = r.reviewed.ChangesetID, r.reviewed.Revision
+	case len(pending) == 1:
+		t.ChangesetID = pending[0]
+	case len(pending) == 0:
+		return t, errNothingPending
+	default:
+		return t, workspace.Errorf(workspace.Ambiguous, "%d changes are pending. Review one first, from the code actions.", len(pending))
+	}
+	return t, nil
+}
+
+var errNothingPending = workspace.Errorf(workspace.Failed, "No change is pending.")
+
+// pending lists the changesets that this server may act on, oldest first.
+func (r *Review) pending(ctx context.Context) (ids []string) {
+	for _, summary := range r.project.Workspace.Changesets(ctx) {
+		if !summary.Elsewhere {
+			ids = append(ids, summary.ID)
+		}
+	}
+	return ids
+}
+
+func (r *Review) review(ctx context.Context, t target, _ string) (any, error) {
+	if t.ChangesetID == "" {
+		pending := r.pending(ctx)
+		if len(pending) == 0 {
+			return nil, errNothingPending
+		}
+		t.ChangesetID = pending[len(pending)-1]
+	}
+	changeset, err := r.project.Changeset(t.ChangesetID)
+	if err != nil {
+		return nil, err
+	}
+	r.Refresh()
+	return nil, r.showDiff(ctx, changeset)
+}
+
+func (r *Review) accept(ctx context.Context, t target, _ string) (any, error) {
+	return r.decide(ctx, t, func(ctx context.Context, choice project.Choice) (tools.Result, error) {
+		result, err := r.project.Apply(ctx, choice)
+		if applied, ok := result.Data.(project.Applied); ok && applied.Hunks > 0 {
+			r.mu.Lock()
+			r.applied = choice.ChangesetID
+			r.mu.Unlock()
+		}
+		return result, err
+	})
+}
+
+func (r *Review) reject(ctx context.Context, t target, _ string) (any, error) {
+	return r.decide(ctx, t, r.project.Reject)
+}
+
+func (r *Review) settle(ctx context.Context, t target, _ string) (any, error) {
+	return r.decide(ctx, t, r.project.Settle)
+}
+
+func (r *Review) undo(ctx context.Context, t target, _ string) (any, error) {
+	if t.ChangesetID == "" {
+		history := r.project.Workspace.History(ctx)
+		if len(history) == 0 {
+			return nil, workspace.Errorf(workspace.Failed, "There is nothing to undo.")
+		}
+		t.ChangesetID = history[0].ID
+	}
+	return r.decide(ctx, t, func(ctx context.Context, choice project.Choice) (tools.Result, error) {
+		result, err := r.project.Undo(ctx, choice)
+		if result.Changeset != nil && !result.Changeset.Snapshot(ctx).CanUndo {
+			r.mu.Lock()
+			r.applied = ""
+			r.mu.Unlock()
+		}
+		return result, err
+	})
+}
+
+// decide carries out a decision and tells the person how it went.
+func (r *Review) decide(ctx context.Context, t target, act func(context.Context, project.Choice) (tools.Result, error)) (any, error) {
+	t, err := r.resolve(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	p := r.pages.find(t.From)
+	result, err := act(ctx, t.Choice)
+	if err != nil {
+		return nil, err
+	}
+	if !result.OK() {
+		r.editor.Warn(result.Text)
+		return wire.ResultOf(ctx, r.editor, result), nil
+	}
+	if p != nil {
+		r.advance(ctx, p, t.HunkIDs)
+	}
+	message := result.Text
+	applied, _ := result.Data.(project.Applied)
+	if slices.ContainsFunc(applied.Files, func(file workspace.Touched) bool { return file.Open }) {
+		message += " Not saved yet."
+	}
+	r.editor.Inform(message)
+	return wire.ResultOf(ctx, r.editor, result), nil
+}
+
+// advance follows a decision made on a diff page, which can't be rewritten: it
+// marks what is resolved, and moves to the next hunk or else back to the code.
+func (r *Review) advance(ctx context.Context, p *page, decided []string) {
+	left := r.pageMarks(p)
+	var hints []protocol.Diagnostic
+	from := 0
+	for _, s := range p.sections {
+		if !slices.ContainsFunc(left, func(m mark) bool { return m.ID == s.hunkID }) {
+			hints = append(hints, hint(lineRange(s.first, s.first), "No longer pending"))
+		}
+		if slices.Contains(decided, s.hunkID) {
+			from = s.first
+		}
+	}
+	r.publish(p.uri, hints)
+
+	// Failing to move the cursor is not worth a message.
+	if len(left) > 0 {
+		next := max(0, slices.IndexFunc(left, func(m mark) bool { return int(m.span.Start.Line) >= from }))
+		_ = r.show(ctx, p.uri, int(left[next].span.Start.Line))
+		return
+	}
+	view := r.project.Workspace.View()
+	for _, s := range p.sections {
+		if _, err := view.Read(s.path); err == nil {
+			_ = r.show(ctx, r.editor.URI(s.path), s.line)
+			return
+		}
+	}
+}
+
+// verify answers at once, since editors give up on a request long before tests do.
+func (r *Review) verify(ctx context.Context, t target, command string) (any, error) {
+	t, err := r.resolve(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	edits := r.edits.Load()
+	r.editor.Inform("Running the tests…")
+	r.project.Go(func(lifetime context.Context) {
+		ctx, cancel := context.WithCancel(lifetime)
+		defer cancel()
+		progress := r.beginProgress(ctx, "Verify", cancel)
+		result, err := r.project.Verify(ctx, t.Choice, command)
+		progress.end()
+		if err != nil {
+			result = tools.Fail(err)
+		}
+		r.reportVerified(lifetime, result, r.edits.Load() == edits)
+	})
+	return nil, nil
+}
+
+func (r *Review) reportVerified(ctx context.Context, result tools.Result, mayOpen bool) {
+	// Only a command that ran has data.
+	if result.Data == nil || result.Changeset == nil {
+		r.editor.Warn(result.Text)
+		return
+	}
+	snapshot := result.Changeset.Snapshot(ctx)
+	if result.OK() {
+		r.editor.Inform(describeTests(snapshot))
+		return
+	}
+	if mayOpen {
+		var output page
+		output.add("", fmt.Sprintf("# Verify: %s\n\n", shorten(snapshot.Title, pageWidth)))
+		output.add("    ", result.Text)
+		_ = r.showPage(ctx, &output, "verify", ".md") // the message below stands alone
+	}
+	r.editor.Warn(describeTests(snapshot))
+}

@@ -1,0 +1,194 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/lsp/internal/project"
+	"tenon/workspace"
+)
+
+const (
+	contextLines = 3
+	outputLines  = 15 // of a failed test
+	pageWidth    = 72 // leaves room for a gutter in 80 columns
+)
+
+// showDiff opens a changeset's diff, under what its task said of it.
+func (r *Review) showDiff(ctx context.Context, changeset *workspace.Changeset) error {
+	snapshot := changeset.Snapshot(ctx)
+	if len(snapshot.Files) == 0 {
+		return workspace.Errorf(workspace.Stale, "Nothing of %q is pending.", shorten(snapshot.Title, 40))
+	}
+	p := diffPage(snapshot, r.answerOf(snapshot.TaskID))
+	r.mu.Lock()
+	r.reviewed = p.choice
+	r.mu.Unlock()
+	return r.showPage(ctx, p, snapshot.Title, ".diff")
+}
+
+func diffPage(snapshot workspace.Snapshot, answer string) *page {
+	p := &page{choice: project.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}}
+	p.comment(snapshot.Title)
+	p.comment(describeTests(snapshot))
+	if test, _ := project.DecidingTest(snapshot.Checks); snapshot.Tested == workspace.TestsFailed {
+		lines := slices.Collect(strings.Lines(test.Output))
+		p.add("#   ", strings.Join(lines[max(0, len(lines)-outputLines):], ""))
+	}
+	if answer != "" {
+		p.comment("\n" + answer)
+	}
+	p.comment("\nNothing is applied yet. Accept or reject with a code action, here or on a hunk.")
+	for _, file := range snapshot.Files {
+		p.addFile(file)
+	}
+	return p
+}
+
+func describeTests(snapshot workspace.Snapshot) string {
+	test, ran := project.DecidingTest(snapshot.Checks)
+	if !ran {
+		return "Untested."
+	}
+	verdict := verdicts[snapshot.Tested]
+	text := fmt.Sprintf("%s%s: %s", strings.ToUpper(verdict[:1]), verdict[1:], test.Command)
+	if detail := cmp.Or(test.Doubt, test.Summary); detail != "" {
+		text += " (" + detail + ")"
+	}
+	return text
+}
+
+var verdicts = map[workspace.Tested]string{
+	workspace.TestsPassed: "tests passed",
+	workspace.TestsFailed: "tests FAILED",
+	workspace.TestsStale:  "tests out of date",
+	workspace.Untested:    "untested",
+}
+
+// comment adds wrapped prose that can't be taken for part of the diff.
+func (p *page) comment(text string) {
+	for line := range strings.Lines(wrap(text, pageWidth-2)) {
+		p.lines = append(p.lines, strings.TrimRight("# "+line, " \r\n"))
+	}
+}
+
+// wrap breaks long lines at spaces, and leaves indented and fenced ones alone.
+func wrap(text string, width int) string {
+	var wrapped strings.Builder
+	fenced := false
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		}
+		for !fenced && len(line) > width+1 && !strings.ContainsAny(line[:1], " \t|") {
+			at := strings.LastIndexByte(line[:width+1], ' ')
+			if at < 0 {
+				break
+			}
+			wrapped.WriteString(line[:at] + "\n")
+			line = line[at+1:]
+		}
+		wrapped.WriteString(line)
+	}
+	return wrapped.String()
+}
+
+// addFile gives each hunk a section of its own, so that a line of the page names one hunk.
+func (p *page) addFile(file workspace.File) {
+	before, after := "a/"+cmp.Or(file.From, file.Path), "b/"+file.Path
+	switch file.Change {
+	case workspace.Create:
+		before = "/dev/null"
+	case workspace.Delete:
+		after = "/dev/null"
+	}
+	p.lines = append(p.lines, "", "--- "+oneLine(before), "+++ "+oneLine(after))
+
+	shown, line, shift := 0, 1, 0 // the offset and line up to which the text is behind us, and the lines added so far
+	for i, hunk := range file.Hunks {
+		lead, trail, end := "", "", shown
+		if hunk.Note == "" && hunk.Start >= shown {
+			limit := len(file.Text)
+			if i+1 < len(file.Hunks) {
+				limit = max(hunk.End, file.Hunks[i+1].Start)
+			}
+			lead, trail = lastLines(file.Text[shown:hunk.Start]), firstLines(file.Text[hunk.End:limit])
+			line += strings.Count(file.Text[shown:hunk.Start-len(lead)], "\n")
+			end = hunk.End + len(trail)
+		}
+		kept := countLines(lead) + countLines(trail)
+		removed, added := kept+countLines(presentText(hunk)), kept+countLines(hunk.NewText)
+
+		first := len(p.lines)
+		p.lines = append(p.lines, strings.TrimSpace(fmt.Sprintf("@@ -%s +%s @@ %s", span(line, removed), span(line+shift, added), remark(hunk))))
+		p.add(" ", lead)
+		p.addChange(hunk)
+		p.add(" ", trail)
+		p.sections = append(p.sections, section{file.Path, hunk.ID, first, len(p.lines) - 1, line - 1 + countLines(lead)})
+		if end > shown {
+			shown, line = end, line+removed
+		}
+		shift += added - removed
+	}
+}
+
+// addChange shows what accepting a hunk would do. For a conflict, that is after taking the proposal.
+func (p *page) addChange(hunk workspace.Hunk) {
+	for i, text := range []string{presentText(hunk), hunk.NewText} {
+		p.add([]string{"-", "+"}[i], text)
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			p.lines = append(p.lines, `\ No newline at end of file`)
+		}
+	}
+}
+
+func presentText(hunk workspace.Hunk) string {
+	if hunk.Conflict {
+		return hunk.CurrentText
+	}
+	return hunk.OldText
+}
+
+func remark(hunk workspace.Hunk) string {
+	if hunk.Conflict {
+		return "CONFLICT: - is yours, + is the proposal"
+	}
+	return oneLine(hunk.Note)
+}
+
+func span(first, count int) string {
+	if count == 0 {
+		first--
+	}
+	return fmt.Sprintf("%d,%d", first, count)
+}
+
+func oneLine(text string) string {
+	return strings.ReplaceAll(text, "\n", `\n`)
+}
+
+func countLines(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}
+
+func firstLines(text string) string {
+	rest := text
+	for range contextLines {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	return text[:len(text)-len(rest)]
+}
+
+func lastLines(text string) string {
+	start := len(text)
+	for range contextLines {
+		start = strings.LastIndexByte(text[:max(0, start-1)], '\n') + 1
+	}
+	return text[start:]
+}

@@ -1,0 +1,106 @@
+// Package review does Tenon's main job with standard LSP alone: code actions and
+// commands start tasks and settle hunks, hints and lenses mark what is pending,
+// and diffs, answers and questions open as pages. For a plugin that draws the
+// review itself, only the code actions that start a task remain.
+package review
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/rpc"
+)
+
+// Review is safe for concurrent use.
+type Review struct {
+	editor  *editor.Editor
+	project *project.Project
+	pages   shelf
+
+	edits  atomic.Int64 // counts the person's changes to documents
+	serial atomic.Int64 // numbers questions and progress tokens
+
+	mu        sync.Mutex // guards the fields below
+	tasks     map[string]*followedTask
+	cancels   map[string]func() // by progress token
+	questions []*question
+	reviewed  project.Choice // the changeset last shown, at its revision then
+	applied   string         // the changeset last accepted from
+
+	refreshing sync.Mutex // guards hinted, and keeps hints in order on the wire
+	hinted     map[uri.URI]bool
+}
+
+// New returns the review of a project in an editor.
+func New(e *editor.Editor, p *project.Project) *Review {
+	return &Review{
+		editor: e, project: p,
+		pages: shelf{stateDir: p.Workspace.StateDir(), byName: map[string]*page{}},
+		tasks: map[string]*followedTask{}, cancels: map[string]func(){},
+	}
+}
+
+// Methods are the standard messages that the review answers.
+func (r *Review) Methods() map[string]rpc.Handler {
+	return map[string]rpc.Handler{
+		protocol.MethodInitialized:                  rpc.Notification(r.resume),
+		protocol.MethodTextDocumentCodeAction:       rpc.InOrder(r.codeActions),
+		protocol.MethodTextDocumentCodeLens:         rpc.Request(r.lenses),
+		protocol.MethodTextDocumentHover:            rpc.Request(r.hover),
+		protocol.MethodWorkspaceExecuteCommand:      rpc.InOrder(r.execute),
+		protocol.MethodWindowWorkDoneProgressCancel: rpc.Notification(r.cancelProgress),
+	}
+}
+
+// Advertise adds the review's capabilities. Editors merge each of them across
+// servers, so none takes over from the language's own.
+func (r *Review) Advertise(capabilities *protocol.ServerCapabilities) {
+	capabilities.CodeActionProvider = &protocol.CodeActionOptions{
+		CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindRefactorRewrite},
+	}
+	if r.editor.Can.Review {
+		return
+	}
+	capabilities.HoverProvider = protocol.Boolean(true)
+	capabilities.CodeLensProvider = &protocol.CodeLensOptions{}
+	capabilities.ExecuteCommandProvider.Commands = slices.Sorted(maps.Keys(r.commands()))
+}
+
+// Typed notes that the person has changed a document.
+func (r *Review) Typed() {
+	r.edits.Add(1)
+}
+
+// Close removes the pages.
+func (r *Review) Close() error {
+	return r.pages.clear()
+}
+
+// resume brings back the hints of what an earlier session left pending.
+func (r *Review) resume(any) error {
+	if !r.editor.Can.CodeActions || r.editor.Can.Review {
+		return nil
+	}
+	r.project.Go(func(ctx context.Context) {
+		held := 0
+		for _, summary := range r.project.Workspace.Changesets(ctx) {
+			if _, err := r.project.Changeset(summary.ID); err == nil {
+				held++
+			}
+		}
+		if held > 0 {
+			r.Refresh()
+			r.editor.Inform(fmt.Sprintf("%s to review. See the code actions.", project.Count(held, "earlier change")))
+		}
+	})
+	return nil
+}
