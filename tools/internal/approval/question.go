@@ -1,6 +1,11 @@
 package approval
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+var errNobodyToAsk = errors.New("this client takes no questions")
 
 // Kind is what a question is about. The values are part of the wire contract.
 type Kind string
