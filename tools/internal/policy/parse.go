@@ -272,3 +272,13 @@ func constant(expression syntax.Node) bool {
 	})
 	return isConstant
 }
+
+// Folders lists where the line's cd commands lead, as absolute paths and the last first.
+func (l *Line) Folders(place Place) []string {
+	folders := []string{place.resolve("", ".")}
+	for c := range everyCommand(l.commands) {
+		folders = append(folders, place.resolve(c.dir, "."))
+	}
+	slices.Reverse(folders)
+	return slices.Compact(folders)
+}
