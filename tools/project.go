@@ -2,29 +2,67 @@ package tools
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
+	"tenon/tools/internal/gittool"
+	"tenon/tools/internal/policy"
+	"tenon/tools/internal/runner"
+	"tenon/tools/internal/toolchain"
 	"tenon/workspace"
 )
+
+// probeTimeout is how long a task's start waits for git on a huge repository.
+const probeTimeout = 2 * time.Second
 
 // CheckCommand is the command that tests the project: the person's choice, else what its files suggest, else "".
 func (d *Dispatcher) CheckCommand(view *workspace.View) string {
 	if check := d.settings.Load().Check; check != nil {
 		return *check
 	}
-	return ""
+	return toolchain.TestCommand(toolchain.In(view))
 }
 
 // ScriptCommand is the line that runs a package.json script or a make target.
 func (d *Dispatcher) ScriptCommand(view *workspace.View, name string) (string, error) {
-	return "", errUnwired
+	return toolchain.ScriptCommand(toolchain.In(view), name)
+}
+
+// IsInstall reports whether a shell line installs dependencies, and so needs the network.
+func IsInstall(command string) bool {
+	return policy.Parse(command).IsInstall()
 }
 
 // Probe describes the system, the toolchains, the git state and the layout in a few lines for a model.
 func (d *Dispatcher) Probe(ctx context.Context) string {
-	return ""
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	git := make(chan string, 1)
+	go func() { git <- d.repository().Describe(ctx) }()
+	text := toolchain.Probe(ctx, toolchain.In(d.workspace.View()), d.lookingEnv())
+	if state := <-git; state != "" {
+		text += "\nGit: " + state
+	}
+	return text
 }
 
 // Tracked lists the files that git tracks, for workspace.Options.Tracked.
 func (d *Dispatcher) Tracked(ctx context.Context) ([]string, error) {
-	return nil, nil
+	return d.repository().Tracked(ctx)
+}
+
+func (d *Dispatcher) repository() gittool.Repository {
+	return gittool.At(d.workspace.Root(), d.lookingEnv())
+}
+
+// lookingEnv is for programs that run unasked. Its PATH has no folder of the project's, such as node_modules/.bin.
+func (d *Dispatcher) lookingEnv() []string {
+	env := runner.Environment([]string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}, nil)
+	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(env, "PATH")), func(dir string) bool {
+		resolved, err := filepath.EvalSymlinks(dir)
+		return err != nil || !filepath.IsAbs(dir) || strings.HasPrefix(resolved+"/", d.workspace.Root()+"/")
+	})
+	return runner.Setenv(env, "PATH", strings.Join(dirs, string(filepath.ListSeparator)))
 }

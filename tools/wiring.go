@@ -3,12 +3,14 @@ package tools
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"tenon/tools/internal/approval"
 	"tenon/tools/internal/audit"
 	"tenon/tools/internal/diagnostics"
 	"tenon/tools/internal/filetools"
+	"tenon/tools/internal/gittool"
 	"tenon/tools/internal/policy"
 	"tenon/tools/internal/redact"
 	"tenon/tools/internal/tool"
@@ -34,7 +36,8 @@ type parts struct {
 func (d *Dispatcher) wire(options Options) {
 	w := d.workspace
 	d.audit = audit.Open(w.StateDir(), &d.secrets)
-	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit})
+	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit, Secrets: &d.secrets, Log: d.log})
+	d.secrets.AddEnv(os.Environ())
 
 	d.registry = slices.Concat(
 		filetools.Tools(),
@@ -43,7 +46,7 @@ func (d *Dispatcher) wire(options Options) {
 
 		// shell tools
 
-		// git
+		[]tool.Tool{gittool.Tool(gittool.Deps{Gate: d.gate, Secrets: &d.secrets, Repository: d.repository, Live: unwiredLive})},
 
 		[]tool.Tool{d.diagnostics.Tool()},
 	)
@@ -81,4 +84,8 @@ func (d *Dispatcher) PendingInstalls(changeset *workspace.Changeset) []string {
 
 // Release frees the shadow of a changeset that has been resolved. Its next command makes a new one.
 func (d *Dispatcher) Release(changeset *workspace.Changeset) {
+}
+
+func unwiredLive(context.Context, *tool.Request, string, ...string) tool.Result {
+	return tool.Fail(errUnwired)
 }

@@ -54,5 +54,5 @@ func wanted(run Run, complaints string) string {
 
 // mentions reports whether text holds word as a whole: ".env" is not in "process.env" or ".env.local".
 func mentions(text, word string) bool {
-	return strings.Contains(text, word) && regexp.MustCompile(`(?:^|[^\w.-])` + regexp.QuoteMeta(word) + `(?:$|[^\w.-]|\.(?:\s|$))`).MatchString(text)
+	return strings.Contains(text, word) && regexp.MustCompile(`(?:^|[^\w.-])`+regexp.QuoteMeta(word)+`(?:$|[^\w.-]|\.(?:\s|$))`).MatchString(text)
 }

@@ -57,7 +57,9 @@ var respects = []struct {
 	name  string
 	erase func(string) string
 }{
-	{"trailing space", func(s string) string { return mapLines(s, func(l string) string { return strings.TrimRight(l, " \t") }) }},
+	{"trailing space", func(s string) string {
+		return mapLines(s, func(l string) string { return strings.TrimRight(l, " \t") })
+	}},
 	{"indentation", func(s string) string { return mapLines(s, func(l string) string { return strings.TrimLeft(l, " \t") }) }},
 	{"blank lines", func(s string) string {
 		return strings.Join(slices.DeleteFunc(strings.Split(s, "\n"), func(l string) bool { return strings.TrimSpace(l) == "" }), "\n")
