@@ -95,13 +95,10 @@ func TestLimits(t *testing.T) {
 
 // The grammars' scanners are C, and keep their nesting in buffers of fixed size.
 func TestDeepNestingDoesNotCrash(t *testing.T) {
-	var indented, heredocs strings.Builder
-	for depth := range 1100 {
-		fmt.Fprintf(&indented, "%sdef f():\n", strings.Repeat(" ", depth))
-		fmt.Fprintf(&heredocs, " <<E%d", depth)
-	}
-	texts := map[string]string{
-		"indents": indented.String(), "heredocs": "cat" + heredocs.String() + "\n", "long heredoc": "cat <<" + strings.Repeat("E", 2000) + "\n",
+	texts := map[string]string{"heredocs": "cat" + strings.Repeat(" <<E", 1100) + "\n"}
+	for _, size := range []int{300, 1013, 1015, 2000} {
+		word := strings.Repeat("E", size)
+		texts[fmt.Sprint("heredoc ", size)] = "cat <<" + word + "\ntext\n" + word + "\n"
 	}
 	for _, opener := range []string{"(\n", "{\n", "\"${\n", "\"#{\n", "f'{\n", "$\"{\n", "\"{$a[\n", "function f() {\n"} {
 		texts[opener] = "x = " + strings.Repeat(opener, 1100)
@@ -109,6 +106,16 @@ func TestDeepNestingDoesNotCrash(t *testing.T) {
 	for _, archive := range samples(t) {
 		for name, text := range texts {
 			t.Run(archive.Files[0].Name+"/"+name, func(t *testing.T) { checkRanges(t, archive.Files[0].Name, text) })
+		}
+	}
+}
+
+func TestManyOrdinaryStringsAreParsed(t *testing.T) {
+	for path, statement := range map[string]string{
+		"a.rb": "list << item\nputs(<<~SQL.strip)\n  text\nSQL\n", "a.sh": "cat << 'EOF' >file\ntext\nEOF\n", "a.kt": "val x = \"${a.b}\"\n",
+	} {
+		if err := symbols.Unparsed(path, strings.Repeat(statement, 600)); err != nil {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

@@ -32,6 +32,8 @@ type Language struct {
 	files   string // extensions with their dots, and whole file names
 	grammar func() *sitter.Language
 	queries string // files under queries/, of which the earlier wins where two capture one name
+	// overflows, if set, reports text that would crash the grammar's scanner.
+	overflows func(text string) bool
 
 	outline, roles lazyQuery
 }
@@ -47,11 +49,11 @@ var languages = []*Language{
 	{name: "C", files: ".c .h", grammar: c.GetLanguage, queries: "c"},
 	{name: "C++", files: ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp", grammar: cpp.GetLanguage, queries: "cpp c"},
 	{name: "C#", files: ".cs", grammar: csharp.GetLanguage, queries: "csharp"},
-	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: ruby.GetLanguage, queries: "ruby"},
+	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: ruby.GetLanguage, queries: "ruby", overflows: overflowsHeredocs},
 	{name: "PHP", files: ".php", grammar: php.GetLanguage, queries: "php"},
-	{name: "Kotlin", files: ".kt .kts", grammar: kotlin.GetLanguage, queries: "kotlin"},
+	{name: "Kotlin", files: ".kt .kts", grammar: kotlin.GetLanguage, queries: "kotlin", overflows: overflowsTemplates},
 	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua"},
-	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: bash.GetLanguage, queries: "bash"},
+	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: bash.GetLanguage, queries: "bash", overflows: overflowsHeredocs},
 	{name: "Markdown", files: ".md .markdown"}, // headings need no grammar
 }
 

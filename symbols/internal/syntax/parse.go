@@ -43,6 +43,8 @@ func (l *Language) Parse(text string, withRoles bool) (Facts, error) {
 		return Facts{}, fmt.Errorf("it is larger than %d MiB", maxSize>>20)
 	case len(text) > minifiedSize && len(text)/(strings.Count(text, "\n")+1) > minifiedLine:
 		return Facts{}, errors.New("it is minified")
+	case l.overflows != nil && l.overflows(text):
+		return Facts{}, errors.New("it has more open strings than its grammar can hold")
 	case l.grammar == nil:
 		return parseMarkdown(text), nil
 	}
