@@ -45,6 +45,9 @@ func (d *Dispatcher) Probe(ctx context.Context) string {
 	if state := <-git; state != "" {
 		text += "\nGit: " + state
 	}
+	if dirs := d.openLibraries(); len(dirs) > 0 {
+		text += "\n" + describeLibraries(dirs)
+	}
 	return text
 }
 
