@@ -34,6 +34,8 @@ type Language struct {
 	queries string // files under queries/, of which the earlier wins where two capture one name
 	// overflows, if set, reports text that would crash the grammar's scanner.
 	overflows func(text string) bool
+	// disguise, if set, hides from the grammar what it misreads. Every byte keeps its offset.
+	disguise func(text string) string
 
 	outline, roles lazyQuery
 }
@@ -52,7 +54,7 @@ var languages = []*Language{
 	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: ruby.GetLanguage, queries: "ruby", overflows: overflowsHeredocs},
 	{name: "PHP", files: ".php", grammar: php.GetLanguage, queries: "php"},
 	{name: "Kotlin", files: ".kt .kts", grammar: kotlin.GetLanguage, queries: "kotlin", overflows: overflowsTemplates},
-	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua"},
+	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua", disguise: plainLuaComments},
 	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: bash.GetLanguage, queries: "bash", overflows: overflowsHeredocs},
 	{name: "Markdown", files: ".md .markdown"}, // headings need no grammar
 }
@@ -88,6 +90,12 @@ func looksLikeCPP(text string) bool {
 		}
 	}
 	return false
+}
+
+// plainLuaComments makes doc comments ordinary ones. The grammar parses their annotations, and loses
+// whole functions over those that it doesn't know.
+func plainLuaComments(text string) string {
+	return strings.ReplaceAll(text, "---", "-- ")
 }
 
 //go:embed queries/*.scm

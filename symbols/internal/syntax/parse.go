@@ -56,8 +56,12 @@ func (l *Language) parseBy(deadline time.Time, text string, withRoles bool) (Fac
 	defer parser.Close()
 	parser.SetLanguage(l.grammar())
 	parser.SetOperationLimit(max(1, int(time.Until(deadline).Microseconds())))
+	input := text
+	if l.disguise != nil {
+		input = l.disguise(text)
+	}
 	// Some grammars want a last line ended, and call it an error otherwise.
-	tree, err := parser.ParseCtx(context.Background(), nil, append([]byte(text), '\n'))
+	tree, err := parser.ParseCtx(context.Background(), nil, append([]byte(input), '\n'))
 	if err != nil {
 		return Facts{}, errTooSlow
 	}

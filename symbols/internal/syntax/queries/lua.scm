@@ -2,8 +2,8 @@
 (variable_declaration name: (variable_declarator) @name value: (function)) @function
 (field name: (identifier) @name value: (function)) @function
 (program (variable_declaration (local) name: (variable_declarator) @name) @variable)
-[(comment) (emmy_documentation)] @comment
+(comment) @comment
 
 ;; roles
-[(comment) (emmy_documentation)] @comment
+(comment) @comment
 [(string) (string_argument)] @string
