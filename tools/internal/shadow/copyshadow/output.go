@@ -65,7 +65,7 @@ func (o *output) inspect(chunk []byte) {
 	end := bytes.LastIndexByte(o.line, '\n') + 1
 	if lines := o.line[:end]; isRefusal(lines) || o.moves.Mentioned(lines) {
 		for line := range bytes.Lines(lines) {
-			line = o.withoutCopy(line[:min(len(line), longestLine)])
+			line = line[:min(len(line), longestLine)]
 			if isRefusal(line) && len(o.refusals) < mostLines {
 				o.refusals = append(o.refusals, string(line))
 			}
@@ -75,14 +75,6 @@ func (o *output) inspect(chunk []byte) {
 		}
 	}
 	o.line = slices.Delete(o.line, 0, max(end, len(o.line)-longestLine))
-}
-
-// withoutCopy blanks the copy's own paths, which may lie under the real root.
-func (o *output) withoutCopy(line []byte) []byte {
-	for _, move := range o.moves {
-		line = bytes.ReplaceAll(line, []byte(move.To), []byte("copy"))
-	}
-	return line
 }
 
 func isRefusal(text []byte) bool {

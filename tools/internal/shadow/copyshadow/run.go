@@ -82,7 +82,9 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 			r.holdsOutput = true
 			continue
 		}
-		tree.Take(change)
+		if tree.Reset(change.Path); fate == shadow.Staged {
+			tree.Redate(change)
+		}
 		// A folder that has entries is implied by them, or only holds output.
 		isImplied := change.After.IsDir() && (change.Before.IsDir() || !tree.IsEmpty(change.Path))
 		switch name, _ := r.scene.ToRoot(change.Path); {

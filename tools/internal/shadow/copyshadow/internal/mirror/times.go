@@ -75,10 +75,9 @@ func (u *update) outdateBuilds() error {
 	return nil
 }
 
-// Take resets a path whose new content goes to the changeset. If it comes back as an override, the file
-// keeps the time that the command gave it, unless that would hide the change, as after mv or cp -p.
-func (m *Mirror) Take(change track.Change) {
-	m.Reset(change.Path)
+// Redate gives the present time to a file that a command wrote, if the time that it has would hide the change
+// from a build tool, as after mv or cp -p.
+func (m *Mirror) Redate(change track.Change) {
 	m.remember(change.Path, change.Before)
 	after := change.After
 	if !after.IsFile() || after.Size == change.Before.Size && after.ModTime == change.Before.ModTime && after.Mode != change.Before.Mode {

@@ -38,7 +38,7 @@ func HandlingOf(name string, generated bool) Handling {
 		return Omitted
 	case pathRecords.MatchString(base), within("CMakeFiles"), generated && (within(".bin") || path.Base(path.Dir(name)) == "bin"):
 		return Record
-	case isLibrary, within(".git"), InCargoOutput(name):
+	case isLibrary, within(".git"), within("objects/info"), InCargoOutput(name):
 		return Verbatim
 	case generated:
 		return Output

@@ -4,6 +4,7 @@ package relocate
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -83,25 +84,32 @@ func (m Moves) next(text []byte, from int) (start int, found Move) {
 		if start >= 0 {
 			end = min(end, start+len(move.From))
 		}
-		if i := indexPath(text, from, end, move.From); i >= 0 && (start < 0 || i < start) {
+		if i := m.index(text, from, end, move.From); i >= 0 && (start < 0 || i < start) {
 			start, found = i, move
 		}
 	}
 	return start, found
 }
 
-// indexPath finds dir in text[from:end] where it is not part of a longer name or the tail of another path.
-func indexPath(text []byte, from, end int, dir string) int {
+// index finds dir in text[from:end] where it is not part of a longer name or the tail of another path.
+func (m Moves) index(text []byte, from, end int, dir string) int {
 	for {
 		i := bytes.Index(text[from:end], []byte(dir))
 		if i < 0 {
 			return -1
 		}
-		if i += from; startsPath(text[:i]) && endsName(text[i+len(dir):]) {
+		if i += from; startsPath(text[:i]) && endsName(text[i+len(dir):]) && !m.inCopy(dir, text[i:]) {
 			return i
 		}
 		from = i + 1
 	}
+}
+
+// inCopy reports whether text starts with the path of a copy that lies inside the folder dir.
+func (m Moves) inCopy(dir string, text []byte) bool {
+	return slices.ContainsFunc(m, func(move Move) bool {
+		return strings.HasPrefix(move.To, dir+"/") && bytes.HasPrefix(text, []byte(move.To))
+	})
 }
 
 func startsPath(before []byte) bool {
