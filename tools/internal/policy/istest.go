@@ -18,7 +18,7 @@ func (l *Line) IsTest(check string, place Place) bool {
 	if len(checkLine.statements) == 1 {
 		t.check = checkLine.commandOf[checkLine.statements[0]]
 	}
-	if l.definesFunction || anyCommand(l.commands, changesShell) || t.undoesChanges() {
+	if l.invalid || l.definesFunction || anyCommand(l.commands, changesShell) || t.undoesChanges() {
 		return false
 	}
 	return t.list(l.statements, shellMode{}) == decisive

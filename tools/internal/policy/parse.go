@@ -28,7 +28,7 @@ type Line struct {
 	// unresolved says what syntax alone can't tell about the line, if anything.
 	unresolved string
 
-	definesFunction, forkBomb, runsDownload bool
+	invalid, definesFunction, forkBomb, runsDownload bool
 }
 
 // Parse reads a line of bash. What it can't read is left unresolved, which no verdict trusts.
@@ -62,6 +62,7 @@ func (r *reader) script(text string) []*syntax.Stmt {
 	var statements []*syntax.Stmt
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
+			r.line.invalid = true
 			r.unresolved("it isn't valid shell syntax (%v)", err)
 			continue
 		}

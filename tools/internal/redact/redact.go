@@ -49,15 +49,15 @@ func (s *Secrets) known() []string {
 
 // Text returns text with each secret replaced by Mark.
 func (s *Secrets) Text(text string) string {
-	return hide(text, 0, len(text), s.find(text))
+	return hide(text, 0, len(text), s.find(text, 0))
 }
 
 // span is where a secret lies in a text.
 type span struct{ start, end int }
 
-// find returns the secrets in text, in order, with those that overlap joined.
-func (s *Secrets) find(text string) []span {
-	spans := findShapes(text)
+// find returns the secrets in text, in order, with those that overlap joined. No shape starts before from.
+func (s *Secrets) find(text string, from int) []span {
+	spans := findShapes(text, from)
 	for _, value := range s.known() {
 		for start := range occurrences(text, value) {
 			spans = append(spans, span{start, start + len(value)})

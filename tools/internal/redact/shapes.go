@@ -47,10 +47,10 @@ var shapes = []shape{
 // maxToken bounds how far a shape is followed, and so what a stream holds back.
 const maxToken = 16 << 10
 
-func findShapes(text string) []span {
+func findShapes(text string, from int) []span {
 	var spans []span
 	for _, s := range shapes {
-		searched := 0
+		searched := from
 		for start := range occurrences(text, s.marker) {
 			if start < searched || !s.mayStart(text, start) {
 				continue

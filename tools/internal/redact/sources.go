@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)passw|secret|credential|apikey|(^|[_.-])(pass|pwd|key|token|auth|pin|salt)$`)
+	secretName = regexp.MustCompile(`(?i)passw|secret|credential|apikey|(^|[_.-])(pass|key|token|auth|pin|salt)$|_pwd$`)
 	// ordinaryValue matches settings that sit beside the secrets in a file and turn up all over a command's output.
 	ordinaryValue = regexp.MustCompile(`(?i)^(.{0,5}|localhost|127\.0\.0\.1|0\.0\.0\.0|development|production|staging|testing|enabled|disabled|default|warning)$`)
 	truthValue    = regexp.MustCompile(`(?i)^(true|false|none|null)$`)
@@ -21,7 +21,7 @@ var (
 func (s *Secrets) AddEnv(environ []string) {
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
-		if secretName.MatchString(name) && !ordinaryValue.MatchString(value) {
+		if secretName.MatchString(name) && !ordinaryValue.MatchString(value) && value[0] != '/' { // a path only leads to one
 			s.Add(value)
 		}
 		s.addURLPassword(value)

@@ -21,14 +21,14 @@ func (s *Secrets) Stream() *Stream {
 // Next takes a chunk and returns the text that is now safe to show.
 func (s *Stream) Next(chunk string) string {
 	text := s.text + chunk
-	spans := s.secrets.find(text)
-	cut := unfinishedShape(text)
+	spans := s.secrets.find(text, s.shown)
+	cut := unfinishedShape(text, s.shown)
 	for _, value := range s.secrets.known() {
 		cut = min(cut, unfinished(text, value))
 	}
 	for i := len(spans) - 1; i >= 0; i-- {
 		if spans[i].start < cut && cut < spans[i].end {
-			cut = min(spans[i].start, markerBefore(text, spans[i].start))
+			cut = unfinishedShape(text[:spans[i].start], s.shown) // the secret stays with its marker
 		}
 	}
 	if cut = max(cut, s.shown); len(text)-cut > 4*maxToken {
@@ -42,7 +42,7 @@ func (s *Stream) Next(chunk string) string {
 
 // Flush returns what was held back. Call it when the stream ends.
 func (s *Stream) Flush() string {
-	rest := hide(s.text, s.shown, len(s.text), s.secrets.find(s.text))
+	rest := hide(s.text, s.shown, len(s.text), s.secrets.find(s.text, s.shown))
 	s.text, s.shown = "", 0
 	return rest
 }
@@ -57,18 +57,13 @@ func unfinished(text, value string) int {
 	return len(text)
 }
 
-// markerBefore is where the shape whose secret starts at an offset has its marker, or that offset.
-func markerBefore(text string, at int) int {
-	return unfinishedShape(text[:at])
-}
-
 // unfinishedShape is where text ends in what more text could make a token, or len(text).
-func unfinishedShape(text string) int {
-	oldest := max(0, len(text)-maxToken)
+func unfinishedShape(text string, shown int) int {
+	oldest := max(shown, len(text)-maxToken)
 	lastWord := strings.LastIndexAny(text, " \t\r\n") + 1
 	cut := len(text)
 	for _, s := range shapes {
-		if at := unfinished(text, s.marker); at < cut && s.mayStart(text, at) {
+		if at := unfinished(text, s.marker); at >= shown && at < cut && s.mayStart(text, at) {
 			cut = at
 		}
 		from := max(oldest, lastWord-len(s.marker))
