@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +10,9 @@ import (
 
 const (
 	// maxLine bounds the text that is parsed. It is above what the kernel lets one argument hold.
-	maxLine = 1 << 20
-	// maxDepth bounds wrappers and shells within one another.
-	maxDepth = 12
+	maxLine = 256 << 10
+	// maxDepth bounds wrappers, shells and substitutions within one another, and maxScripts the shells in all.
+	maxDepth, maxScripts = 12, 200
 	// maxDir bounds how far a chain of cd commands is followed.
 	maxDir = 4096
 )
@@ -28,15 +27,15 @@ type Line struct {
 	// unresolved says what syntax alone can't tell about the line, if anything.
 	unresolved string
 
-	invalid, definesFunction, forkBomb, runsDownload bool
+	// scripts counts the texts parsed. Past a limit the line is tooComplex, and has been read only in part.
+	scripts int
+
+	invalid, tooComplex, definesFunction, forkBomb, runsDownload bool
 }
 
 // Parse reads a line of bash. What it can't read is left unresolved, which no verdict trusts.
 func Parse(text string) *Line {
 	line := &Line{text: text, commandOf: map[*syntax.Stmt]*command{}}
-	if len(text) > maxLine {
-		return line
-	}
 	r := reader{line: line}
 	line.statements = r.script(text)
 	line.commands = r.commands
@@ -59,12 +58,20 @@ func (r *reader) unresolved(format string, args ...any) {
 
 // script reads statement by statement, since bash runs those before a syntax error.
 func (r *reader) script(text string) []*syntax.Stmt {
+	if r.line.scripts++; r.line.scripts > maxScripts || len(text) > maxLine {
+		r.giveUp()
+		return nil
+	}
 	var statements []*syntax.Stmt
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			r.line.invalid = true
 			r.unresolved("it isn't valid shell syntax (%v)", err)
 			continue
+		}
+		if nestsWords(statement, maxDepth) {
+			r.giveUp()
+			return nil
 		}
 		statements = append(statements, statement)
 	}
@@ -75,6 +82,24 @@ func (r *reader) script(text string) []*syntax.Stmt {
 		r.walk(statement)
 	}
 	return statements
+}
+
+func (r *reader) giveUp() {
+	r.line.tooComplex = true
+	r.unresolved("it is too long or too deeply nested")
+}
+
+// nestsWords reports whether words lie within one another, through substitutions, more than limit deep.
+func nestsWords(outer syntax.Node, limit int) bool {
+	deeper := limit < 0
+	syntax.Walk(outer, func(node syntax.Node) bool {
+		if _, isWord := node.(*syntax.Word); isWord && node != outer && !deeper {
+			deeper = nestsWords(node, limit-1)
+			return false
+		}
+		return !deeper
+	})
+	return deeper
 }
 
 // walk reads everything under node, and returns the commands that it found there.
@@ -183,95 +208,6 @@ func cdTarget(c *command) (target word, ok bool) {
 		return c.words[1+i], true
 	}
 	return word{text: "~"}, true
-}
-
-var (
-	descriptor = regexp.MustCompile(`^(\d+-?|-)$`)
-	sinks      = setOf("/dev/null /dev/stdout /dev/stderr")
-)
-
-func (r *reader) redirect(c *command, redirect *syntax.Redirect) {
-	if redirect.N != nil && !descriptor.MatchString(redirect.N.Value) {
-		r.unresolved("its redirection sets the variable %s", redirect.N.Value)
-	}
-	target := readWord(redirect.Word)
-	switch op := redirect.Op; {
-	case op == syntax.Hdoc || op == syntax.DashHdoc:
-		c.input = readHereDocument(redirect)
-	case op == syntax.WordHdoc:
-		c.input = &target
-	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor.MatchString(target.text), sinks[target.text]:
-	case op == syntax.RdrIn && !target.dynamic && !isSocket(target.text):
-		c.reads = append(c.reads, target)
-	default: // bash opens a connection for /dev/tcp, so reading it, or what may be it, is no mere read
-		c.writes = append(c.writes, target)
-	}
-}
-
-func isSocket(name string) bool {
-	return strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
-}
-
-func readHereDocument(redirect *syntax.Redirect) *word {
-	var body word
-	if redirect.Hdoc == nil {
-		return &body
-	}
-	if delimiter := redirect.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
-		return &word{text: redirect.Hdoc.Lit()}
-	}
-	var text strings.Builder
-	body.addParts(&text, redirect.Hdoc.Parts, true)
-	body.text = text.String()
-	if body.dynamic {
-		body.source = body.text
-	}
-	return &body
-}
-
-var (
-	numeral          = regexp.MustCompile(`^\d+$`)
-	evaluatedTestOps = setOf("-eq -ne -lt -le -gt -ge -v -R")
-)
-
-// evaluatesText reports whether bash would take some text in node as arithmetic or as a variable's name.
-// Such text can hold a command, as in a[$(cmd)], that the syntax doesn't show.
-func evaluatesText(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.ArithmExp:
-		return !constant(node.X)
-	case *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop, *syntax.CoprocClause:
-		return true
-	case *syntax.Assign:
-		return !constant(node.Index)
-	case *syntax.UnaryTest:
-		return evaluatedTestOps[node.Op.String()]
-	case *syntax.BinaryTest:
-		return evaluatedTestOps[node.Op.String()] && !constant(node)
-	case *syntax.ParamExp:
-		if node.Exp != nil && slices.Contains([]string{"=", ":=", "@"}, node.Exp.Op.String()) {
-			return true
-		}
-		return node.Excl || !constant(node.Index) || node.Slice != nil && (!constant(node.Slice.Offset) || !constant(node.Slice.Length))
-	}
-	return false
-}
-
-// constant reports whether an expression holds only numerals and the shell's own counts.
-func constant(expression syntax.Node) bool {
-	if expression == nil {
-		return true
-	}
-	isConstant := true
-	syntax.Walk(expression, func(node syntax.Node) bool {
-		w, isWord := node.(*syntax.Word)
-		if isWord {
-			text := readWord(w).text
-			isConstant = isConstant && (numeral.MatchString(text) || text == "$?" || text == "$#" || text == "@")
-		}
-		return !isWord
-	})
-	return isConstant
 }
 
 // Folders lists where the line's cd commands lead, as absolute paths and the last first.

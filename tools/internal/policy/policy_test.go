@@ -98,6 +98,7 @@ func TestHostileSizesGetAVerdict(t *testing.T) {
 	for _, line := range []string{
 		strings.Repeat("x", maxLine+1), strings.Repeat("env ", 20000) + "ls", strings.Repeat("eval ", 5000) + "ls",
 		"touch " + strings.Repeat("{a,b}", 60), "touch {1..999999999999}", strings.Repeat("a|", 20000) + "b",
+		strings.Repeat("eval $(", 11) + strings.Repeat(")", 11), strings.Repeat("$(", 5000) + strings.Repeat(")", 5000),
 	} {
 		if Parse(line).Judge(here, Rules{Allow: []string{"env", "eval", "ls"}}).Action == Allow {
 			t.Errorf("%.20q… was allowed", line)

@@ -125,5 +125,5 @@ func (p Place) personal(dir string, w word) bool {
 
 // ReadOnly reports whether the line changes no file and runs no program of the project's.
 func (l *Line) ReadOnly() bool {
-	return l.unresolved == "" && len(l.text) <= maxLine && all(l.commands, onlyReads)
+	return l.unresolved == "" && all(l.commands, onlyReads)
 }

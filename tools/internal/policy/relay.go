@@ -80,7 +80,7 @@ func (r *reader) resolve(c *command, depth int) {
 	switch {
 	case len(c.words) == 0:
 	case depth > maxDepth:
-		r.unresolved("its commands are nested more than %d deep", maxDepth)
+		r.giveUp()
 	case !c.words[0].exact():
 		c.takesCode = true
 		r.unresolved("the program %.60s is only known once the line runs", c.words[0])

@@ -81,8 +81,9 @@ func (p Place) reason() string {
 
 // refusal says why the line can never run, or "".
 func (l *Line) refusal(place Place) string {
-	if len(l.text) > maxLine {
-		return fmt.Sprintf("It is longer than %d bytes. Put it in a script with write_file, and run that.", maxLine)
+	if l.tooComplex {
+		return fmt.Sprintf("It is too much to judge: the limits are %d KiB, %d levels of nesting and %d inner shells. Use write_file for long text.",
+			maxLine>>10, maxDepth, maxScripts)
 	}
 	if l.forkBomb {
 		return "It is a fork bomb, which Tenon never allows."
