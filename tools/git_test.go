@@ -141,3 +141,17 @@ func TestAPushAlwaysAsksAndNamesWhatGitCannotSee(t *testing.T) {
 		t.Errorf("asked %+v", question)
 	}
 }
+
+func TestACommitRunsThePersonsHooksWithTheirAgent(t *testing.T) {
+	f := newRepository(t, ".", nil)
+	t.Setenv("SSH_AUTH_SOCK", "/made/up")
+	f.write(files{"app/[id].tsx": "", "app/i.tsx": ""})
+	must(t, os.MkdirAll(filepath.Join(f.root, ".git/hooks"), 0o755))
+	must(t, os.WriteFile(filepath.Join(f.root, ".git/hooks/pre-commit"), []byte("#!/bin/sh\necho hook saw $SSH_AUTH_SOCK\n"), 0o755))
+	const message = `-Say "$(hello)", it's fine`
+	f.ok("git", args{"action": "add", "paths": []string{"app/[id].tsx"}})
+	f.gitSays(args{"action": "commit", "message": message}, "hook saw /made/up")
+	if got := f.git("show", "--name-only", "--format=%s"); got != message+"\n\napp/[id].tsx" {
+		t.Errorf("committed %q", got)
+	}
+}
