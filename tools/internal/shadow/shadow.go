@@ -23,7 +23,8 @@ type Backend interface {
 }
 
 // Shadow is where one changeset's commands run. Calls to Prepare come one at a time, and unless a run is a Job,
-// the next one waits for its Finish. Close comes after every Finish.
+// the next one waits for its Finish. Close comes after every Finish. One that is cheap to make again has a method
+// Used() bool, which reports whether commands have left anything in it.
 type Shadow interface {
 	// Prepare brings the shadow into line with a scene, for one command.
 	Prepare(ctx context.Context, scene *Scene) (Run, error)
@@ -60,6 +61,8 @@ type Scene struct {
 	Overrides []workspace.Content
 	// Withheld lists the private files and folders to hide, and Exposed those granted. Both are relative to the root.
 	Withheld, Exposed []string
+	// Revealed lists the granted files outside the root, which are to be readable even if they are Credentials.
+	Revealed []string
 	// Network puts the command on the machine's own network. Without it, Ports on its loopback can be reached.
 	Network bool
 	Ports   []int

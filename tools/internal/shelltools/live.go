@@ -1,0 +1,109 @@
+package shelltools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/tools/internal/runner"
+	"tenon/tools/internal/tool"
+	"tenon/workspace"
+)
+
+var errLiveReadOnly = workspace.Errorf(workspace.Denied, "This task may only look, so nothing runs live. Run the command without live, or describe it in your answer.")
+
+// personalEnv is what a live command needs to act as the person: to sign, commit and push.
+var personalEnv = []string{
+	"SSH_AUTH_SOCK", "GNUPGHOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "EMAIL",
+	"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GIT_CONFIG_GLOBAL", "GIT_SSH", "GIT_SSH_COMMAND",
+}
+
+// Live runs a line that the caller has had approved on the real tree, passing on the named variables too.
+func (s *Shell) Live(ctx context.Context, request *tool.Request, line string, passEnv ...string) tool.Result {
+	ctx, release := s.hold(ctx)
+	defer release()
+	c, err := s.newCommand(request, line)
+	if err == nil {
+		err = c.configure(bashArgs{Live: true})
+	}
+	if err != nil {
+		return tool.Fail(err)
+	}
+	return c.runLive(ctx, passEnv...)
+}
+
+// runLive runs the command once, between saving the files and recording what changed.
+func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
+	select {
+	case c.liveTurn <- struct{}{}:
+		defer func() { <-c.liveTurn }()
+	case <-ctx.Done():
+		return tool.Fail(fmt.Errorf("waiting for another live command: %w", ctx.Err()))
+	}
+	notes := notes{}.add(c.unseenByLive(ctx))
+	baseline, err := c.Workspace.SaveBaseline(ctx)
+	if err != nil {
+		return tool.Fail(fmt.Errorf("nothing ran, because the files could not be saved for undo: %w", err))
+	}
+	logs := c.newStreams(c.request.Output)
+	process, err := c.startLive(ctx, logs, passEnv...)
+	if err != nil {
+		return tool.Fail(err)
+	}
+	var r ran
+	r.exit, err = process.Wait()
+	r.printed = logs.close()
+	notes = notes.add(c.recordLive(context.WithoutCancel(ctx), baseline)...)
+	if err != nil {
+		return c.failure(fmt.Errorf("%w\n%s", err, strings.Join(notes, "\n")))
+	}
+	if r.status() == 0 && c.parsed.IsInstall() {
+		c.warn("recording an install", c.Installs.RanLive(c.Secrets.Text(c.line), c.cwd))
+	}
+	r.report = c.readReport(c.Workspace.View(), r.printed)
+	return c.result(r, notes)
+}
+
+func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string) (*runner.Process, error) {
+	files, err := c.Workspace.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	private, err := c.privateFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range private {
+		c.learnSecrets(files, []string{entry.Path})
+	}
+	env := runner.Environment(slices.Concat(personalEnv, passEnv, c.settings.PassEnv), c.settings.Env)
+	return c.live.Start(ctx, c.process(env, logs))
+}
+
+func (c *command) recordLive(ctx context.Context, baseline *workspace.Baseline) notes {
+	recorded, err := c.request.Open(c.title()).RecordLive(ctx, baseline)
+	if err != nil {
+		return notes{fmt.Sprintf("What the command changed could not be recorded, so it can't be undone: %v", err)}
+	}
+	c.opened = len(recorded.Staged) > 0
+	return notes{}.add(
+		list("Changed in the real tree, which undoing the changeset reverses", recorded.Staged),
+		list("Changed, and beyond undo", recorded.Skipped),
+	)
+}
+
+// unseenByLive says what the real tree lacks of the caller's view, or is "".
+func (c *command) unseenByLive(ctx context.Context) string {
+	var unseen []string
+	if changeset := c.changeset(); changeset != nil && len(changeset.Snapshot(ctx).Files) > 0 {
+		unseen = append(unseen, "the changeset's pending hunks")
+	}
+	if len(c.Workspace.Unsaved()) > 0 {
+		unseen = append(unseen, "unsaved edits")
+	}
+	if len(unseen) == 0 {
+		return ""
+	}
+	return "A live command sees only the files on disk: " + strings.Join(unseen, " and ") + " are not there."
+}

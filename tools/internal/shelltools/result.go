@@ -1,0 +1,198 @@
+package shelltools
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/tools/internal/report"
+	"tenon/tools/internal/runner"
+	"tenon/tools/internal/runner/output"
+	"tenon/tools/internal/shadow"
+	"tenon/tools/internal/tool"
+	"tenon/workspace"
+)
+
+const (
+	// shownBytes is how much output a result shows, of both streams together.
+	shownBytes = 40 << 10
+	// listedPaths is how many paths a note names.
+	listedPaths = 12
+	// interruptedStatus stands in when a command that was ended claims success, as one that traps SIGTERM can.
+	interruptedStatus = 128 + 15
+)
+
+// ran is a command that has ended.
+type ran struct {
+	exit      runner.Exit
+	printed   printed
+	report    report.Report
+	transient bool
+}
+
+func (r ran) status() int {
+	if r.exit.Code == 0 && !r.exit.Finished() {
+		return interruptedStatus
+	}
+	return r.exit.Code
+}
+
+func (r ran) kind() workspace.Kind {
+	switch {
+	case r.exit.TimedOut:
+		return workspace.Timeout
+	case r.exit.Cancelled:
+		return workspace.Cancelled
+	case r.status() != 0:
+		return workspace.Failed
+	}
+	return ""
+}
+
+type runData struct {
+	ExitCode  int    `json:"exitCode"`
+	Stdout    string `json:"stdout"`
+	Stderr    string `json:"stderr"`
+	Truncated bool   `json:"truncated"`
+	Where     string `json:"where"`
+	// OutputID is for reading what was cut, with job.
+	OutputID string `json:"outputId,omitempty"`
+}
+
+func (c *command) result(r ran, notes notes) tool.Result {
+	data := runData{ExitCode: r.status(), Where: c.where(), Truncated: !r.printed.fits()}
+	if data.Truncated {
+		data.OutputID = c.jobs.remember(r)
+	}
+	shown := r.printed.excerpt(data.OutputID)
+	data.Stdout, data.Stderr = shown.stdout, shown.stderr
+	if r.exit.Orphans {
+		notes = notes.add("The command left processes running, which were ended. Start a server with background: true.")
+	}
+	headline := cmp.Or(c.interruption(r.exit), fmt.Sprintf("Exit code %d", data.ExitCode))
+	text := paragraphs(fmt.Sprintf("%s (%s).", headline, c.place()), strings.Join(notes, "\n"), r.report.String(), shown.String())
+	return tool.Result{Kind: r.kind(), Retryable: r.exit.TimedOut || r.transient, Text: text, Data: data, Changeset: c.changeset()}
+}
+
+// failure is the result of a command that Tenon couldn't see through.
+func (c *command) failure(err error) tool.Result {
+	result := tool.Fail(err)
+	result.Changeset = c.changeset()
+	return result
+}
+
+func (c *command) place() string {
+	switch {
+	case c.isLive:
+		return "live"
+	case c.network:
+		return c.where() + " shadow, with the network"
+	}
+	return c.where() + " shadow"
+}
+
+// interruption says what ended a command that didn't come to its own end, or is "".
+func (c *command) interruption(exit runner.Exit) string {
+	switch {
+	case exit.TimedOut && c.isVerification:
+		return fmt.Sprintf("Timed out after %g s", c.timeout.Seconds())
+	case exit.TimedOut:
+		return fmt.Sprintf("Timed out after %g s; raise timeout_s, or start a server with background: true", c.timeout.Seconds())
+	case exit.Cancelled:
+		return "Cancelled"
+	case exit.Limit != "":
+		return "Stopped at the limit shell.limits." + exit.Limit + ", which only the person can raise"
+	}
+	return ""
+}
+
+func paragraphs(parts ...string) string {
+	for i, part := range parts {
+		parts[i] = strings.TrimSuffix(part, "\n")
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// printed is a command's output.
+type printed struct {
+	stdout, stderr string
+}
+
+func (p printed) both() string {
+	if p.stdout == "" || p.stderr == "" || strings.HasSuffix(p.stdout, "\n") {
+		return p.stdout + p.stderr
+	}
+	return p.stdout + "\n" + p.stderr
+}
+
+func (p printed) fits() bool {
+	return len(p.stdout)+len(p.stderr) <= shownBytes
+}
+
+// excerpt cuts the middle out of what doesn't fit. One stream may use the room that the other leaves.
+func (p printed) excerpt(jobID string) printed {
+	cut := func(stream, text, other string) string {
+		room := max(shownBytes/2, shownBytes-len(other))
+		if len(text) <= room {
+			return text
+		}
+		head, tail := output.Head(text, room/3), output.Tail(text, room-room/3)
+		return fmt.Sprintf("%s\n[%d bytes cut. %s]\n%s", strings.TrimSuffix(head, "\n"), len(text)-len(head)-len(tail), howToRead(jobID, stream, len(head)), tail)
+	}
+	return printed{cut("stdout", p.stdout, p.stderr), cut("stderr", p.stderr, p.stdout)}
+}
+
+func howToRead(jobID, stream string, offset int) string {
+	return fmt.Sprintf(`Read on with job {"id": %q, "action": "output", "stream": %q, "offset": %d}`, jobID, stream, offset)
+}
+
+func (p printed) String() string {
+	if p.stderr == "" {
+		return p.stdout
+	}
+	return paragraphs(p.stdout, "stderr:\n"+p.stderr)
+}
+
+// notes are the lines of a result that Tenon adds to a command's own output.
+type notes []string
+
+// add skips a line that is empty or there already.
+func (n notes) add(lines ...string) notes {
+	for _, line := range lines {
+		if line != "" && !slices.Contains(n, line) {
+			n = append(n, line)
+		}
+	}
+	return n
+}
+
+// list is a note that names some paths, or "" if there are none.
+func list(what string, paths []string) string {
+	switch {
+	case len(paths) == 0:
+		return ""
+	case len(paths) > listedPaths:
+		return fmt.Sprintf("%s: %s and %d more.", what, strings.Join(paths[:listedPaths], ", "), len(paths)-listedPaths)
+	}
+	return fmt.Sprintf("%s: %s.", what, strings.Join(paths, ", "))
+}
+
+func stagedWrites(captured workspace.Captured) notes {
+	return notes{}.add(
+		list("Staged", captured.Staged),
+		list("In conflict with what the person changed meanwhile", captured.Conflicts),
+		list("Not staged", captured.Skipped),
+	)
+}
+
+func droppedWrites(outcome shadow.Outcome) notes {
+	n := notes{}.add(
+		list("Not staged", outcome.Skipped),
+		list("Dropped, because they lie outside the workspace's root (open the repository's top folder to change them)", outcome.AboveRoot),
+	)
+	if len(outcome.InGit) > 0 {
+		n = n.add("Writes to .git were dropped: a shadow never changes the repository. Use the git tool to add or commit.")
+	}
+	return n.add(outcome.Notes...)
+}

@@ -1,0 +1,199 @@
+package shelltools
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"tenon/tools/internal/blocked"
+	"tenon/tools/internal/runner"
+	"tenon/tools/internal/shadow"
+	"tenon/tools/internal/tool"
+	"tenon/workspace"
+)
+
+// attempt is one run of a command in a shadow.
+type attempt struct {
+	ran
+	view    *workspace.View
+	scene   *shadow.Scene
+	outcome shadow.Outcome
+	lacked  blocked.Finding
+}
+
+// runInShadow runs the command, and again if the person grants what it lacked or the network faltered.
+func (c *command) runInShadow(ctx context.Context) tool.Result {
+	visit, err := c.Shadows.Enter(ctx, c.choice.Backend, c.changesetID())
+	if err != nil {
+		return tool.Fail(err)
+	}
+	defer visit.Leave()
+	notes := notes{}.add(visit.Note)
+	for retries := 0; ; {
+		a, err := c.attempt(ctx, visit)
+		if err != nil {
+			return c.failure(err)
+		}
+		effects, err := c.keep(context.WithoutCancel(ctx), a, visit)
+		if err != nil {
+			return c.failure(fmt.Errorf("the command ran (status %d), but what it wrote could not be staged: %w", a.exit.Code, err))
+		}
+		a.transient = c.network && a.exit.Finished() && a.exit.Code != 0 && looksTransient(a.printed.both())
+		switch {
+		case c.offerGrants(ctx, a.lacked):
+			notes = notes.add(effects...).add("The person granted what the command lacked, so it ran again.")
+		case a.transient && retries < len(backOff) && sleep(ctx, backOff[retries]):
+			retries++
+			notes = notes.add(effects...).add(fmt.Sprintf("The network failed in a way that may pass, so the command ran again (retry %d of %d).", retries, len(backOff)))
+		default:
+			return c.result(a.ran, notes.add(effects...).add(a.lacked.Notes...))
+		}
+	}
+}
+
+func (c *command) mode() shadow.Mode {
+	if c.isVerification || c.request.ReadOnly {
+		return shadow.Discard
+	}
+	return shadow.Capture
+}
+
+func (c *command) attempt(ctx context.Context, visit *shadow.Visit) (*attempt, error) {
+	logs := c.newStreams(c.request.Output)
+	a, run, process, err := c.start(ctx, ctx, visit, c.mode(), logs)
+	if err != nil {
+		return nil, err
+	}
+	var waitErr error
+	a.exit, waitErr = process.Wait()
+	a.outcome, err = run.Finish(context.WithoutCancel(ctx))
+	a.printed = logs.close()
+	if waitErr != nil {
+		return nil, c.startFailure(waitErr)
+	} else if err != nil {
+		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be read: %w", a.exit.Code, err)
+	}
+	a.report = c.readReport(a.view, a.printed)
+	if a.exit.Code != 0 && !a.exit.Cancelled {
+		a.lacked = explainFailure(c.line, a)
+	}
+	return a, nil
+}
+
+// start prepares the shadow under ctx, and starts the command under life.
+func (c *command) start(ctx, life context.Context, visit *shadow.Visit, mode shadow.Mode, logs streams) (*attempt, shadow.Run, *runner.Process, error) {
+	view, err := c.view()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	scene, err := c.scene(ctx, view, mode)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	run, err := visit.Shadow.Prepare(ctx, scene)
+	if err != nil {
+		return nil, nil, nil, c.startFailure(fmt.Errorf("the %s shadow could not be prepared, so nothing ran: %w", c.where(), err))
+	}
+	process, err := run.Start(life, c.process(scene.Env, logs))
+	if err != nil {
+		_, finishErr := run.Finish(context.WithoutCancel(ctx))
+		return nil, nil, nil, c.startFailure(errors.Join(err, finishErr))
+	}
+	return &attempt{view: view, scene: scene}, run, process, nil
+}
+
+func (c *command) startFailure(err error) error {
+	if c.cwdErr != nil {
+		return c.cwdErr
+	}
+	if workspace.KindOf(err) == workspace.Failed {
+		c.Shadows.Reconsider()
+	}
+	return err
+}
+
+func explainFailure(line string, a *attempt) blocked.Finding {
+	return blocked.Explain(blocked.Run{
+		Command: line, Output: a.printed.both(), Offline: a.outcome.Offline, Ports: a.scene.Ports,
+		Hidden: a.scene.Withheld, Exposed: a.scene.Exposed,
+		Read: func(path string) string {
+			if document, err := a.view.Read(path); err == nil {
+				return document.Text
+			}
+			content, _, _ := a.scene.Files.ReadFile(path, nil, maxSecretsFile)
+			return string(content)
+		},
+	})
+}
+
+// offerGrants reports whether the person gave any.
+func (c *command) offerGrants(ctx context.Context, lacked blocked.Finding) (granted bool) {
+	for _, grant := range lacked.Grants {
+		granted = c.Gate.Offer(ctx, grant, c.line, c.request.TaskID) || granted
+	}
+	return granted
+}
+
+// keep stages what an attempt wrote and records it as a check. It returns what the result should say of that.
+func (c *command) keep(ctx context.Context, a *attempt, visit *shadow.Visit) (notes, error) {
+	effects := droppedWrites(a.outcome)
+	if c.mode() == shadow.Discard {
+		effects = effects.add(list("This run stages nothing, so its changes were dropped", a.changed(true)))
+	} else if len(a.outcome.Writes) > 0 {
+		captured, err := c.request.Open(c.title()).Capture(ctx, a.view, a.outcome.Writes)
+		if err != nil {
+			return nil, err
+		}
+		if len(captured.Staged) > 0 && c.changeset() == nil {
+			c.opened = true
+			visit.GiveTo(c.changesetID())
+		}
+		effects = append(stagedWrites(captured), effects...)
+	}
+	changeset := c.changeset()
+	if changeset == nil || a.exit.Cancelled {
+		return effects, nil
+	}
+	if a.status() == 0 && c.mode() == shadow.Capture && c.parsed.IsInstall() {
+		c.warn("recording an install", c.Installs.Add(changeset.ID(), c.Secrets.Text(c.line), c.cwd))
+	}
+	check := c.check(a)
+	if check.IsTest && check.ExitCode == 0 && check.Doubt != "" {
+		effects = effects.add("This run doesn't count as a pass: " + check.Doubt + ".")
+	}
+	return effects, changeset.AddCheck(a.view, check)
+}
+
+// changed lists the files that the attempt left different from its view, with or without those that it created.
+func (a *attempt) changed(created bool) (paths []string) {
+	for _, write := range a.outcome.Writes {
+		before, existed := a.before(write.Path)
+		if existed && !bytes.Equal(before, write.Data) || existed && write.Type == workspace.Missing || !existed && created {
+			paths = append(paths, write.Path)
+		}
+	}
+	return slices.Compact(paths)
+}
+
+func (a *attempt) before(path string) (content []byte, existed bool) {
+	if i := slices.IndexFunc(a.scene.Overrides, func(o workspace.Content) bool { return o.Path == path }); i >= 0 {
+		return a.scene.Overrides[i].Data, a.scene.Overrides[i].Type != workspace.Missing
+	}
+	if target, err := a.scene.Files.Readlink(path); err == nil {
+		return []byte(target), true
+	}
+	content, _, _ = a.scene.Files.ReadFile(path, nil, workspace.MaxTextBytes) // a folder has none
+	return content, a.scene.Files.Lookup(path) != nil
+}
+
+func sleep(ctx context.Context, wait time.Duration) (slept bool) {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
