@@ -56,7 +56,7 @@ func (d *Dispatcher) Call(ctx context.Context, call Call) Result {
 // Verify runs a test in the shadow with only the chosen hunks there.
 func (d *Dispatcher) Verify(ctx context.Context, verification Verification) Result {
 	call := Call{Name: "verify", Arguments: []byte(verification.Command), Changeset: verification.Changeset, TaskID: verification.TaskID}
-	return d.dispatch(ctx, call, func() Result { return d.verify(ctx, verification) })
+	return d.dispatch(ctx, call, func() Result { return d.shell.Verify(ctx, verification) })
 }
 
 func (d *Dispatcher) run(ctx context.Context, request *tool.Request) Result {

@@ -11,17 +11,22 @@ import (
 	"tenon/tools/internal/diagnostics"
 	"tenon/tools/internal/filetools"
 	"tenon/tools/internal/gittool"
+	"tenon/tools/internal/installs"
 	"tenon/tools/internal/policy"
 	"tenon/tools/internal/redact"
+	"tenon/tools/internal/runner"
+	"tenon/tools/internal/shadow"
+	"tenon/tools/internal/shadow/copyshadow"
+	"tenon/tools/internal/shadow/overlay"
+	"tenon/tools/internal/shelltools"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
 
-var errUnwired = errors.New("not built yet")
-
 // Reexec must be the first call in main and in TestMain. In a helper process that Tenon started from
 // its own binary, it does that helper's work and exits. Otherwise it returns at once.
 func Reexec() {
+	runner.Reexec()
 }
 
 // parts are what the tools share.
@@ -30,6 +35,9 @@ type parts struct {
 	audit       *audit.Log
 	gate        *approval.Gate
 	diagnostics diagnostics.Board
+	installs    *installs.Record
+	shadows     *shadow.Shadows
+	shell       *shelltools.Shell
 }
 
 // wire makes the parts and fills the registry.
@@ -38,15 +46,21 @@ func (d *Dispatcher) wire(options Options) {
 	d.audit = audit.Open(w.StateDir(), &d.secrets)
 	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit, Secrets: &d.secrets, Log: d.log})
 	d.secrets.AddEnv(os.Environ())
+	d.installs = installs.Open(w.StateDir())
+	d.shadows = shadow.New(shadow.Options{Workspace: w, Hidden: options.Hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log})
+	d.shell = shelltools.New(shelltools.Deps{
+		Workspace: w, Shadows: d.shadows, Gate: d.gate, Secrets: &d.secrets, Installs: d.installs,
+		Settings: d.settings.Load, CheckCommand: d.CheckCommand, Log: d.log,
+	})
 
 	d.registry = slices.Concat(
 		filetools.Tools(),
 
 		// search tools
 
-		// shell tools
+		d.shell.Tools(),
 
-		[]tool.Tool{gittool.Tool(gittool.Deps{Gate: d.gate, Secrets: &d.secrets, Repository: d.repository, Live: unwiredLive})},
+		[]tool.Tool{gittool.Tool(gittool.Deps{Gate: d.gate, Secrets: &d.secrets, Repository: d.repository, Live: d.shell.Live})},
 
 		[]tool.Tool{d.diagnostics.Tool()},
 	)
@@ -56,6 +70,7 @@ func (d *Dispatcher) wire(options Options) {
 func (d *Dispatcher) Configure(settings Settings) {
 	d.settings.Store(&settings)
 	d.secrets.Add(settings.Secrets...)
+	d.shadows.SetCap(settings.ShadowMB)
 	d.gate.Configure(policy.Rules{Allow: settings.Allow, Ask: settings.Ask, Deny: settings.Deny})
 }
 
@@ -65,27 +80,26 @@ func (d *Dispatcher) Warm() {
 
 // Status says how commands run and how searches are answered.
 func (d *Dispatcher) Status(ctx context.Context) Status {
-	return Status{Shadow: "copy"}
+	choice := d.shadows.Choose(ctx, d.settings.Load().Shadow)
+	return Status{Shadow: choice.Name(), ShadowReason: choice.Reason}
 }
 
 // Close ends every process and job. Close the workspace after it.
 func (d *Dispatcher) Close() error {
-	return d.audit.Close()
-}
-
-func (d *Dispatcher) verify(ctx context.Context, verification Verification) Result {
-	return tool.Fail(errUnwired)
+	d.shell.Close()
+	return errors.Join(d.shadows.Close(), d.audit.Close())
 }
 
 // PendingInstalls lists the install commands whose packages exist only in the changeset's shadow.
 func (d *Dispatcher) PendingInstalls(changeset *workspace.Changeset) []string {
-	return nil
+	pending, err := d.installs.Pending(changeset.ID())
+	if err != nil {
+		d.log.Warn("the record of installs can't be read", "error", err)
+	}
+	return pending
 }
 
 // Release frees the shadow of a changeset that has been resolved. Its next command makes a new one.
 func (d *Dispatcher) Release(changeset *workspace.Changeset) {
-}
-
-func unwiredLive(context.Context, *tool.Request, string, ...string) tool.Result {
-	return tool.Fail(errUnwired)
+	d.shadows.Release(changeset.ID())
 }
