@@ -48,7 +48,7 @@ func (b backend) Where() policy.Where {
 func (backend) Probe(context.Context, *shadow.Layout, string) error { return nil }
 
 func (b backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error) {
-	s := &copyShadow{backend: b, layout: layout, dir: shadow.RealPath(dir)}
+	s := &copyShadow{backend: b, layout: layout, dir: shadow.RealPath(dir), kept: map[string]bool{}}
 	var err error
 	if s.temp, err = store.TempDir(dir); err == nil {
 		s.main, err = s.newSite(nil)
@@ -69,15 +69,23 @@ type copyShadow struct {
 	// These belong to Prepare, and to the Finish of a run that isn't a job.
 	main              *site
 	sites             int
-	holdsOutput       bool     // a command's ignored output is kept in main
-	withheld, exposed []string // as of the last update
+	kept              map[string]bool // the ignored output that commands have left in main
+	withheld, exposed []string        // as of the last update
 
 	mu    sync.Mutex // guards spare
 	spare *site      // an idle fork
-	bytes atomic.Int64
+
+	bytes      atomic.Int64
+	dropOutput atomic.Bool
 }
 
 func (s *copyShadow) Prepare(ctx context.Context, scene *shadow.Scene) (shadow.Run, error) {
+	if s.dropOutput.Swap(false) {
+		for name := range s.kept {
+			s.main.tree.Reset(name)
+		}
+		clear(s.kept)
+	}
 	view, err := s.viewOf(ctx, scene)
 	if err != nil {
 		return nil, err
@@ -87,7 +95,7 @@ func (s *copyShadow) Prepare(ctx context.Context, scene *shadow.Scene) (shadow.R
 	}
 	r := &run{copyShadow: s, scene: scene, site: s.main, leaks: s.main.tree.Leaks()}
 	// Resetting main undoes a run too, but only to what the real tree has.
-	if scene.Mode == shadow.Job || scene.Mode == shadow.Discard && s.holdsOutput {
+	if scene.Mode == shadow.Job || scene.Mode == shadow.Discard && len(s.kept) > 0 {
 		if r.site, err = s.takeFork(); err == nil {
 			if err = r.site.update(ctx, viewOfFork(view), nil); err != nil {
 				err = errors.Join(err, s.returnFork(r.site))
@@ -126,6 +134,9 @@ func (s *copyShadow) nextSiteDir() string {
 	s.sites++
 	return filepath.Join(s.dir, strconv.Itoa(s.sites))
 }
+
+// DropOutput has the next command see none of what earlier ones left, at less cost than a new copy.
+func (s *copyShadow) DropOutput() { s.dropOutput.Store(true) }
 
 // DiskUse lets the store keep its cap without walking the copies.
 func (s *copyShadow) DiskUse() int64 { return s.bytes.Load() }

@@ -60,7 +60,7 @@ func (r *run) rules(env []string) confine.Rules {
 	rules := confine.Rules{
 		Writable: []string{r.temp},
 		Hidden:   slices.Concat(r.scene.Hidden, shadow.Credentials(r.scene.Env)),
-		Readable: []string{r.realObjects()},
+		Readable: append([]string{r.realObjects()}, r.scene.Revealed...),
 		Frozen:   shadow.RegistrySettings(env),
 	}
 	for _, move := range r.site.moves {

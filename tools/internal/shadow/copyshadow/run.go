@@ -79,7 +79,7 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 		isDir := change.After.IsDir() || !change.After.Exists() && change.Before.IsDir()
 		fate := sorter.Fate(change.Path, isDir)
 		if fate == shadow.Kept && r.scene.Mode == shadow.Capture {
-			r.holdsOutput = true
+			r.kept[change.Path] = true
 			continue
 		}
 		if tree.Reset(change.Path); fate == shadow.Staged {
