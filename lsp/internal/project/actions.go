@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"tenon/agent"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -145,10 +143,7 @@ func failure(err error) (tools.Result, error) {
 
 // release frees a resolved changeset's shadow, unless its task is still using it.
 func (p *Project) release(changeset *workspace.Changeset) {
-	inUse := func(task agent.Summary) bool {
-		return task.ChangesetID == changeset.ID() && task.Status == agent.Running
-	}
-	if p.Agent.TaskOf(changeset.ID()) == "" || !slices.ContainsFunc(p.Agent.List(), inUse) {
+	if p.Agent.TaskOf(changeset.ID()) == "" {
 		p.Tools.Release(changeset)
 	}
 }

@@ -64,7 +64,7 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 	}
 	p := r.pages.find(params.TextDocument.URI)
 	marks := r.marksAt(params.TextDocument.URI)
-	commands = append(commands, r.selectionCommands(marks, params)...)
+	commands = append(commands, selectionCommands(marks, params)...)
 	for _, summary := range r.project.Workspace.Changesets(ctx) {
 		at := slices.IndexFunc(marks, func(m mark) bool { return m.changeset.ID() == summary.ID })
 		switch {
@@ -85,7 +85,7 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 }
 
 // selectionCommands act on the hunks under the cursor or the selection.
-func (r *Review) selectionCommands(marks []mark, params actionParams) (commands []protocol.Command) {
+func selectionCommands(marks []mark, params actionParams) (commands []protocol.Command) {
 	first, last := params.Range.Start.Line, params.Range.End.Line
 	if last > first && params.Range.End.Character == 0 {
 		last--
@@ -97,13 +97,13 @@ func (r *Review) selectionCommands(marks []mark, params actionParams) (commands 
 		for n < len(marks) && marks[n].changeset == marks[0].changeset && marks[n].Conflict == marks[0].Conflict {
 			n++
 		}
-		commands = append(commands, r.hunkCommands(params.TextDocument.URI, marks[:n]...)...)
+		commands = append(commands, hunkCommands(params.TextDocument.URI, marks[:n]...)...)
 		marks = marks[n:]
 	}
 	return commands
 }
 
-func (r *Review) hunkCommands(from string, marks ...mark) []protocol.Command {
+func hunkCommands(from string, marks ...mark) []protocol.Command {
 	chosen := target{From: from}
 	chosen.ChangesetID = marks[0].changeset.ID()
 	for _, m := range marks {
@@ -117,12 +117,13 @@ func (r *Review) hunkCommands(from string, marks ...mark) []protocol.Command {
 		}
 		return []protocol.Command{command("Accept "+these, commandAccept, chosen), command("Reject "+these, commandReject, chosen)}
 	}
-	commands := []protocol.Command{command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen)}
-	if taskID := r.project.Agent.TaskOf(chosen.ChangesetID); taskID != "" {
-		prompt := fmt.Sprintf("I edited %s where you proposed a change, so the two conflict. Make your change again on top of my text.", marks[0].path)
-		commands = append(commands, command("Redo it on my lines", commandReply, reply{taskID, prompt}))
+	redo := reply{
+		ChangesetID: chosen.ChangesetID,
+		Prompt:      fmt.Sprintf("I edited %s where you proposed a change, so the two conflict. Make your change again on top of my text.", marks[0].path),
 	}
-	return commands
+	return []protocol.Command{
+		command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen), command("Redo it on my lines", commandReply, redo),
+	}
 }
 
 func reviewCommand(summary workspace.Summary) protocol.Command {

@@ -150,7 +150,7 @@ func (r *Review) lenses(ctx context.Context, params documentParams) (lenses []pr
 			titles[m.changeset] = fmt.Sprintf("Review the diff (%s)", verdicts[tested])
 		}
 		review := command(titles[m.changeset], commandReview, project.Choice{ChangesetID: m.changeset.ID()})
-		for _, c := range append(r.hunkCommands(params.TextDocument.URI, m), review) {
+		for _, c := range append(hunkCommands(params.TextDocument.URI, m), review) {
 			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: m.span.Start, End: m.span.Start}, Command: c})
 		}
 	}

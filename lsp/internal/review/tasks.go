@@ -29,9 +29,11 @@ type followedTask struct {
 	unread bool             // it gave an answer that hasn't been shown
 }
 
+// reply is the argument of a command about a task: the one with that id or changeset, else the latest.
 type reply struct {
-	TaskID string `json:"taskId"`
-	Prompt string `json:"prompt,omitempty"`
+	TaskID      string `json:"taskId,omitempty"`
+	ChangesetID string `json:"changesetId,omitempty"`
+	Prompt      string `json:"prompt,omitempty"`
 }
 
 func (r *Review) startTask(mode agent.Mode) commandFunc {
@@ -58,7 +60,7 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 }
 
 func (r *Review) reply(_ context.Context, to reply, words string) (any, error) {
-	taskID, err := r.orLatest(to.TaskID)
+	taskID, err := r.taskOf(to)
 	if err == nil {
 		err = r.project.SendPrompt(taskID, cmp.Or(to.Prompt, words))
 	}
@@ -68,14 +70,16 @@ func (r *Review) reply(_ context.Context, to reply, words string) (any, error) {
 	return nil, err
 }
 
-func (r *Review) orLatest(taskID string) (string, error) {
-	if taskID != "" {
-		return taskID, nil
+func (r *Review) taskOf(which reply) (string, error) {
+	if which.TaskID != "" {
+		return which.TaskID, nil
 	}
-	if tasks := r.project.Agent.List(); len(tasks) > 0 {
-		return tasks[0].ID, nil
+	for _, task := range r.project.Agent.List() {
+		if which.ChangesetID == "" || which.ChangesetID == task.ChangesetID {
+			return task.ID, nil
+		}
 	}
-	return "", workspace.Errorf(workspace.Failed, "There is no task yet. Start one with %s.", commandTask)
+	return "", workspace.Errorf(workspace.Failed, "There is no such task. Start one with %s.", commandTask)
 }
 
 // cancel stops the task named, or else every one that is running.
@@ -94,7 +98,7 @@ func (r *Review) cancel(_ context.Context, which reply, _ string) (any, error) {
 
 // read opens what a task said last.
 func (r *Review) read(ctx context.Context, which reply, _ string) (any, error) {
-	taskID, err := r.orLatest(which.TaskID)
+	taskID, err := r.taskOf(which)
 	if err != nil {
 		return nil, err
 	}

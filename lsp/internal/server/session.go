@@ -81,6 +81,7 @@ func (s *session) methods() map[string]rpc.Handler {
 		"tenon/settings":    rpc.Request(s.settings),
 		"tenon/model/test":  rpc.Request(s.testModel),
 		"tenon/audit/list":  rpc.Request(s.listAudit),
+		"tenon/debug":       rpc.Request(usage),
 		"tenon/diagnostics": rpc.Notification(s.takeDiagnostics),
 
 		"tenon/tool/list": rpc.Request(s.listTools),

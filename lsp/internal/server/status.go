@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"runtime"
 
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/settings"
@@ -73,6 +74,18 @@ func (s *session) testModel(ctx context.Context, _ none) (wire.Result, error) {
 		result = tools.Fail(err)
 	}
 	return wire.ResultOf(ctx, s.editor, result), nil
+}
+
+type resources struct {
+	Goroutines int    `json:"goroutines"`
+	HeapBytes  uint64 `json:"heapBytes"`
+}
+
+func usage(context.Context, none) (resources, error) {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return resources{runtime.NumGoroutine(), memory.HeapAlloc}, nil
 }
 
 type auditQuery struct {
