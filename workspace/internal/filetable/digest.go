@@ -152,7 +152,7 @@ func (f *Folder) readTerm(entry *Entry, buffer *[]byte) sum {
 		if target, err := f.Readlink(entry.Path); err == nil {
 			return hashTerm(entry.Path, kindOf(entry.Mode), []byte(target))
 		}
-	} else if content, stamp, err := f.ReadFile(entry.Path, *buffer, maxHashedSize); err == nil && stamp == entry.Stamp {
+	} else if content, stamp, err := f.ReadFile(entry.Path, *buffer, maxHashedSize); err == nil && stamp.sameWrite(entry.Stamp) {
 		*buffer = content
 		return hashTerm(entry.Path, kindOf(entry.Mode), content)
 	}

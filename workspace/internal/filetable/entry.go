@@ -31,6 +31,12 @@ func (s Stamp) Settled(at time.Time) bool {
 	return s.ChangeTime < at.Add(-tick).UnixNano()
 }
 
+// sameWrite leaves the change time aside, since a link made to the file moves it and raises no event.
+func (s Stamp) sameWrite(other Stamp) bool {
+	s.ChangeTime = other.ChangeTime
+	return s == other
+}
+
 // An Entry is a regular file, a symbolic link or a folder. It never changes: when the
 // file does, later snapshots hold a new Entry, so two that are one pointer have one content.
 type Entry struct {

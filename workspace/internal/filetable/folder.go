@@ -114,17 +114,34 @@ func (f *Folder) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stam
 	if stat.Size > limit {
 		return nil, stampOf(&stat), &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
-	content := slices.Grow(buffer[:0], int(stat.Size))[:stat.Size]
+	content, err := readAt(fd, path, buffer, 0, stat.Size)
+	return content, stampOf(&stat), err
+}
+
+// ReadPart is ReadFile for at most length bytes from an offset.
+func (f *Folder) ReadPart(path string, buffer []byte, offset, length int64) ([]byte, Stamp, error) {
+	var stat unix.Stat_t
+	fd, err := f.openRegular(path, &stat)
+	if err != nil {
+		return nil, Stamp{}, err
+	}
+	defer unix.Close(fd)
+	content, err := readAt(fd, path, buffer, offset, max(0, min(length, stat.Size-offset)))
+	return content, stampOf(&stat), err
+}
+
+func readAt(fd int, path string, buffer []byte, offset, length int64) ([]byte, error) {
+	content := slices.Grow(buffer[:0], int(length))[:length]
 	for done := 0; done < len(content); {
-		n, err := retry(func() (int, error) { return unix.Read(fd, content[done:]) })
+		n, err := retry(func() (int, error) { return unix.Pread(fd, content[done:], offset+int64(done)) })
 		if err != nil {
-			return nil, Stamp{}, &fs.PathError{Op: "read", Path: path, Err: err}
+			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 		}
 		if done += n; n == 0 {
 			content = content[:done]
 		}
 	}
-	return content, stampOf(&stat), nil
+	return content, nil
 }
 
 // Readlink returns the target of a symbolic link.

@@ -1,6 +1,7 @@
 package filetable
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -10,11 +11,19 @@ import (
 
 // A ruleset finds the ignore rules of each folder.
 type ruleset struct {
-	folder   *Folder
-	outer    *ignore.Rules     // what applies at the root before its own ignore file
-	read     ignore.Reader     // for the settings of nested repositories
-	tracked  []string          // sorted
-	replaced map[string][]byte // ignore files to take from here and not from disk
+	root       string
+	ignoreFile func(path string) []byte
+	replaced   map[string][]byte // ignore files to take from here and not from disk
+	outer      *ignore.Rules     // what applies at the root before its own ignore file
+	read       ignore.Reader     // for the settings of nested repositories
+	tracked    []string          // sorted
+}
+
+func newRuleset(folder *Folder, read ignore.Reader) ruleset {
+	return ruleset{root: folder.path, read: read, ignoreFile: func(path string) []byte {
+		content, _, _ := folder.ReadFile(path, nil, maxRulesSize) // git, too, goes on without a file it can't read
+		return content
+	}}
 }
 
 // enter returns the rules inside dir, given those of its parent. A nil holds stands for "look and see".
@@ -26,14 +35,14 @@ func (r *ruleset) enter(parent *ignore.Rules, dir string, holds func(name string
 	case parent.Ignores(dir, true):
 		return ignore.Excluded()
 	case holds == nil || holds(".git"):
-		if nested, ok := ignore.At(r.folder.absolute(dir), r.read); ok {
+		if nested, ok := ignore.At(filepath.Join(r.root, dir), r.read); ok {
 			rules = nested.RulesAt(dir, r.read)
 		}
 	}
 	path := join(dir, ignore.FileName)
 	content, replaced := r.replaced[path]
 	if !replaced && (holds == nil || holds(ignore.FileName)) {
-		content, _, _ = r.folder.ReadFile(path, nil, maxRulesSize) // git, too, goes on without a file it can't read
+		content = r.ignoreFile(path)
 	}
 	return rules.With(dir, content)
 }
@@ -55,19 +64,43 @@ func (r *ruleset) ignores(rules *ignore.Rules, path string, isDir bool) bool {
 type Matcher struct {
 	ruleset
 
-	mu   sync.Mutex // guards dirs
+	mu   sync.Mutex // guards what follows
 	dirs map[string]*ignore.Rules
+	top  *Matcher // of the repository's top level, once it is needed
+}
+
+// NewMatcher returns the rules of a folder's own ignore files, for a folder that has no table.
+func NewMatcher(folder *Folder) *Matcher {
+	return newMatcher(newRuleset(folder, new(sources).read))
+}
+
+func newMatcher(r ruleset) *Matcher {
+	return &Matcher{ruleset: r, dirs: map[string]*ignore.Rules{}}
 }
 
 // Ignored reports whether git would ignore path, by its own name or that of a folder above it.
+// A path may start with ../ to name another part of the repository, where the patterns alone decide.
 func (m *Matcher) Ignored(path string, isDir bool) bool {
 	if path == "" || path == "." {
 		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if strings.HasPrefix(path, "../") {
+		return m.ignoredAbove(filepath.Join(m.root, path), isDir)
+	}
 	dir, _ := split(path)
 	return m.ignores(m.inside(dir), path, isDir)
+}
+
+func (m *Matcher) ignoredAbove(absolute string, isDir bool) bool {
+	if m.top == nil {
+		repository := ignore.Find(m.root, m.read)
+		m.top = newMatcher(ruleset{root: repository.Top(), outer: repository.RulesAt("", m.read), read: m.read,
+			ignoreFile: func(path string) []byte { return m.read(filepath.Join(repository.Top(), path)) }})
+	}
+	path, inside := strings.CutPrefix(absolute, m.top.root+"/")
+	return inside && m.top.root != "" && m.top.Ignored(path, isDir)
 }
 
 func (m *Matcher) inside(dir string) *ignore.Rules {

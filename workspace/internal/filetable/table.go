@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"tenon/workspace/internal/ignore"
@@ -101,19 +100,14 @@ func (t *Table) Matcher(ctx context.Context, replaced map[string][]byte) *Matche
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.loadRules(ctx)
-	m := &Matcher{ruleset: t.ruleset, dirs: map[string]*ignore.Rules{}}
+	m := newMatcher(t.ruleset)
 	m.replaced, m.read = replaced, new(sources).read
 	return m
 }
 
-// Walk lists the files at and below path once, apart from the table. A nil matcher ignores nothing.
-func (t *Table) Walk(ctx context.Context, path string, matcher *Matcher) (*Snapshot, error) {
-	return Walk(ctx, t.folder, path, t.options, matcher)
-}
-
-// Walk lists the files at and below path in any folder. A nil matcher ignores nothing.
-func Walk(ctx context.Context, folder *Folder, path string, options Options, matcher *Matcher) (*Snapshot, error) {
-	s := newScan(ctx, folder, &options, nil)
+// Walk lists, once and in order, the regular files at and below path that are neither private nor ignored. A nil matcher ignores nothing.
+func (f *Folder) Walk(ctx context.Context, path string, private func(path string) bool, matcher *Matcher) ([]string, error) {
+	s := newScan(ctx, f, &Options{Private: private}, nil)
 	var rules *ignore.Rules
 	if matcher != nil {
 		dir, _ := split(path)
@@ -123,16 +117,13 @@ func Walk(ctx context.Context, folder *Folder, path string, options Options, mat
 	}
 	s.visit(path, rules)
 	found, err := s.wait()
-	if err != nil {
-		return nil, err
+	var paths []string
+	for _, entry := range found {
+		if entry.class == visible && entry.Mode.IsRegular() {
+			paths = append(paths, entry.Path)
+		}
 	}
-	found = slices.DeleteFunc(found, func(entry *Entry) bool { return entry.class != visible })
-	return &Snapshot{Folder: folder, lists: [classes]list{visible: list(nil).extend(found)}}, nil
-}
-
-// NewMatcher returns the rules of a folder's own ignore files, for a folder that has no table.
-func NewMatcher(folder *Folder) *Matcher {
-	return &Matcher{ruleset: ruleset{folder: folder, read: new(sources).read}, dirs: map[string]*ignore.Rules{}}
+	return paths, err
 }
 
 func (t *Table) walkFromNowOn(reason error) {

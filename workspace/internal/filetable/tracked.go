@@ -22,7 +22,8 @@ func (t *Table) loadRules(ctx context.Context) {
 	if t.sources == nil || t.sources.changed() {
 		t.sources = new(sources)
 		repository := ignore.Find(t.folder.path, t.sources.read)
-		t.ruleset = ruleset{folder: t.folder, outer: repository.Rules(t.folder.path, t.sources.read), read: t.sources.read}
+		t.ruleset = newRuleset(t.folder, t.sources.read)
+		t.ruleset.outer = repository.Rules(t.folder.path, t.sources.read)
 		t.gitIndex = gitIndex{path: repository.IndexFile()}
 		t.touch("")
 	}

@@ -42,6 +42,9 @@ func At(dir string, read Reader) (Repository, bool) {
 	return Repository{dir, gitDir}, true
 }
 
+// Top is the repository's top level, or "" outside a repository.
+func (r Repository) Top() string { return r.top }
+
 // IndexFile names the file that changes when the set of tracked files does, or is "" outside a repository.
 func (r Repository) IndexFile() string {
 	if r.gitDir == "" {
