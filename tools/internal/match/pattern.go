@@ -1,0 +1,115 @@
+// Package match finds the lines of a text that a regular expression matches.
+//
+// The syntax and the meaning are those of package regexp applied to each line. The speed comes from looking
+// first for literals that every match must contain, and from a lazy DFA in place of regexp's NFA.
+package match
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"regexp"
+	"regexp/syntax"
+	"sync"
+)
+
+// MaxPattern is the length of the longest pattern, in bytes.
+const MaxPattern = 64 << 10
+
+// A Pattern is a compiled expression. It is safe for concurrent use.
+type Pattern struct {
+	program   *syntax.Prog
+	required  [][]string
+	prefilter prefilter
+	hits      func() *regexp.Regexp
+}
+
+// Compile takes RE2 syntax or, if literal, plain text.
+func Compile(expression string, literal, ignoreCase bool) (*Pattern, error) {
+	if len(expression) > MaxPattern {
+		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(expression), MaxPattern)
+	}
+	if literal {
+		expression = regexp.QuoteMeta(expression)
+	}
+	flags, prefix := syntax.Perl, ""
+	if ignoreCase {
+		flags, prefix = flags|syntax.FoldCase, "(?i)"
+	}
+	tree, err := syntax.Parse(expression, flags)
+	if err != nil {
+		return nil, err
+	}
+	tree = tree.Simplify()
+	program, err := syntax.Compile(tree)
+	if err != nil {
+		return nil, err
+	}
+	var a analysis
+	required := a.literals(tree).clauses()
+	return &Pattern{
+		program: program, required: required, prefilter: newPrefilter(best(required), a.folded),
+		hits: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(prefix + expression) }),
+	}, nil
+}
+
+// Required returns lists of strings. A matching line contains a string of each list, once both have been through Fold.
+func (p *Pattern) Required() [][]string { return p.required }
+
+// Hits returns the start and end of each match in one line.
+func (p *Pattern) Hits(line []byte) [][]int { return p.hits().FindAllIndex(line, -1) }
+
+// A Line is a matching line, as offsets in the text. End is before the line feed.
+type Line struct {
+	Start, End int
+	HitEnd     int // the first place where a match ends
+}
+
+// A Scanner applies a pattern to one text after another, and gets faster as it goes. It is for one goroutine.
+type Scanner struct {
+	prefilter prefilter
+	dfa       *dfa
+}
+
+// NewScanner returns a scanner that may give up, and miss lines, once ctx is done.
+func (p *Pattern) NewScanner(ctx context.Context) *Scanner {
+	return &Scanner{p.prefilter, newDFA(ctx, p.program)}
+}
+
+// Lines yields the matching lines of text in order.
+func (s *Scanner) Lines(text []byte) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		literals := s.prefilter.start(text)
+		for from := 0; from < len(text); {
+			to := len(text)
+			if literals != nil {
+				at := literals.next(from)
+				if at == len(text) {
+					return
+				}
+				from, to = lineAround(text, from, at)
+				to = min(to+1, len(text))
+			}
+			hitEnd := s.dfa.find(text[from:to])
+			if hitEnd < 0 {
+				from = to
+				continue
+			}
+			start, end := lineAround(text, from, from+hitEnd)
+			if !yield(Line{start, end, from + hitEnd}) {
+				return
+			}
+			from = end + 1
+		}
+	}
+}
+
+// lineAround returns the bounds of the line that holds at, and starts no earlier than from.
+func lineAround(text []byte, from, at int) (start, end int) {
+	start = from + bytes.LastIndexByte(text[from:at], '\n') + 1
+	if n := bytes.IndexByte(text[at:], '\n'); n >= 0 {
+		return start, at + n
+	}
+	return start, len(text)
+}
