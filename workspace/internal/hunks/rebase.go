@@ -1,0 +1,179 @@
+package hunks
+
+import (
+	"slices"
+	"strings"
+
+	"tenon/workspace/internal/blob"
+	"tenon/workspace/internal/linediff"
+	"tenon/workspace/internal/textform"
+)
+
+// Rebase moves the hunks to a new text, which is nil if there is no such text file. A pending hunk whose
+// new side is there becomes applied, and an applied one whose old side is there becomes pending again,
+// unless bury says that an apply made this text.
+func (f *File) Rebase(text *blob.Blob, form textform.Form, bury bool, ids *Counter) {
+	switch {
+	case text == nil:
+		f.Text = nil
+		for i := range f.Hunks {
+			f.Hunks[i].Astray, f.Hunks[i].At, f.Hunks[i].AtEnd = true, 0, 0
+		}
+	case f.Text == nil || f.Form != form || f.Text.Data != text.Data:
+		f.Form = form
+		f.move(text, nil, bury, ids)
+	}
+}
+
+// Flip records that the chosen hunks were turned to their other side, which gave text.
+func (f *File) Flip(chosen Choice, text *blob.Blob, ids *Counter) { f.move(text, chosen, true, ids) }
+
+// Add takes in hunks that are anchored elsewhere. They give way to those already pending.
+func (f *File) Add(hunks []Hunk, ids *Counter) {
+	for _, h := range hunks {
+		h.Astray, h.At, h.AtEnd = true, 0, 0
+		f.Hunks = append(f.Hunks, h)
+	}
+	if f.Text != nil {
+		f.move(f.Text, nil, false, ids)
+	}
+}
+
+func (f *File) move(text *blob.Blob, chosen Choice, bury bool, ids *Counter) {
+	before := *f
+	f.Text, f.Hunks = text, slices.Clone(f.Hunks)
+	var anchored, adrift []int
+	for i, h := range f.Hunks {
+		if h.Astray {
+			adrift = append(adrift, i)
+		} else {
+			anchored = append(anchored, i)
+		}
+	}
+	group := f.pick(anchored)
+	places, exact := locate(group, text.Data, chosen)
+	var covered []string // pending hunks that built on a hunk which has just been taken back
+	for n, i := range anchored {
+		switch p := places[n]; {
+		case p.side != neither || !exact:
+			f.put(i, p, bury && (chosen == nil || !chosen(group[n].Status)))
+		case group[n].Pending():
+			covered = append(covered, group[n].ID)
+			fallthrough
+		default:
+			adrift = append(adrift, i)
+		}
+	}
+	for _, i := range anchored {
+		bury = bury || f.Hunks[i].Applied && !before.Hunks[i].Applied
+	}
+	f.findAgain(adrift, bury)
+	f.keepDisjoint(before.Hunks)
+	f.sort()
+	if len(covered) > 0 && (chosen != nil || !bury) {
+		// Taking a hunk back doesn't change what is proposed, so the two are staged again as one.
+		f.Drop(func(s Status) bool { return slices.Contains(covered, s.ID) })
+		proposed := f.Proposed()
+		f.Stage(proposed, linediff.Diff(proposed, before.Proposed()), ids)
+	}
+}
+
+func (f *File) pick(indexes []int) []Hunk {
+	group := make([]Hunk, len(indexes))
+	for n, i := range indexes {
+		group[n] = f.Hunks[i]
+	}
+	return group
+}
+
+// findAgain looks for hunks from their last good anchors, with one comparison for each base.
+func (f *File) findAgain(indexes []int, bury bool) {
+	byBase := map[*blob.Blob][]int{}
+	for _, i := range indexes {
+		byBase[f.Hunks[i].Base] = append(byBase[f.Hunks[i].Base], i)
+	}
+	for _, indexes := range byBase {
+		slices.SortStableFunc(indexes, func(i, j int) int { return compareAnchors(f.Hunks[i], f.Hunks[j]) })
+		places, _ := locate(f.pick(indexes), f.Text.Data, nil)
+		for n, i := range indexes {
+			f.put(i, places[n], bury)
+		}
+	}
+}
+
+// put anchors a hunk at the place found for it, or else leaves it astray.
+func (f *File) put(i int, p place, bury bool) {
+	h := &f.Hunks[i]
+	h.Astray, h.At, h.AtEnd = true, p.start, p.end
+	if p.side == neither {
+		return
+	}
+	found := f.Text.Data[p.start:p.end]
+	held, other, applied := h.Held(), h.Other, h.Applied
+	if p.side == otherSide || found == other {
+		held, other, applied = other, strings.Clone(held), !applied
+	}
+	if found != held || found == "" && h.Base != f.Text && !f.sameEndings(*h, p) {
+		other = adapt(held, other, found, textform.EndingAt(f.Text.Data, max(p.end-1, 0)))
+	}
+	if h.Applied && !applied && (bury || h.Buried) {
+		h.Buried = true
+		return
+	}
+	if found == other || !f.fits(p, other) || !applied && f.Form.Accepts(found, other) != nil {
+		return
+	}
+	h.Base, h.Start, h.End, h.Other = f.Text, p.start, p.end, other
+	h.Applied, h.Astray, h.Buried = applied, false, false
+}
+
+// sameEndings reports whether the line above a hunk still ends as it did.
+func (f *File) sameEndings(h Hunk, p place) bool {
+	was, is := textform.EndingAt(h.Base.Data, max(h.Start-1, 0)), textform.EndingAt(f.Text.Data, max(p.start-1, 0))
+	return was == is || was == "" || is == "" || p.side == otherSide
+}
+
+// fits reports whether other can go in at a place without running two lines together.
+func (f *File) fits(p place, other string) bool {
+	text := f.Text.Data
+	startsLine := p.start == 0 || text[p.start-1] == '\n'
+	return startsLine && (other == "" || p.end == len(text) || strings.HasSuffix(other, "\n"))
+}
+
+// adapt changes the line ends of other as those of held were changed to give found, as an editor that
+// normalises a file or adds its final newline does.
+func adapt(held, other, found, ending string) string {
+	switch had, has := strings.HasSuffix(held, "\n"), strings.HasSuffix(found, "\n"); {
+	case has && !had && other != "" && !strings.HasSuffix(other, "\n"):
+		other += "\n"
+	case had && !has:
+		other = linediff.Bare(other)
+	}
+	return textform.Restyle(found, other, ending)
+}
+
+// keepDisjoint puts back as it was any hunk that became pending on top of another pending one.
+func (f *File) keepDisjoint(before []Hunk) {
+	var pending []int
+	for i, h := range f.Hunks {
+		if h.Pending() {
+			pending = append(pending, i)
+		}
+	}
+	slices.SortStableFunc(pending, func(i, j int) int { return compareAnchors(f.Hunks[i], f.Hunks[j]) })
+	for n := 1; n < len(pending); n++ {
+		winner, loser := pending[n-1], pending[n]
+		a, b := f.Hunks[winner], f.Hunks[loser]
+		rivals := a.Start == b.End && before[winner].Base != before[loser].Base
+		if b.Start >= a.End && !rivals {
+			continue
+		}
+		if before[loser].Pending() && !before[winner].Pending() {
+			winner, loser = loser, winner
+		}
+		at, atEnd := f.Hunks[loser].At, f.Hunks[loser].AtEnd
+		f.Hunks[loser] = before[loser]
+		f.Hunks[loser].Astray, f.Hunks[loser].At, f.Hunks[loser].AtEnd = true, at, atEnd
+		pending[n] = winner
+	}
+}
