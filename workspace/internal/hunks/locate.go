@@ -2,9 +2,9 @@ package hunks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
-	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/linediff"
 )
 
@@ -42,12 +42,18 @@ func locate(group []Hunk, text string, chosen Choice) (places []place, exact boo
 	if chosen != nil || search.from(0, 0, 0) {
 		return shift(group, flipped), true
 	}
+	if blank(base) && blank(text) {
+		return slices.Repeat([]place{{heldSide, 0, len(text)}}, len(group)), false
+	}
 	alignment := linediff.Align(base, text)
 	for _, h := range group {
 		places = append(places, follow(h, text, alignment))
 	}
 	return places, false
 }
+
+// blank is true of an empty file, which Neovim reports as one newline.
+func blank(text string) bool { return text == "" || text == "\n" }
 
 // subsetSearch looks for hunks to flip that turn base into text.
 type subsetSearch struct {
@@ -186,20 +192,4 @@ func (s surroundings) gap(h Hunk) (int, bool) {
 		return s.start, true
 	}
 	return s.end, s.wasEnd == h.End
-}
-
-// Made reports whether text holds every one of the splices of before, whatever else has changed in it.
-func Made(before string, splices []linediff.Splice, text string) bool {
-	base := blob.New(before)
-	group := make([]Hunk, len(splices))
-	for i, s := range splices {
-		group[i] = Hunk{Base: base, Start: s.Start, End: s.End, Other: s.Text}
-	}
-	places, _ := locate(group, text, nil)
-	for i, p := range places {
-		if p.side == neither || p.side == heldSide && text[p.start:p.end] != splices[i].Text {
-			return false
-		}
-	}
-	return true
 }

@@ -39,6 +39,14 @@ func (f *File) Add(hunks []Hunk, ids *Counter) {
 	}
 }
 
+// Carry returns the change from before to after as hunks of now, a later version of before.
+func Carry(before, after, now *blob.Blob, form textform.Form, ids *Counter) *File {
+	f := &File{Text: before, Form: form}
+	f.Stage(before.Data, linediff.Diff(before.Data, after.Data), ids)
+	f.Rebase(now, form, false, ids)
+	return f
+}
+
 func (f *File) move(text *blob.Blob, chosen Choice, bury bool, ids *Counter) {
 	before := *f
 	f.Text, f.Hunks = text, slices.Clone(f.Hunks)
@@ -113,7 +121,7 @@ func (f *File) put(i int, p place, bury bool) {
 	if p.side == otherSide || found == other {
 		held, other, applied = other, strings.Clone(held), !applied
 	}
-	if found != held || found == "" && h.Base != f.Text && !f.sameEndings(*h, p) {
+	if restyled := found != held || found == "" && !f.sameEndings(*h, p); restyled && !blank(f.Text.Data) {
 		other = adapt(held, other, found, textform.EndingAt(f.Text.Data, max(p.end-1, 0)))
 	}
 	if h.Applied && !applied && (bury || h.Buried) {

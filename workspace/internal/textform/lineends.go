@@ -55,6 +55,8 @@ func Restyle(before, after, fallback string) string {
 	}
 	all, windows := strings.Count(before, lf), strings.Count(before, crlf)
 	switch {
+	case strings.Contains(before, "\r"+crlf):
+		// Tools see CRLF here, so in after it may be content.
 	case all == 0 && fallback == "":
 		return after
 	case all == 0:
@@ -63,9 +65,10 @@ func Restyle(before, after, fallback string) string {
 		return WithLF(after)
 	case windows == all:
 		return strings.ReplaceAll(WithLF(after), lf, crlf)
+	default:
+		after = WithLF(after)
 	}
-	plain := WithLF(before)
-	splices := linediff.Diff(plain, WithLF(after))
+	splices := linediff.Diff(WithLF(before), after)
 	spans := make([]linediff.Splice, len(splices))
 	for i, s := range splices {
 		spans[i] = linediff.Splice{Start: s.Start, End: s.End}

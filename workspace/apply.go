@@ -1,0 +1,211 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tenon/workspace/internal/apply"
+	"tenon/workspace/internal/hunks"
+	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/staging"
+	"tenon/workspace/internal/store"
+)
+
+// Applied is the outcome of an apply or an undo.
+type Applied struct {
+	Hunks   int
+	Files   []Touched
+	Partial bool // other hunks are still unresolved
+}
+
+// Touched is a file that an apply or an undo changed.
+type Touched struct {
+	Path string
+	Open bool // changed in the editor's buffer, so not yet saved
+}
+
+// turn is the hunks that one apply or undo takes to their other side.
+type turn struct {
+	chosen hunks.Choice
+	undoes int // the apply that it reverses, or 0
+
+	base    *layer.Tree
+	changes []staging.Change
+	plan    *apply.Plan
+}
+
+// Apply carries out the given hunks (all for nil, none for an empty list), all or nothing.
+// A revision that isn't nil must be the present one.
+func (c *Changeset) Apply(ctx context.Context, hunkIDs []string, revision *int) (Applied, error) {
+	return c.carryOut(ctx, func(t *turn) (err error) {
+		if revision != nil && *revision != c.record.Revision {
+			return Errorf(Stale, "nothing was changed, because revision %d was reviewed and changeset %s is now at %d; review it again", *revision, c.id, c.record.Revision)
+		}
+		t.chosen, err = c.choosePending(t.base, hunkIDs)
+		return err
+	})
+}
+
+// Undo reverses the latest apply and makes its hunks pending again.
+func (c *Changeset) Undo(ctx context.Context) (Applied, error) {
+	return c.carryOut(ctx, func(t *turn) error {
+		if t.undoes = c.state.LatestApply(); t.undoes == 0 {
+			return Errorf(NotFound, "changeset %s has no apply to undo", c.id)
+		}
+		ids := map[string]bool{}
+		c.state.Each(func(_ string, status *hunks.Status) { ids[status.ID] = status.Applied && status.Apply == t.undoes })
+		t.chosen = func(status hunks.Status) bool { return ids[status.ID] }
+		if astray := c.astray(t.chosen); astray != "" {
+			return Errorf(Stale, "nothing was changed, because later edits overlap %s; take those back first, or edit it by hand", astray)
+		}
+		return c.state.Feasible(t.base, t.chosen, store.Convert[string](c.record.Applies[t.undoes-1].Made))
+	})
+}
+
+func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (Applied, error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	unlock, err := c.w.engine.Lock(ctx)
+	if err != nil {
+		return Applied{}, err
+	}
+	defer unlock()
+	c.w.disk.Forget()
+	t, outcome, err := c.prepare(choose)
+	if err != nil || outcome.Hunks == 0 {
+		return outcome, err
+	}
+	defer c.finish()
+	others := c.w.sharing(c, t.changes)
+	for _, other := range others {
+		other.freeze()
+		defer other.finish()
+	}
+	err = c.w.engine.Run(ctx, c.id, t.plan, func(journalID string) error { return c.carried(t, journalID) })
+	if err != nil {
+		return Applied{}, err
+	}
+	for _, other := range others {
+		other.buryUndone()
+	}
+	for _, change := range t.changes {
+		open := change.After.Type != Missing && c.w.buffers.IsOpen(change.Path)
+		outcome.Files = append(outcome.Files, Touched{change.Path, open})
+	}
+	return outcome, nil
+}
+
+// prepare plans a turn. If there is anything to do, reads see the changeset as it is now until finish.
+func (c *Changeset) prepare(choose func(*turn) error) (*turn, Applied, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.released {
+		return nil, Applied{}, Errorf(Failed, "changeset %s has been closed", c.id)
+	}
+	t := &turn{base: c.refresh()}
+	err := choose(t)
+	if err == nil {
+		err = c.plan(t)
+	}
+	if err != nil {
+		return nil, Applied{}, err
+	}
+	left := c.state.Count(func(status hunks.Status) bool { return !status.Applied && !t.chosen(status) })
+	outcome := Applied{Hunks: c.state.Count(t.chosen), Partial: left > 0}
+	if outcome.Hunks > 0 {
+		c.applying = t.base
+	}
+	return t, outcome, nil
+}
+
+func (c *Changeset) plan(t *turn) (err error) {
+	if t.changes, err = c.state.Changes(t.base, t.chosen); err != nil {
+		return err
+	}
+	rules := c.w.rules.Load() // they may have changed since the hunks were staged
+	for _, change := range t.changes {
+		for _, name := range []string{change.Path, change.Source()} {
+			if err := rules.Writable(name); err != nil {
+				return err
+			}
+		}
+	}
+	var undone store.Apply
+	if t.undoes > 0 {
+		undone = c.record.Applies[t.undoes-1]
+	}
+	t.plan, err = apply.NewPlan(t.base, t.changes, undone)
+	return err
+}
+
+// carried stores that a turn was made, which commits its journal.
+func (c *Changeset) carried(t *turn, journalID string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.applying = nil
+	return c.commit(c.w.lower().Frozen(), func(after *layer.Tree) error {
+		action, number, issued := "undid", 0, c.state.IDs
+		if t.undoes == 0 {
+			t.plan.Folders.Time = time.Now()
+			c.record.Applies = append(c.record.Applies, t.plan.Folders)
+			action, number = "accepted", len(c.record.Applies)
+		}
+		c.decide(action, review.Excerpts(c.state, t.chosen))
+		c.state.Carried(t.base, after, t.changes, t.chosen, number)
+		if c.record.Committed = journalID; c.state.IDs != issued {
+			c.record.Revision++
+		}
+		return nil
+	})
+}
+
+func (c *Changeset) finish() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.applying = nil
+}
+
+// sharing returns the other held changesets that have hunks in the changed files.
+func (w *Workspace) sharing(c *Changeset, changes []staging.Change) []*Changeset {
+	return slices.DeleteFunc(w.Held(), func(other *Changeset) bool {
+		watch := other.watch.Load()
+		return other == c || watch == nil || !slices.ContainsFunc(changes, func(change staging.Change) bool {
+			_, atSource := slices.BinarySearch(watch.paths, change.Source())
+			_, atPath := slices.BinarySearch(watch.paths, change.Path)
+			return atSource || atPath
+		})
+	})
+}
+
+// freeze holds the changeset's layers still while another one is applied.
+func (c *Changeset) freeze() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.applying = c.refresh()
+}
+
+// buryUndone keeps another changeset's apply, where it reverses this one's, from looking like the editor's undo.
+func (c *Changeset) buryUndone() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.applying = nil
+	c.refreshBy(func(base *layer.Tree) { c.state.Refresh(base, true) })
+	c.notify()
+}
+
+// Reject drops the given hunks (all for nil) and returns how many there were.
+func (c *Changeset) Reject(hunkIDs []string) (count int, err error) {
+	err = c.change(func(*layer.Tree) error {
+		chosen, err := c.choose(hunkIDs)
+		if err != nil {
+			return err
+		}
+		count = c.state.Count(chosen)
+		c.decide("rejected", review.Excerpts(c.state, chosen))
+		c.state.Drop(chosen)
+		return nil
+	})
+	return count, err
+}

@@ -1,0 +1,126 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"tenon/workspace/internal/baseline"
+	"tenon/workspace/internal/blob"
+	"tenon/workspace/internal/capture"
+	"tenon/workspace/internal/layer"
+)
+
+// Captured says what became of a command's writes.
+type Captured struct {
+	Staged    []string // paths that really changed
+	Conflicts []string // those of them that the person changed meanwhile in the same place
+	Skipped   []string // "path: why", for what can't be staged (private, under .git, special, too large)
+}
+
+// Capture stages what a command wrote while it ran on seen, merged with whatever changed since. Writes that
+// equal what it saw are dropped. A Missing folder deletes all that seen had under it, except other writes,
+// so a replaced folder is a Missing entry followed by its new contents. The caller leaves out ignored paths.
+func (c *Changeset) Capture(ctx context.Context, seen *View, writes []Content) (Captured, error) {
+	var captured Captured
+	if len(writes) == 0 {
+		return captured, nil
+	}
+	pin := seen.pin.Load()
+	if pin == nil {
+		return captured, Errorf(Failed, "a command's writes can't be staged, because its view wasn't pinned")
+	}
+	// What a command wrote before it was cancelled is still worth keeping.
+	files, err := c.w.Files(context.WithoutCancel(ctx))
+	if err != nil {
+		return captured, err
+	}
+	run := capture.New(seen.tree.Frozen(), pin.files, files)
+	for _, write := range writes {
+		if err := c.w.stageable(write); err != nil {
+			captured.Skipped = append(captured.Skipped, fmt.Sprintf("%s: %v", write.Path, err))
+		} else {
+			run.Add(write.Path, c.w.nodeOf(write))
+		}
+	}
+	if captured.Staged = run.Resolve(); len(captured.Staged) == 0 {
+		return captured, nil
+	}
+	pin.staged.Store(true)
+	err = c.stage(func(base *layer.Tree) error {
+		captured.Conflicts = run.Stage(c.state, base)
+		return nil
+	})
+	if err != nil {
+		return Captured{}, err
+	}
+	return captured, nil
+}
+
+func (w *Workspace) stageable(write Content) error {
+	switch {
+	case !filepath.IsLocal(write.Path) || filepath.Clean(write.Path) != write.Path || write.Path == ".":
+		return Errorf(Permission, "it is not a path inside the workspace")
+	case write.Type == Special:
+		return Errorf(Unsupported, "it is a special file")
+	case len(write.Data) > layer.MaxFileBytes:
+		return layer.TooLargeToStage("it", int64(len(write.Data)))
+	}
+	return w.rules.Load().Writable(write.Path)
+}
+
+func (w *Workspace) nodeOf(write Content) *layer.Node {
+	switch write.Type {
+	case Missing:
+		return layer.Nothing
+	case Dir:
+		return layer.Folder()
+	}
+	return layer.NewNode(write.Type, write.Mode.Perm(), blob.New(string(write.Data)), w.disk.Encoding())
+}
+
+// Baseline is the saved state of the disk before a live run.
+type Baseline struct {
+	Unsaved []string // files past the cap, whose change can't be undone
+
+	saved *baseline.Baseline
+}
+
+// SaveBaseline saves the unignored files that aren't saved yet, up to a cap.
+func (w *Workspace) SaveBaseline(ctx context.Context) (*Baseline, error) {
+	files, err := w.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := w.baselines.Save(ctx, files)
+	if err != nil {
+		return nil, fmt.Errorf("the project's files can't be saved for undo: %w", err)
+	}
+	return &Baseline{saved.Unsaved(), saved}, nil
+}
+
+// RecordLive records what changed on disk since before as an apply that Undo can reverse.
+// Staged lists the changed paths, and Skipped those that can't be undone.
+func (c *Changeset) RecordLive(ctx context.Context, before *Baseline) (Captured, error) {
+	files, err := c.w.Files(context.WithoutCancel(ctx))
+	if err != nil {
+		return Captured{}, err
+	}
+	difference := before.saved.Compare(files)
+	captured := Captured{Skipped: difference.Lost}
+	if len(difference.Changes) == 0 {
+		return captured, nil
+	}
+	err = c.change(func(base *layer.Tree) error {
+		difference.Folders.Time = time.Now()
+		c.record.Applies = append(c.record.Applies, difference.Folders)
+		for _, change := range difference.Changes {
+			c.state.Record(base, change.Path, change.Before, change.After, len(c.record.Applies))
+			captured.Staged = append(captured.Staged, change.Path)
+		}
+		c.state.Refresh(base, false)
+		return nil
+	})
+	return captured, err
+}

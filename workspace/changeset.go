@@ -1,0 +1,272 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tenon/workspace/internal/hunks"
+	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/staging"
+	"tenon/workspace/internal/store"
+)
+
+// Changeset is a set of staged edits with its checks and its history of applies.
+type Changeset struct {
+	w     *Workspace
+	id    string
+	watch atomic.Pointer[watch]
+
+	// writing is held for the whole of a change, and is taken before mu.
+	writing sync.Mutex
+	// mu guards the rest. An apply lets go of it while it waits for the editor, so that reads carry on.
+	mu       sync.Mutex
+	record   store.Record
+	state    *staging.State
+	holding  *store.Holding // nil until it is stored, and in a copy made for a list
+	stored   string         // state.Outline as of the last save
+	applying *layer.Tree    // during an apply, the layers from before it, which reads see until it is over
+	released bool
+	differ   review.Differ
+}
+
+// watch says which buffers matter to how a changeset looks.
+type watch struct {
+	paths      []string
+	everything bool // any typing can make its tests stale
+}
+
+// ID names the changeset, across restarts too.
+func (c *Changeset) ID() string { return c.id }
+
+// Revision rises whenever something is staged.
+func (c *Changeset) Revision() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.record.Revision
+}
+
+// Keep stores the changeset even though it is empty, and notes the task that it belongs to, if any.
+func (c *Changeset) Keep(taskID string) error {
+	return c.change(func(*layer.Tree) error {
+		if taskID != "" {
+			c.record.TaskID = taskID
+		}
+		return c.create()
+	})
+}
+
+// Discard forgets the changeset if nothing was ever staged, applied or kept in it, and reports whether it did.
+func (c *Changeset) Discard() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.holding != nil || c.released {
+		return false
+	}
+	c.released = true
+	c.w.mu.Lock()
+	defer c.w.mu.Unlock()
+	delete(c.w.held, c.id)
+	return true
+}
+
+// View is the changeset's pending hunks over the buffers over the disk.
+func (c *Changeset) View() *View {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.view(c.refresh(), staging.All)
+}
+
+// Subset is View with only the given hunks: all for nil, none for an empty list.
+func (c *Changeset) Subset(hunkIDs []string) (*View, error) {
+	if hunkIDs == nil {
+		return c.View(), nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	base := c.refresh()
+	chosen, err := c.choosePending(base, hunkIDs)
+	if err != nil {
+		return nil, err
+	}
+	return c.view(base, chosen), nil
+}
+
+func (c *Changeset) view(base *layer.Tree, chosen hunks.Choice) *View {
+	v := &View{w: c.w, tree: c.state.Proposal(base, chosen).Thawed(), touched: c.state.Touched()}
+	for _, swap := range c.state.Swaps() {
+		if swap.Old.Type == Dir || swap.New.Type == Dir {
+			v.folders = append(v.folders, swap.Path)
+		}
+	}
+	return v
+}
+
+// refresh brings the hunks up to date and returns the layers that they now fit. The caller holds mu.
+func (c *Changeset) refresh() *layer.Tree {
+	return c.refreshBy(func(base *layer.Tree) { c.state.Refresh(base, false) })
+}
+
+func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
+	if c.applying != nil {
+		return c.applying
+	}
+	base := c.w.lower().Frozen()
+	if c.released {
+		return base
+	}
+	rebase(base)
+	// Hunks that only moved can be found again. Which ones are applied can't, once the text moves on.
+	if c.holding != nil && c.state.Outline() != c.stored {
+		if err := c.save(base); err != nil {
+			c.w.report(err.Error())
+		}
+		c.notify()
+	}
+	return base
+}
+
+// change makes and stores a change, all or nothing.
+func (c *Changeset) change(mutate func(base *layer.Tree) error) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.commit(c.refresh(), mutate)
+}
+
+// stage is change for what alters the proposal, which makes a new revision.
+func (c *Changeset) stage(mutate func(base *layer.Tree) error) error {
+	return c.change(func(base *layer.Tree) error {
+		before := c.state.Outline()
+		err := mutate(base)
+		if c.state.Outline() != before {
+			c.record.Revision++
+		}
+		return err
+	})
+}
+
+// commit needs both locks. mutate may append to the record's lists or replace them, but not write to their elements.
+func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) error {
+	if c.released {
+		return Errorf(Failed, "changeset %s has been closed", c.id)
+	}
+	record, state := c.record, c.state.Only(staging.All)
+	err := mutate(base)
+	if err == nil && len(c.state.Touched()) > 0 {
+		err = c.create()
+	}
+	if err == nil && c.holding != nil {
+		c.record.Updated = time.Now()
+		err = c.save(base)
+	}
+	if err != nil {
+		c.record, c.state = record, state
+		return err
+	}
+	if c.holding != nil {
+		c.notify()
+	}
+	return nil
+}
+
+func (c *Changeset) create() (err error) {
+	if c.holding == nil {
+		if c.holding, err = c.w.store.Create(c.id); err != nil {
+			return fmt.Errorf("the changeset can't be stored: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *Changeset) save(base *layer.Tree) error {
+	c.record.Unresolved = c.state.Count(staging.Unapplied) > 0 ||
+		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return base.Covers(name) && base.Lower(name).Unsaved() })
+	c.record.Undoable = time.Time{}
+	if n := c.state.LatestApply(); n > 0 {
+		c.record.Undoable = c.record.Applies[n-1].Time
+	}
+	if err := c.holding.Save(c.record, c.state); err != nil {
+		return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+	}
+	c.noteStored()
+	return nil
+}
+
+func (c *Changeset) noteStored() {
+	c.stored = c.state.Outline()
+	tested := slices.ContainsFunc(c.record.Checks, func(check store.Check) bool { return check.IsTest })
+	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved})
+}
+
+func (c *Changeset) notify() {
+	if c.w.options.OnChange != nil {
+		c.w.options.OnChange(c.id)
+	}
+}
+
+// release stores where the hunks are now, and lets another server take the changeset.
+func (c *Changeset) release() (err error) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.holding != nil && !c.released {
+		if c.record.Unresolved {
+			err = c.save(c.refresh())
+		}
+		c.holding.Release()
+	}
+	c.released = true
+	return err
+}
+
+// choose picks the unresolved hunks among hunkIDs, or all of them for nil. The choice holds whatever becomes of them.
+func (c *Changeset) choose(hunkIDs []string) (hunks.Choice, error) {
+	unresolved := map[string]bool{}
+	c.state.Each(func(_ string, status *hunks.Status) { unresolved[status.ID] = !status.Applied })
+	chosen := unresolved
+	if hunkIDs != nil {
+		chosen = map[string]bool{}
+	}
+	for _, id := range hunkIDs {
+		if _, known := unresolved[id]; !known {
+			return nil, fmt.Errorf("%w: changeset %s has no hunk %q; it may have been rejected or staged over, so get the changeset again", ErrUnknownID, c.id, id)
+		}
+		chosen[id] = unresolved[id]
+	}
+	return func(status hunks.Status) bool { return chosen[status.ID] }, nil
+}
+
+// choosePending is choose for hunks that are to be carried out.
+func (c *Changeset) choosePending(base *layer.Tree, hunkIDs []string) (hunks.Choice, error) {
+	chosen, err := c.choose(hunkIDs)
+	if err != nil {
+		return nil, err
+	}
+	if astray := c.astray(chosen); astray != "" {
+		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what conflicts, or choose the other hunks", astray)
+	}
+	return chosen, c.state.Feasible(base, chosen, nil)
+}
+
+// astray names the chosen hunks that have lost their place, or is empty.
+func (c *Changeset) astray(chosen hunks.Choice) string {
+	var first string
+	count := 0
+	c.state.Each(func(name string, status *hunks.Status) {
+		if status.Astray && chosen(*status) {
+			if count++; count == 1 {
+				first = fmt.Sprintf("hunk %s in %s", status.ID, name)
+			}
+		}
+	})
+	if count > 1 {
+		return fmt.Sprintf("%s and %d more", first, count-1)
+	}
+	return first
+}

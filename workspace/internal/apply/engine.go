@@ -1,0 +1,168 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tenon/workspace/internal/fault"
+	"tenon/workspace/internal/journal"
+	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/store"
+)
+
+// lockPatience outlasts another server's wait for its editor.
+const lockPatience = 90 * time.Second
+
+// Editor changes the files that are open in the person's editor.
+type Editor interface {
+	// Edit sends one workspace edit and returns once the editor has answered. The workspace
+	// then waits for SetBuffer and CloseBuffer to confirm it.
+	Edit(ctx context.Context, edits []review.FileEdit) error
+}
+
+// Engine runs the plans of one workspace.
+type Engine struct {
+	Disk    *layer.Disk
+	Buffers *layer.Buffers
+	Store   store.Store
+	Editor  Editor
+	Report  func(problem string)
+	// Patience is how long the editor's text may take to follow its answer.
+	Patience time.Duration
+	// Probe is for tests: see journal.Journal.
+	Probe func(point string) error
+}
+
+func (e *Engine) journalFile() string { return filepath.Join(e.Store.Dir, "journal") }
+func (e *Engine) lockFile() string    { return filepath.Join(e.Store.Dir, "apply.lock") }
+
+// Lock keeps other applies out of the project, in every process, and rolls back one that a crash cut short.
+func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {
+	wait, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	lock, err := store.Lock(wait, e.lockFile())
+	if ctx.Err() != nil && err != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, fmt.Errorf("the project can't be locked for an apply: %w", err)
+	}
+	if err := e.recover(); err != nil {
+		store.Unlock(lock)
+		return nil, err
+	}
+	return func() { store.Unlock(lock) }, nil
+}
+
+// Recover rolls back an apply that a crash cut short. It leaves alone one that is still running.
+func (e *Engine) Recover() {
+	if _, err := os.Lstat(e.journalFile()); err != nil {
+		return
+	}
+	// A server that was killed a moment ago may not have let go yet.
+	lock, err := store.TryLock(e.lockFile(), time.Second)
+	if err != nil {
+		return
+	}
+	defer store.Unlock(lock)
+	if err := e.recover(); err != nil {
+		e.Report(err.Error())
+	}
+}
+
+func (e *Engine) recover() error {
+	j, err := journal.Load(e.Disk, e.journalFile())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case errors.Is(err, store.ErrDamaged):
+		aside, asideErr := e.Store.SetAside(e.journalFile(), "journal")
+		e.Report(fmt.Sprintf("An apply was cut short and its journal can't be used (%v), so some files may have changed and others not. The journal is now at %s.", err, aside))
+		return asideErr
+	case err != nil:
+		return fmt.Errorf("an apply was cut short, and its journal %s can't be read: %w", e.journalFile(), err)
+	}
+	j.Probe = e.Probe
+	if stored, err := e.Store.Read(j.Changeset); err == nil && stored.Committed == j.ID {
+		return j.End()
+	}
+	spared, err := j.Rollback()
+	if err != nil {
+		return fmt.Errorf("an apply was cut short and can't be rolled back: %w; put that right, or remove %s to keep the files as they are", err, e.journalFile())
+	}
+	problem := fmt.Sprintf("An apply or undo in changeset %s was cut short, and has been rolled back.", j.Changeset)
+	if len(spared) > 0 {
+		problem += " These have changed since, and were left as they are: " + strings.Join(spared, ", ") + "."
+	}
+	e.Report(problem)
+	return nil
+}
+
+// Run carries out a plan under Lock. commit must durably store the journal's id in the changeset's record:
+// that is the moment at which the apply has happened. After an error nothing has changed, unless the error says so.
+func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit func(journalID string) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	j := journal.New(e.Disk, e.journalFile(), changeset, plan.steps)
+	j.Probe = e.Probe
+	if err := j.Begin(); err != nil {
+		return fmt.Errorf("the journal can't be written, so nothing was changed: %w", err)
+	}
+	ctx = context.WithoutCancel(ctx) // finishing is quicker and safer than going back
+	err := e.send(ctx, plan.open)
+	if err == nil {
+		err = e.write(j, plan)
+	}
+	if err == nil && e.Probe != nil {
+		err = e.Probe("commit")
+	}
+	if err == nil {
+		err = commit(j.ID)
+	}
+	if err != nil {
+		return fmt.Errorf("%w. %s", err, e.rollBack(ctx, j, plan))
+	}
+	if err := j.End(); err != nil {
+		e.Report(fmt.Sprintf("An apply succeeded, but its journal can't be removed: %v.", err))
+	}
+	return nil
+}
+
+func (e *Engine) write(j *journal.Journal, plan *Plan) error {
+	for i, step := range plan.steps {
+		open := e.Buffers.IsOpen(step.Path) || e.Buffers.IsOpen(step.From)
+		switch {
+		case plan.roles[i] == byEditor, plan.roles[i] == ifClosed && open:
+		case open && !step.IsChmod():
+			return fault.Errorf(fault.Stale, "%s was opened in the editor just as it was to be written; try again", step.Path)
+		default:
+			if err := j.Run(i); err != nil {
+				return fmt.Errorf("%s can't be written: %w", step.Path, err)
+			}
+		}
+	}
+	return j.Sync()
+}
+
+// rollBack returns a sentence on how it went.
+func (e *Engine) rollBack(ctx context.Context, j *journal.Journal, plan *Plan) string {
+	doubtful := e.takeBack(ctx, plan.open)
+	spared, err := j.Rollback()
+	if err == nil {
+		err = e.rescue(j.Changeset, plan.open)
+	}
+	switch doubtful = append(doubtful, spared...); {
+	case err != nil:
+		return fmt.Sprintf("Rolling back failed too (%v); Tenon tries again at the next apply or start.", err)
+	case len(doubtful) > 0:
+		return "Everything was rolled back, except that these changed meanwhile and need a look: " + strings.Join(doubtful, ", ") + "."
+	}
+	return "Nothing was changed."
+}

@@ -1,0 +1,110 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+
+	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/staging"
+)
+
+// Change says what happens to a file.
+type Change = review.Change
+
+// The changes, spelled as they are on the wire.
+const (
+	Modify = review.Modify
+	Create = review.Create
+	Delete = review.Delete
+	Move   = review.Move
+)
+
+// File is the unresolved part of a changeset for one path, with the text that its hunks' offsets are in.
+type File = review.File
+
+// Hunk is a run of changed lines, or a change to a whole file.
+type Hunk = review.Hunk
+
+// FileEdit is one file's part of a workspace edit.
+type FileEdit = review.FileEdit
+
+// Snapshot is a changeset rendered against the text as it is now.
+type Snapshot struct {
+	ID, Title, TaskID string
+	Revision          int
+	Files             []File     // unresolved, by path
+	Edits             []FileEdit // the pending hunks, in an order in which an editor can carry them out
+	Omitted           []string   // pending, but beyond what Edits can say
+	Diff              string     // the pending hunks, for git apply
+	Checks            []Check    // oldest first
+	Tested            Tested
+	CanUndo           bool
+}
+
+// Snapshot renders the changeset.
+func (c *Changeset) Snapshot(ctx context.Context) Snapshot {
+	s, evidence := c.render()
+	s.Checks, s.Tested = evidence.judge(ctx)
+	return s
+}
+
+func (c *Changeset) render() (Snapshot, evidence) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := Snapshot{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision}
+	base := c.refresh()
+	if c.released {
+		return s, evidence{}
+	}
+	changes := c.state.Pending(base, staging.All)
+	s.Files, s.Diff, s.CanUndo = review.Files(c.state, base), c.differ.Diff(changes), c.state.LatestApply() > 0
+	s.Edits, s.Omitted = review.Edits(base, changes)
+	return s, c.evidence(base)
+}
+
+// File renders one file's hunks, by its path or the path it moves from. It is false if there are none.
+func (c *Changeset) File(path string) (File, bool) {
+	name, inside := c.w.BufferPath(path)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !inside || c.released || !c.state.Touches(name) {
+		return File{}, false
+	}
+	base := c.refreshBy(func(base *layer.Tree) { c.state.RefreshPath(base, name) })
+	file := review.FileAt(c.state, base, name)
+	return file, len(file.Hunks) > 0
+}
+
+// Sides returns a file's text as it is now and as the pending hunks would leave it.
+func (c *Changeset) Sides(path string) (current, proposed string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t, err := c.target(c.refresh(), path, true)
+	if err != nil {
+		return "", "", err
+	}
+	from, to := t.name, t.name
+	if swap := c.state.SwapAt(t.name); swap != nil && swap.Kind == staging.Move {
+		if from, to = swap.From, swap.Path; swap.Astray {
+			to = from
+		}
+	}
+	current, currentErr := side(t.base, from)
+	proposed, proposedErr := side(t.proposal, to)
+	if t.base.TypeAt(from) == Missing && t.proposal.TypeAt(to) == Missing && !c.state.Touches(from) {
+		return "", "", layer.Nothing.NotText(t.name)
+	}
+	return current, proposed, cmp.Or(currentErr, proposedErr)
+}
+
+func side(tree *layer.Tree, name string) (string, error) {
+	if kind := tree.TypeAt(name); kind == Missing || kind == Dir {
+		return "", nil
+	}
+	node, err := textAt(tree, name, name)
+	if err != nil {
+		return "", err
+	}
+	return node.Text.Data, nil
+}

@@ -1,0 +1,212 @@
+// Package workspace is the only way to a project's files. Every read goes through three layers
+// (a changeset's staged edits, the editor's buffers, the disk) and every write is staged in a
+// changeset until the person applies it.
+//
+// Paths in results are slash-separated and relative to the root ("." is the root itself), or absolute
+// for files in a readable folder outside it. Arguments may be either. Positions are byte offsets.
+// Everything here is safe for concurrent use.
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tenon/workspace/internal/apply"
+	"tenon/workspace/internal/baseline"
+	"tenon/workspace/internal/confine"
+	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/store"
+	"tenon/workspace/internal/textform"
+)
+
+// MaxTextBytes is the size of the largest file that can be read or edited as text.
+const MaxTextBytes = layer.MaxTextBytes
+
+// editorPatience is how long an editor's text may take to follow an edit that it has accepted.
+const editorPatience = 5 * time.Second
+
+// Options are fixed for the life of a Workspace. Only StateHome is required.
+type Options struct {
+	StateHome string // Tenon's state folder, $XDG_STATE_HOME/tenon
+	Editor    Editor // carries edits to open files
+	// Tracked lists the files that git tracks, relative to the root.
+	Tracked func(context.Context) ([]string, error)
+	Log     *slog.Logger
+	// OnChange is told that a changeset may look different now. It must not block or call the changeset.
+	OnChange func(changesetID string)
+	Settings Settings
+}
+
+// Settings can change while the workspace is open.
+type Settings struct {
+	Encoding string   // of files that are neither UTF-8 nor marked by a BOM
+	Private  []string // globs, in addition to the .env family
+	Readable []string // folders outside the root
+}
+
+// Editor changes the files that are open in the person's editor. Its one method, Edit, sends a workspace edit and
+// returns once the editor has answered. The workspace then waits for SetBuffer and CloseBuffer to confirm it.
+type Editor = apply.Editor
+
+// Workspace is one project.
+type Workspace struct {
+	root      string // absolute, with symlinks resolved
+	options   Options
+	rules     atomic.Pointer[confine.Rules]
+	disk      *layer.Disk
+	buffers   layer.Buffers
+	files     fileTables
+	store     store.Store
+	engine    *apply.Engine
+	baselines *baseline.Keeper
+
+	taking sync.Mutex // held while a stored changeset is taken hold of
+
+	mu        sync.Mutex // guards the rest, and is taken last
+	held      map[string]*Changeset
+	spellings map[string]string // the editor's name of each open file, to its canonical one
+	readable  []string          // from the settings
+	libraries []string          // from AddReadable
+	problems  []string
+}
+
+// Open opens the project at root and rolls back any apply that a crash cut short.
+// Invalid settings don't stop it: they are among Problems.
+func Open(root string, options Options) (*Workspace, error) {
+	if options.StateHome == "" {
+		return nil, Errorf(InvalidArgument, "there is no state folder; set XDG_STATE_HOME or HOME")
+	}
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	root = realPath(root)
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, Errorf(NotFound, "the workspace can't be opened: %w", err)
+	}
+	w := &Workspace{root: root, options: options, disk: &layer.Disk{Root: dir}, held: map[string]*Changeset{}, spellings: map[string]string{}}
+	home := realPath(options.StateHome)
+	sum := sha256.Sum256([]byte(root))
+	w.store.Dir = filepath.Join(home, "projects", fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:8]))
+	if err := errors.Join(os.MkdirAll(w.store.Dir, 0o700), os.Chmod(home, 0o700)); err != nil {
+		w.report(fmt.Sprintf("The state folder can't be used, so edits can't be staged: %v. Set XDG_STATE_HOME to a writable folder.", err))
+	}
+	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor, Report: w.report, Patience: editorPatience}
+	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), Disk: w.disk}
+	w.rules.Store(&confine.Rules{Root: root, State: home})
+	if err := w.Configure(options.Settings); err != nil {
+		w.report(err.Error())
+	}
+	w.engine.Recover()
+	w.prune(time.Now(), keepBytes)
+	return w, nil
+}
+
+// realPath makes a path absolute and resolves the symlinks in as much of it as exists.
+func realPath(name string) string {
+	name, _ = filepath.Abs(name)
+	if resolved, err := filepath.EvalSymlinks(name); err == nil || name == "/" || name == "" {
+		return resolved
+	}
+	return filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
+}
+
+// Configure replaces the settings. On an error the valid ones still take effect.
+func (w *Workspace) Configure(settings Settings) error {
+	legacy, encodingErr := textform.Legacy(settings.Encoding)
+	globs, globErr := confine.ParseGlobs(settings.Private)
+	w.disk.SetEncoding(legacy)
+	reclassify := false
+	w.changeRules(func(rules *confine.Rules) {
+		reclassify = !slices.Equal(rules.Globs, globs)
+		rules.Globs, w.readable = globs, w.folders(settings.Readable)
+	})
+	if reclassify {
+		w.filesReconfigured()
+	}
+	return errors.Join(encodingErr, globErr)
+}
+
+// AddReadable lets reads into more folders outside the root, such as those of installed libraries.
+func (w *Workspace) AddReadable(dirs []string) {
+	w.changeRules(func(*confine.Rules) {
+		w.libraries = append(w.libraries, w.folders(dirs)...)
+		slices.Sort(w.libraries)
+		w.libraries = slices.Compact(w.libraries)
+	})
+}
+
+func (w *Workspace) changeRules(change func(*confine.Rules)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	rules := *w.rules.Load()
+	change(&rules)
+	rules.Readable = slices.Concat(w.readable, w.libraries)
+	w.rules.Store(&rules)
+}
+
+func (w *Workspace) folders(names []string) []string {
+	var dirs []string
+	for _, name := range names {
+		if rest, inHome := confine.Within("~", name); inHome {
+			home, _ := os.UserHomeDir()
+			name = filepath.Join(home, rest)
+		}
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(w.root, name)
+		}
+		dirs = append(dirs, realPath(name))
+	}
+	return dirs
+}
+
+// Close releases the workspace and the changesets that it holds.
+func (w *Workspace) Close() error {
+	var errs []error
+	for _, c := range w.Held() {
+		errs = append(errs, c.release())
+	}
+	w.closeFiles()
+	return errors.Join(append(errs, w.disk.Root.Close())...)
+}
+
+// Root is the project's absolute path, with symlinks resolved.
+func (w *Workspace) Root() string { return w.root }
+
+// StateDir is this project's folder under Options.StateHome. Other rooms keep their state in subfolders of it.
+func (w *Workspace) StateDir() string { return w.store.Dir }
+
+// Problems lists what the person should know: damaged records set aside, applies rolled back.
+func (w *Workspace) Problems() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.problems)
+}
+
+func (w *Workspace) report(problem string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Contains(w.problems, problem) {
+		w.problems = append(w.problems, problem)
+		w.options.Log.Warn(problem)
+	}
+}
+
+// Resolve returns the canonical name of a path for reading, with symlinks on disk followed. It need not exist.
+// The error is Permission for what is private or lies outside the root and the readable folders.
+func (w *Workspace) Resolve(path string) (string, error) { return w.View().Resolve(path) }
+
+// Private reports whether a root-relative path is a private file, lies in a private folder, or is Tenon's own state.
+func (w *Workspace) Private(path string) bool { return w.rules.Load().Private(path) }
+
+// lower is the buffers as they are now, over the disk.
+func (w *Workspace) lower() *layer.Tree { return layer.NewTree(w.disk, &w.buffers) }
