@@ -57,12 +57,15 @@ func (w *Workspace) View() *View { return &View{w: w, tree: w.lower()} }
 
 // Decode gives the Document text of a file's bytes, or false for a binary. Plain UTF-8 with LF is returned as it is.
 func (w *Workspace) Decode(data []byte) (text []byte, ok bool) {
-	decoded, _, ok := textform.Decode(blob.Adopt(data).Data, w.disk.Encoding())
+	decoded, ok := textform.Text(blob.Adopt(data).Data, w.Encoding())
 	if !ok {
 		return nil, false
 	}
 	return blob.New(textform.WithLF(decoded)).Bytes(), true
 }
+
+// Encoding is the valid value of Settings.Encoding that is in effect, or "".
+func (w *Workspace) Encoding() string { return w.disk.Encoding() }
 
 func linksIn(tree *layer.Tree) confine.Links {
 	return func(name string) (string, bool) {

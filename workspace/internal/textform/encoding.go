@@ -103,6 +103,14 @@ func Decode(data, legacy string) (text string, form Form, ok bool) {
 	return text, form, !strings.Contains(text, "\x00")
 }
 
+// Text is Decode for a caller that needs no form, which spares most files the check for valid UTF-8.
+func Text(data, legacy string) (text string, ok bool) {
+	if text = data; legacy != "" || data != "" && (data[0] >= utf8.RuneSelf || data[0] == 0) {
+		text, _ = decode(data, legacy)
+	}
+	return text, !strings.Contains(text, "\x00")
+}
+
 func decode(data, legacy string) (string, Form) {
 	for _, c := range wide {
 		if rest, marked := strings.CutPrefix(data, c.bom); marked {

@@ -9,7 +9,12 @@ import (
 const lf, crlf = "\n", "\r\n"
 
 // WithLF returns text as tools see it.
-func WithLF(text string) string { return strings.ReplaceAll(text, crlf, lf) }
+func WithLF(text string) string {
+	if !strings.Contains(text, "\r") { // much faster than looking for two bytes
+		return text
+	}
+	return strings.ReplaceAll(text, crlf, lf)
+}
 
 // Restore turns sorted splices of WithLF(text) into splices of text, whose lines end as those they replace do.
 func Restore(text string, splices []linediff.Splice) []linediff.Splice {
