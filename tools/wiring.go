@@ -11,10 +11,12 @@ import (
 	"tenon/tools/internal/diagnostics"
 	"tenon/tools/internal/filetools"
 	"tenon/tools/internal/gittool"
+	"tenon/tools/internal/index"
 	"tenon/tools/internal/installs"
 	"tenon/tools/internal/policy"
 	"tenon/tools/internal/redact"
 	"tenon/tools/internal/runner"
+	"tenon/tools/internal/searchtools"
 	"tenon/tools/internal/shadow"
 	"tenon/tools/internal/shadow/copyshadow"
 	"tenon/tools/internal/shadow/overlay"
@@ -35,6 +37,7 @@ type parts struct {
 	audit       *audit.Log
 	gate        *approval.Gate
 	diagnostics diagnostics.Board
+	index       *index.Index
 	installs    *installs.Record
 	shadows     *shadow.Shadows
 	shell       *shelltools.Shell
@@ -46,6 +49,7 @@ func (d *Dispatcher) wire(options Options) {
 	d.audit = audit.Open(w.StateDir(), &d.secrets)
 	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit, Secrets: &d.secrets, Log: d.log})
 	d.secrets.AddEnv(os.Environ())
+	d.index = index.New(w, d.log)
 	d.installs = installs.Open(w.StateDir())
 	d.shadows = shadow.New(shadow.Options{Workspace: w, Hidden: options.Hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log})
 	d.shell = shelltools.New(shelltools.Deps{
@@ -56,7 +60,7 @@ func (d *Dispatcher) wire(options Options) {
 	d.registry = slices.Concat(
 		filetools.Tools(),
 
-		// search tools
+		searchtools.Tools(d.index),
 
 		d.shell.Tools(),
 
@@ -76,16 +80,18 @@ func (d *Dispatcher) Configure(settings Settings) {
 
 // Warm starts, in the background, what makes later calls fast. It does so once, however often it is called.
 func (d *Dispatcher) Warm() {
+	d.index.Start()
 }
 
 // Status says how commands run and how searches are answered.
 func (d *Dispatcher) Status(ctx context.Context) Status {
 	choice := d.shadows.Choose(ctx, d.settings.Load().Shadow)
-	return Status{Shadow: choice.Name(), ShadowReason: choice.Reason}
+	return Status{Shadow: choice.Name(), ShadowReason: choice.Reason, IndexReady: d.index.Ready(), IndexDir: d.index.Dir()}
 }
 
 // Close ends every process and job. Close the workspace after it.
 func (d *Dispatcher) Close() error {
+	d.index.Close()
 	d.shell.Close()
 	return errors.Join(d.shadows.Close(), d.audit.Close())
 }
