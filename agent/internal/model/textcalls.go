@@ -9,21 +9,20 @@ import (
 )
 
 var (
-	// Markers count only at the start of a line or right after a sentence, so that one quoted in prose is left alone.
-	callMarker  = regexp.MustCompile(`(?m)(?:^|[.:!>] ?)[ \t]*(<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>)`)
+	callMarker  = regexp.MustCompile(`<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>`)
 	callTag     = regexp.MustCompile(`<(?:function=|invoke name=")([\w.-]+)"?>|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?`)
 	parameter   = regexp.MustCompile(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
 	valueStart  = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
-	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"`)
+	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"(\s*})?`)
 	separators  = regexp.MustCompile(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|\[TOOL_CALLS\]|<\|python_tag\|>)*`)
 )
 
 // CallsInText finds the calls that a model wrote as JSON or tags in its text, and returns the words before them.
 // Bare JSON counts only if it names a tool and ends the text: anywhere else it is an example.
 func CallsInText(text string, tools []Tool) (words string, calls []Call) {
-	if marker := callMarker.FindStringSubmatchIndex(text); marker != nil {
-		if calls = markedCalls(text[marker[2]:], tools); calls != nil {
-			return strings.TrimSpace(text[:marker[2]]), calls
+	if marker := callMarker.FindStringIndex(text); marker != nil && !quoted(text, marker[0]) {
+		if calls = markedCalls(text[marker[0]:], tools); calls != nil {
+			return strings.TrimSpace(text[:marker[0]]), calls
 		}
 	}
 	const mostStarts = 100 // each try may read the rest of the text
@@ -34,6 +33,16 @@ func CallsInText(text string, tools []Tool) (words string, calls []Call) {
 		}
 	}
 	return text, nil
+}
+
+// quoted reports whether an offset is in Markdown code that the text then talks about.
+func quoted(text string, offset int) bool {
+	before := text[:offset]
+	if strings.Count(before, "```")%2 == 1 {
+		return !strings.HasSuffix(strings.TrimSpace(text), "```")
+	}
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Count(line, "`")%2 == 1
 }
 
 // markedCalls reads calls from the marker that text starts with to its end. One that is broken is still
@@ -47,6 +56,9 @@ func markedCalls(text string, tools []Tool) []Call {
 		}
 		if name := namedObject.FindStringSubmatch(rest); found == nil && name != nil {
 			found = []Call{{Name: name[1], Arguments: rest}}
+			if nameAlone := name[2] != ""; nameAlone {
+				found[0].Arguments = "{}"
+			}
 		}
 		calls = append(calls, found...)
 		var more bool
@@ -110,10 +122,11 @@ func taggedCalls(text string, tools []Tool) []Call {
 		names := callTag.FindStringSubmatch(text[tag[0]:tag[1]])
 		call := Call{Name: names[1] + names[2], Arguments: strings.TrimSpace(body)}
 		var object json.RawMessage
-		if !strings.HasPrefix(call.Arguments, "{") {
-			call.Arguments = taggedArguments(body, find(tools, call.Name))
-		} else if json.NewDecoder(strings.NewReader(body)).Decode(&object) == nil {
+		isJSON := strings.HasPrefix(call.Arguments, "{")
+		if isJSON && json.NewDecoder(strings.NewReader(body)).Decode(&object) == nil {
 			call.Arguments = string(object)
+		} else if !isJSON && strings.Count(body, "<parameter") <= strings.Count(body, "</parameter>") {
+			call.Arguments = taggedArguments(body, find(tools, call.Name))
 		}
 		calls = append(calls, call)
 	}

@@ -34,9 +34,8 @@ type lineParser struct {
 	read int
 	// prose is set for a model's answer, in which other text and Markdown may surround the steps.
 	prose bool
-	// quoted is set inside a fence that belongs to the prose, and opened is the line of that fence.
+	// quoted is set inside a fence that belongs to the prose.
 	quoted bool
-	opened int
 
 	steps    []Step
 	comment  string
@@ -49,8 +48,8 @@ func parseLines(text string, prose bool) ([]Step, error) {
 		p.read++
 		p.line(strings.TrimSpace(p.lines[p.read-1]))
 	}
-	if p.quoted && p.steps != nil {
-		p.fail(p.opened, "this fence has no partner. If a file holds fences, put a longer one around it")
+	if prose && p.steps == nil {
+		return nil, nil
 	}
 	return p.steps, errors.Join(p.problems...)
 }
@@ -61,8 +60,8 @@ func (p *lineParser) fail(line int, format string, args ...any) {
 
 func (p *lineParser) line(line string) {
 	if p.prose {
-		if fenceLine.MatchString(line) {
-			p.quoted, p.opened = !p.quoted, p.read
+		if fence := fenceLine.FindStringSubmatch(line); fence != nil {
+			p.proseFence(fence[3])
 		}
 		line = unquote(listMarker.ReplaceAllString(line, ""))
 	}
@@ -71,7 +70,7 @@ func (p *lineParser) line(line string) {
 		keyword, rest = match[1], strings.TrimSpace(match[2])
 	}
 	_, known := directives[keyword]
-	madeUp := keyword != "" && !proseLabel.MatchString(keyword) && p.steps != nil
+	madeUp := keyword != "" && !proseLabel.MatchString(keyword) && (p.steps != nil || strings.Contains(keyword, "_"))
 	switch {
 	case known:
 		p.step(keyword, rest)
@@ -81,6 +80,15 @@ func (p *lineParser) line(line string) {
 		p.comment = strings.TrimSpace(p.comment + " " + strings.TrimLeft(line, "# "))
 	case !p.prose || madeUp:
 		p.fail(p.read, "%.60q is not a step. Start it with EXECUTE:, READ_FILE:, MAKE_DIR:, RUN_SCRIPT: or WRITE_FILE:", line)
+	}
+}
+
+// proseFence notes a fence outside any file. A bare one that opens after a file is more likely the rest of that
+// file, which a fence inside it seemed to end.
+func (p *lineParser) proseFence(language string) {
+	p.quoted = !p.quoted
+	if last := len(p.steps) - 1; p.quoted && language == "" && last >= 0 && p.steps[last].Tool == "write_file" {
+		p.fail(p.read, "this fence belongs to no step. If the file above holds fences, put a longer one around it")
 	}
 }
 

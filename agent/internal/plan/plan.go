@@ -76,7 +76,7 @@ func Check(steps []Step) error {
 	case len(steps) == 0:
 		return errors.New("it has no steps")
 	case len(steps) > maxSteps:
-		return fmt.Errorf("it has %d steps, and the most is %d", len(steps), maxSteps)
+		return fmt.Errorf("it has more than %d steps", maxSteps)
 	}
 	for i, step := range steps {
 		if step.Tool == "" {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/tools/txtar"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"tenon/agent"
 	"tenon/lsp"
@@ -28,15 +28,12 @@ type project struct {
 }
 
 func openProject(ctx context.Context, t task, settings object) (*project, error) {
-	files, err := txtar.FS(&txtar.Archive{Files: t.project})
+	root, err := os.MkdirTemp("", "tenon-eval-")
 	if err != nil {
 		return nil, err
 	}
-	p := &project{done: make(chan struct{})}
-	if p.root, err = os.MkdirTemp("", "tenon-eval-"); err != nil {
-		return nil, err
-	}
-	if err = os.CopyFS(p.root, files); err == nil {
+	p := &project{root: root, done: make(chan struct{})}
+	if err = txtar.Write(&txtar.Archive{Files: t.project}, root); err == nil {
 		p.Client, err = lsp.Connect(ctx, lsp.ClientOptions{Root: p.root, Settings: settings, Approve: approveShadow, OnEvent: func(e lsp.Event) {
 			if e.Type == string(agent.EventDone) {
 				close(p.done)

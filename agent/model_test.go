@@ -1,0 +1,74 @@
+package agent_test
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"tenon/agent"
+	"tenon/agent/agenttest"
+	"tenon/tools"
+)
+
+func TestPassingFaultsAreRetriedWithANotice(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, provider string) {
+		edit := write("a.txt", "a line that is long enough to be cut\n")
+		s := newServer(t, nil, agenttest.Refuse(429, "slow down"), agenttest.Refuse(529, "overloaded"), edit, reply{Calls: edit.Calls, Cut: true}, say("Done."))
+		s.use(provider)
+		s.complete()
+		equal(t, s.outcomes(), "ok")
+		equal(t, len(s.heard(agent.EventNotice)), 3)
+		contains(t, s.joined(agent.EventNotice), "slow down", "overloaded", "Retrying")
+	})
+}
+
+func TestAStalledStreamIsRetried(t *testing.T) {
+	s := newServer(t, nil, stall(), say("Done."), say("Done."))
+	s.configure(func(settings *agent.Settings) { settings.StallTimeout = time.Second })
+	s.complete()
+	contains(t, s.joined(agent.EventNotice), "stalled")
+}
+
+func TestRetriesEndAndTheTaskCanGoOn(t *testing.T) {
+	s := newServer(t, nil, append(slices.Repeat([]reply{agenttest.Refuse(500, "on fire")}, 6), say("Done."))...)
+	task := s.start(agent.Request{})
+	s.ends(1, agent.Failed, "on fire")
+	s.followUp(task, "Go on")
+}
+
+func TestABadKeyFailsAtOnceAndNoKeyIsStored(t *testing.T) {
+	const key = "made-up-secret-key"
+	t.Setenv("MY_KEY", key)
+	forEachProvider(t, func(t *testing.T, provider string) {
+		s := newServer(t, files{"notes.txt": key + "\n"}, view("notes.txt"), agenttest.Refuse(401, "Incorrect API key provided: "+key))
+		s.use(provider)
+		s.configure(func(settings *agent.Settings) { settings.APIKeyEnv = "MY_KEY" })
+		s.tools.Configure(tools.Settings{Secrets: s.settings.Secrets()})
+		s.start(agent.Request{Prompt: "My key is " + key})
+		lacks(t, s.ends(1, agent.Failed, "Incorrect API key", "MY_KEY").Message, key)
+		equal(t, len(s.model.Requests()), 2)
+		s.stop()
+		state := os.DirFS(s.state)
+		must(t, fs.WalkDir(state, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				data, _ := fs.ReadFile(state, name)
+				lacks(t, string(data), key)
+			}
+			return err
+		}))
+	})
+}
+
+func TestTryModel(t *testing.T) {
+	s := newServer(t, nil)
+	text, err := s.TryModel(t.Context())
+	must(t, err)
+	contains(t, text, s.Model(), "answered")
+
+	s.Configure(agent.Settings{})
+	equal(t, s.Model(), "")
+	_, err = s.TryModel(t.Context())
+	refused(t, err, "model.provider")
+}
