@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,4 +72,30 @@ func TestTryModel(t *testing.T) {
 	equal(t, s.Model(), "")
 	_, err = s.TryModel(t.Context())
 	refused(t, err, "model.provider")
+}
+
+func TestToolsGoInThePromptWhenTheServerCannotPassThemOn(t *testing.T) {
+	for name, prepare := range map[string]func(*agenttest.Model){
+		"it says so when asked": func(m *agenttest.Model) { m.Props(`{"chat_template_caps": {"supports_tools": false}}`) },
+		"it refuses them":       func(m *agenttest.Model) { m.Then(agenttest.Refuse(400, "tiny:latest does not support tools")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			const written = `<tool_call>{"name": "view", "arguments": {"path":"a.txt"}}</tool_call>`
+			s := newServer(t, files{"a.txt": "alpha\n"})
+			prepare(s.model)
+			s.model.Then(say(written), say("Done."))
+			s.complete()
+			contains(t, s.model.Saw(-1), "str_replace: ", written, "1: alpha")
+			lacks(t, s.model.Requests()[len(s.model.Requests())-1].Body, `"tools"`, `"tool_calls"`)
+			contains(t, s.joined(agent.EventNotice), "can't pass tools")
+		})
+	}
+}
+
+func TestAServerThatDropsMostOfAPromptGetsOneWarning(t *testing.T) {
+	short := reply{Raw: `data: {"choices":[{"delta":{"content":"On"},"finish_reason":"length"}],"usage":{"prompt_tokens":2048}}` + "\n\n"}
+	s := newServer(t, nil, short, short, say("Done."))
+	s.start(agent.Request{Prompt: strings.Repeat("word ", 10_000)})
+	s.ends(1, agent.Completed)
+	equal(t, strings.Count(s.joined(agent.EventNotice), "model.contextTokens"), 1)
 }

@@ -98,3 +98,9 @@ func TestABadLineGoesBackToTheModelBeforeAnythingRuns(t *testing.T) {
 	equal(t, len(s.asked), 0)
 	equal(t, s.staged(task), "")
 }
+
+func TestAPlanCanStopTheJobThatItStarted(t *testing.T) {
+	s := newServer(t, nil)
+	s.start(agent.Request{Plan: steps(call("bash", args{"command": "sleep 600", "background": true}), bash("true"), call("job", args{"id": "latest", "action": "stop"}))})
+	s.ends(1, agent.Completed, "3 of 3")
+}

@@ -15,6 +15,11 @@ type requestBody struct {
 	Tools    []json.RawMessage
 }
 
+// offersTools reports whether a request is a step of a task. Its tools may be described in a system message.
+func (b requestBody) offersTools() bool {
+	return len(b.Tools) > 0 || len(b.Messages) > 0 && b.Messages[0].Role == "system"
+}
+
 type message struct {
 	Role       string
 	Content    json.RawMessage

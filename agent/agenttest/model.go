@@ -80,6 +80,7 @@ type Model struct {
 	script   []Reply
 	requests []Request
 	limit    int
+	props    string
 	calls    int
 }
 
@@ -106,6 +107,13 @@ func (m *Model) Limit(bytes int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.limit = bytes
+}
+
+// Props makes the model describe itself with the given JSON, as llama.cpp's server does.
+func (m *Model) Props(props string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.props = props
 }
 
 // BaseURL is the model's address as the SDK of "openai" or "anthropic" takes it.
@@ -142,6 +150,10 @@ func (m *Model) Saw(n int) string {
 }
 
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet {
+		m.serveProps(w, r)
+		return
+	}
 	raw, err := io.ReadAll(r.Body)
 	if err != nil {
 		return // the client hung up
@@ -160,7 +172,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := Request{Header: r.Header, Body: string(raw), Text: textOf(raw)}
-	reply := m.next(request, len(body.Tools) > 0)
+	reply := m.next(request, body.offersTools())
 	if reply.Func != nil {
 		reply = reply.Func(request)
 	}
@@ -173,6 +185,16 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		events = stream(reply, len(raw)/4)
 	}
 	send(w, r, reply, events)
+}
+
+func (m *Model) serveProps(w http.ResponseWriter, r *http.Request) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.props == "" || r.URL.Path != "/props" {
+		http.NotFound(w, r)
+		return
+	}
+	_, _ = io.WriteString(w, m.props)
 }
 
 func (m *Model) next(request Request, offersTools bool) Reply {

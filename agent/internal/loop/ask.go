@@ -22,21 +22,7 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 	if err := t.Log.Err(); err != nil {
 		return model.Reply{}, err
 	}
-	listener := model.Listener{
-		Text:     func(delta string) { t.Emit(event.Event{Type: event.Text, Delta: delta}) },
-		Thinking: func(delta string) { t.Emit(event.Event{Type: event.Thinking, Delta: delta}) },
-		Notice:   t.notice,
-	}
-	request := t.request()
-	reply, err := t.Model.Ask(ctx, request, listener)
-	// One summary may not be enough, when it is itself too long for the real window.
-	for tries := 0; model.IsOverflow(err) && tries < secondChances && len(request.Messages)+tries > 1; tries++ {
-		t.window.overflowed(request)
-		if err = t.compact(ctx); err == nil {
-			request = t.request()
-			reply, err = t.Model.Ask(ctx, request, listener)
-		}
-	}
+	request, reply, err := t.send(ctx)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -44,25 +30,60 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 	if warning := t.window.measured(request, reply.Usage); warning != "" {
 		t.notice(warning)
 	}
-	t.findCalls(&reply, request)
+	t.findCalls(&reply)
 	if reply.Stop != model.Refused && (len(reply.Calls) > 0 || strings.TrimSpace(reply.Text) != "") {
 		t.Log.Add(history.Addition{Message: reply.Message})
 	}
 	return reply, nil
 }
 
-func (t *turn) request() model.Request {
-	request := model.Request{System: prompt.System(t.Mode), Messages: t.Log.Transcript().Messages}
-	for _, spec := range t.specs {
-		if t.Mode != Ask || !spec.Stages {
-			request.Tools = append(request.Tools, model.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.InputSchema})
+// send makes a request, and makes it again in another form if the server refuses it for its tools or its size.
+func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
+	listener := model.Listener{
+		Text:     func(delta string) { t.Emit(event.Event{Type: event.Text, Delta: delta}) },
+		Thinking: func(delta string) { t.Emit(event.Event{Type: event.Thinking, Delta: delta}) },
+		Notice:   t.notice,
+	}
+	for summaries := 0; ; {
+		request := t.request()
+		reply, err := t.Model.Ask(ctx, request, listener)
+		// A summary may itself be too long for the real window, but a lone prompt can't be made shorter.
+		canShrink := summaries < secondChances && (len(request.Messages) > 1 || summaries > 0)
+		switch {
+		case model.RefusesTools(err) && !t.textTools:
+			t.useTextTools()
+		case model.IsOverflow(err) && canShrink:
+			summaries++
+			t.window.overflowed(request)
+			if err := t.compact(ctx); err != nil {
+				return request, reply, err
+			}
+		default:
+			return request, reply, err
 		}
+	}
+}
+
+func (t *turn) request() model.Request {
+	request := model.Request{System: prompt.System(t.Mode), Messages: t.Log.Transcript().Messages, Tools: t.offered()}
+	if t.textTools {
+		return asText(request)
 	}
 	return request
 }
 
+func (t *turn) offered() []model.Tool {
+	var offered []model.Tool
+	for _, spec := range t.specs {
+		if t.Mode != Ask || !spec.Stages {
+			offered = append(offered, model.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.InputSchema})
+		}
+	}
+	return offered
+}
+
 // findCalls turns calls that the model wrote as text into real ones. A proposed plan only looks like them.
-func (t *turn) findCalls(reply *model.Reply, request model.Request) {
+func (t *turn) findCalls(reply *model.Reply) {
 	if len(reply.Calls) > 0 {
 		return
 	}
@@ -71,8 +92,8 @@ func (t *turn) findCalls(reply *model.Reply, request model.Request) {
 			return
 		}
 	}
-	words, calls := model.CallsInText(reply.Text, request.Tools)
-	reply.Text, reply.Calls = words, model.Repair(calls, request.Messages)
+	words, calls := model.CallsInText(reply.Text, t.offered())
+	reply.Text, reply.Calls = words, model.Repair(calls, t.Log.Transcript().Messages)
 }
 
 func (t *turn) count(usage model.Usage) {

@@ -2,6 +2,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -52,10 +53,14 @@ type turn struct {
 	// planning is set in plan mode until the person approves.
 	planning bool
 	// briefed is set once the prompt that began the turn has been delivered.
-	briefed  bool
-	window   window
-	repeats  repeats
-	sentBack map[prompt.Note]int
+	briefed bool
+	// textTools is set when tools go in the prompt, and calls come back as text.
+	textTools bool
+	window    window
+	repeats   repeats
+	sentBack  map[prompt.Note]int
+	// latestJob is the background job that a plan last started.
+	latestJob string
 	// untested says why Tenon's own run of the tests gave no verdict.
 	untested string
 }
@@ -88,7 +93,11 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 }
 
 func (t *turn) converse(ctx context.Context) *ending {
-	t.window.size = t.Model.Window
+	traits := t.Model.Provider.Inspect(ctx)
+	t.window.size = min(t.Model.Window, cmp.Or(max(traits.Window, 0), t.Model.Window))
+	if traits.NoTools {
+		t.useTextTools()
+	}
 	for range t.MaxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil {

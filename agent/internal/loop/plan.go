@@ -85,11 +85,7 @@ func (t *turn) goOn(ctx context.Context, report string, left int) bool {
 }
 
 func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *tools.Seen) tools.Result {
-	call := model.Call{ID: id, Name: step.Tool, Arguments: string(step.Arguments)}
-	var err error
-	if step.Tool == plan.RunScript {
-		call, err = t.scriptCall(call)
-	}
+	call, err := t.bind(model.Call{ID: id, Name: step.Tool, Arguments: string(step.Arguments)})
 	t.Emit(callEvent(call))
 	var result tools.Result
 	if err != nil {
@@ -98,17 +94,37 @@ func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *too
 		result = t.dispatch(ctx, call, tools.Call{Approved: true, Seen: seen})
 	}
 	t.Emit(resultEvent(id, result))
+	if argumentsOf(call)["background"] == true {
+		var started struct{ JobID string }
+		data, _ := json.Marshal(result.Data) // data is made for the wire
+		_ = json.Unmarshal(data, &started)   // a job that didn't start has no id
+		t.latestJob = started.JobID
+	}
 	return result
 }
 
-// scriptCall turns a call of plan.RunScript into the command that the project's files now give it.
-func (t *turn) scriptCall(call model.Call) (model.Call, error) {
-	var arguments struct{ Name string }
-	_ = json.Unmarshal(call.Object(), &arguments) // with no name, the error lists the scripts
-	command, err := t.Tools.ScriptCommand(t.Changeset.View(), arguments.Name)
-	if err != nil {
-		return call, err
+// bind fills in what a plan can't know beforehand: a script's command, and the id of a job that it started.
+func (t *turn) bind(call model.Call) (model.Call, error) {
+	arguments := argumentsOf(call)
+	switch {
+	case call.Name == plan.RunScript:
+		name, _ := arguments["name"].(string)
+		command, err := t.Tools.ScriptCommand(t.Changeset.View(), name)
+		if err != nil {
+			return call, err
+		}
+		call.Name, arguments = "bash", map[string]any{"command": command}
+	case call.Name == "job" && arguments["id"] == plan.LatestJob && t.latestJob != "":
+		arguments["id"] = t.latestJob
+	default:
+		return call, nil
 	}
-	encoded, err := json.Marshal(map[string]string{"command": command})
-	return model.Call{ID: call.ID, Name: "bash", Arguments: string(encoded)}, err
+	encoded, err := json.Marshal(arguments)
+	call.Arguments = string(encoded)
+	return call, err
+}
+
+func argumentsOf(call model.Call) (arguments map[string]any) {
+	_ = json.Unmarshal(call.Object(), &arguments) // it is always an object
+	return arguments
 }

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -54,10 +53,10 @@ func (t *turn) folders(call model.Call) []string {
 
 // paths lists the canonical paths in a call's arguments.
 func (t *turn) paths(call model.Call) []string {
-	var arguments struct{ Path, To, Cwd string }
-	_ = json.Unmarshal(call.Object(), &arguments) // an argument of the wrong type names no path
+	arguments := argumentsOf(call)
 	var paths []string
-	for _, given := range []string{arguments.Path, arguments.To, arguments.Cwd} {
+	for _, name := range []string{"path", "to", "cwd"} {
+		given, _ := arguments[name].(string)
 		if given == "" {
 			continue
 		}

@@ -69,6 +69,7 @@ func (r *Refusal) read(value any) {
 var (
 	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|maximum prompt length|` +
 		`input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|tokens to keep from the initial prompt`)
+	noToolsWords   = regexp.MustCompile(`(?i)not support (tool|function)|tools? (use|calling|param).*(not supported|requires)|enable-auto-tool-choice|that support tool use`)
 	badKeyWords    = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|api key not valid`)
 	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|not_found_error`)
 )
@@ -80,6 +81,12 @@ func IsOverflow(err error) bool {
 		(refusal.Status == http.StatusRequestEntityTooLarge || overflowWords.MatchString(refusal.Code+" "+refusal.Message))
 }
 
+// RefusesTools reports whether a request failed because the server can't pass tools to its model.
+func RefusesTools(err error) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && noToolsWords.MatchString(refusal.Message)
+}
+
 func (r *Refusal) badKey() bool {
 	return r.Status == http.StatusUnauthorized || badKeyWords.MatchString(r.Code+" "+r.Message)
 }
@@ -87,7 +94,7 @@ func (r *Refusal) badKey() bool {
 // temporary reports whether the same request may succeed later.
 func (r *Refusal) temporary() bool {
 	switch {
-	case r.badKey() || IsOverflow(r):
+	case r.badKey() || IsOverflow(r) || RefusesTools(r):
 		return false
 	case r.Status == 0:
 		return !permanentCodes.MatchString(r.Code)

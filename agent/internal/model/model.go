@@ -115,6 +115,14 @@ func (l Listener) complete() Listener {
 // Provider makes one streamed request in its own wire format, over HTTPClient, and never retries.
 type Provider interface {
 	Stream(ctx context.Context, request Request, listener Listener) (Reply, error)
+	// Inspect asks the server about its model, if there is a way to.
+	Inspect(ctx context.Context) Traits
+}
+
+// Traits are what a server says of its model. The zero value says nothing.
+type Traits struct {
+	Window  int
+	NoTools bool
 }
 
 // BytesPerToken errs low, since code and JSON take more tokens than prose.

@@ -17,12 +17,12 @@ const maxWholeBody = 32 << 20
 // lose the message of any server that words errors its own way, and it keeps the stall timer informed.
 type HTTPClient struct{}
 
-// Redirects aren't followed: Go would pass an x-api-key header on to the new host.
-var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// Direct follows no redirect: Go would pass an x-api-key header on to the new host.
+var Direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Do sends a request whose answer should be a stream of events.
 func (HTTPClient) Do(request *http.Request) (*http.Response, error) {
-	response, err := direct.Do(request)
+	response, err := Direct.Do(request)
 	if err != nil {
 		return nil, err
 	}

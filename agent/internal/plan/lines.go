@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"tenon/tools"
 )
 
 const mostProblems = 20
@@ -104,7 +106,7 @@ func (p *lineParser) step(keyword, value string) {
 	switch {
 	case keyword == "WRITE_FILE":
 		arguments["content"] = p.block()
-	case keyword == "EXECUTE" && false:
+	case keyword == "EXECUTE" && tools.IsInstall(value):
 		arguments["network"] = true // the format has no other way to ask for it
 	}
 	encoded, _ := json.Marshal(arguments) // strings and booleans always encode

@@ -25,6 +25,9 @@ type Step struct {
 // It becomes a command only when its turn comes, since an earlier step may write the file that defines it.
 const RunScript = "run_script"
 
+// LatestJob is the "id" with which a job step names the job that its plan last started.
+const LatestJob = "latest"
+
 const (
 	maxBytes = 16 << 20
 	maxSteps = 1000

@@ -88,6 +88,10 @@ const (
 	Approved    Note = "approved"
 	Declined    Note = "declined"
 	PlanRan     Note = "planRan" // a report of each step
+
+	ToolsAsText  Note = "toolsAsText"  // []model.Tool
+	CallAsText   Note = "callAsText"   // a model.Call
+	ResultAsText Note = "resultAsText" // the result's text
 )
 
 // With fills in a note.

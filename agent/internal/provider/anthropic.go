@@ -64,6 +64,10 @@ func (m *anthropicModel) Stream(ctx context.Context, request model.Request, list
 	return m.reply(message, arguments)
 }
 
+func (m *anthropicModel) Inspect(context.Context) model.Traits {
+	return model.Traits{}
+}
+
 // anthropicBlock is one block of a reply in the echo. Thinking is signed, and has to go back unchanged and in its place.
 type anthropicBlock struct {
 	Type      string `json:"type"`
