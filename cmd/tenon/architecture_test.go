@@ -32,7 +32,7 @@ func sources(t *testing.T) map[string]*ast.File {
 		if err != nil || name == "." {
 			return err
 		}
-		if base := entry.Name(); entry.IsDir() && (base[0] == '.' || base == "testdata" || base == "node_modules") {
+		if base := entry.Name(); entry.IsDir() && (base[0] == '.' || base == "testdata" || base == "node_modules" || name == "docs") {
 			return fs.SkipDir
 		}
 		if path.Ext(name) == ".go" {

@@ -71,15 +71,16 @@ func (d *doctor) fail(problems ...string) {
 
 func (d *doctor) settings(report settingsReport) {
 	d.section("Settings (" + report.File + ")")
-	table := tabwriter.NewWriter(d.out, 0, 0, 2, ' ', 0)
+	table, unset := tabwriter.NewWriter(d.out, 0, 0, 2, ' ', 0), 0
 	for _, setting := range report.Settings {
-		value := string(setting.Value)
-		if value == "null" || value == `""` || value == "" {
-			value = "unset"
+		if setting.Source == "default" {
+			unset++
+		} else {
+			fmt.Fprintf(table, "  %s\t%s\tfrom %s\n", setting.Key, setting.Value, setting.Source)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", setting.Key, value, setting.Source)
 	}
 	table.Flush()
+	d.out.Linef(terminal.Dim, "  %s at the default", session.Count(unset, "setting"))
 	d.fail(report.Problems...)
 }
 
