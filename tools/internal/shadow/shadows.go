@@ -192,6 +192,8 @@ func (v *Visit) Leave() {
 	v.shadows.mu.Unlock()
 	if disposable, ok := v.Shadow.(interface{ Used() bool }); ok && ownerless && disposable.Used() {
 		v.shadows.store.Release(v.slot.key)
+	} else if reusable, ok := v.Shadow.(interface{ DropOutput() }); ok && ownerless {
+		reusable.DropOutput()
 	}
 	v.Done()
 	v.Yield()
