@@ -24,6 +24,7 @@ type Layout struct {
 	Tracked func(context.Context) ([]string, error)
 
 	prefix string // the root, relative to the top
+	above  surroundings
 }
 
 // workspaceFiles mark the top of a project of several packages that is in no repository.

@@ -59,7 +59,8 @@ type Scene struct {
 	// Files is the disk, and Overrides what the view has in its place. Their paths are relative to the root.
 	Files     *workspace.Files
 	Overrides []workspace.Content
-	// Withheld lists the private files and folders to hide, and Exposed those granted. Both are relative to the root.
+	// Withheld lists the private files and folders to hide, and Exposed those granted. Both are relative to the root,
+	// so those elsewhere in the repository start with "..".
 	Withheld, Exposed []string
 	// Revealed lists the granted files outside the root, which are to be readable even if they are Credentials.
 	Revealed []string

@@ -55,7 +55,7 @@ func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.M
 func (c *command) privateFiles(ctx context.Context) ([]*workspace.DiskEntry, error) {
 	private, err := c.Workspace.PrivateFiles(ctx)
 	layout := c.Shadows.Layout()
-	return slices.DeleteFunc(slices.Clone(private), func(entry *workspace.DiskEntry) bool {
+	return slices.DeleteFunc(slices.Concat(private, layout.PrivateAbove()), func(entry *workspace.DiskEntry) bool {
 		return slices.ContainsFunc(layout.Hidden, func(dir string) bool { return shadow.Contains(dir, filepath.Join(layout.Root, entry.Path)) })
 	}), err
 }
@@ -102,7 +102,9 @@ func sortPrivate(scene *shadow.Scene, name string, isDir bool, grants []string) 
 // learnSecrets keeps the values in private files out of output.
 func (s *Shell) learnSecrets(files *workspace.Files, names []string) {
 	for _, name := range names {
-		if target, err := files.Readlink(name); err == nil { // a link to a file that several checkouts share
+		if strings.HasPrefix(name, "../") {
+			s.Secrets.AddFile(readSmall(filepath.Join(s.Workspace.Root(), name)))
+		} else if target, err := files.Readlink(name); err == nil { // a link to a file that several checkouts share
 			if !filepath.IsAbs(target) {
 				target = filepath.Join(s.Workspace.Root(), path.Dir(name), target)
 			}

@@ -47,7 +47,9 @@ func (w Walls) Enter() error {
 	for _, path := range writable {
 		binds = append(binds, Bind{Source: path, Target: path, Writable: true})
 	}
-	sealAll := func() error { return failed("making the machine read-only", seal(unix.AT_FDCWD, "/", unix.AT_RECURSIVE)) }
+	sealAll := func() error {
+		return failed("making the machine read-only", seal(unix.AT_FDCWD, "/", unix.AT_RECURSIVE))
+	}
 	if err := rebind(append(binds, w.Hidden...), sealAll); err != nil {
 		return err
 	}
