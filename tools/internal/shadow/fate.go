@@ -97,7 +97,7 @@ func (s *Sorter) isKept(name string, isDir bool) bool {
 	case Contains(name, s.scene.prefix):
 		return false
 	case !isInRoot:
-		return s.inDependency(dir)
+		return s.inDependency(dir) || s.rules.Ignored(s.scene.fromRootUpwards(name), isDir)
 	case s.overrides[inRoot]:
 		return false
 	}

@@ -1,13 +1,14 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
+	"slices"
 	"testing"
 	"time"
 
@@ -197,30 +198,30 @@ func TestOverlayReachesOnlyItsOwnSocketsAndGrantedPorts(t *testing.T) {
 }
 
 func TestCommandsDieWithTheServer(t *testing.T) {
-	for _, live := range []bool{false, true} {
-		p := walledProject(t, nil)
-		fifo := filepath.Join(p.Scratch, "witness")
-		if err := syscall.Mkfifo(fifo, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		editor := p.Start(nil)
-		editor.Begin("tenon/tool/call", harness.Object{"name": "bash", "arguments": harness.Object{
-			"command": "trap '' TERM; exec > " + fifo + "; setsid sleep 1000 & echo up; wait", "live": live,
-		}})
-		witness, err := os.Open(fifo)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer witness.Close()
-		if _, err := io.ReadFull(witness, make([]byte, len("up\n"))); err != nil {
-			t.Fatal(err)
-		}
+	for _, call := range []harness.Object{{}, {"live": true}, {"background": true}} {
+		marker := "sleeper-" + rand.Text()
+		call["command"] = "trap '' TERM; setsid bash -c 'exec -a " + marker + " sleep 300' & wait"
+		editor := harness.NewProject(t, nil).Start(nil)
+		editor.Begin("tenon/tool/call", harness.Object{"name": "bash", "arguments": call})
+		awaitProcess(t, marker, true)
 		editor.Kill()
-		_ = witness.SetReadDeadline(time.Now().Add(time.Minute))
-		if _, err := io.ReadAll(witness); err != nil {
-			t.Errorf("live %v: a process still holds the pipe: %v", live, err)
+		awaitProcess(t, marker, false)
+	}
+}
+
+// awaitProcess waits until a process of the given name exists, or until none does.
+func awaitProcess(t *testing.T, name string, exists bool) {
+	t.Helper()
+	isNamed := func(cmdline string) bool {
+		args, _ := os.ReadFile(cmdline)
+		return strings.HasPrefix(string(args), name)
+	}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if all, _ := filepath.Glob("/proc/[0-9]*/cmdline"); slices.ContainsFunc(all, isNamed) == exists {
+			return
 		}
 	}
+	t.Fatalf("%s: exists is still %v", name, !exists)
 }
 
 func TestOverlayOfAFolderInARepository(t *testing.T) {
