@@ -44,10 +44,10 @@ type Shadows struct {
 
 // slot is a place in the store. One with no owner serves calls that have no changeset, until one of them opens one.
 type slot struct {
-	key     string
-	backend Backend
-	owner   string
-	turn    chan struct{} // full while a foreground command is in the shadow
+	key   string
+	kind  policy.Where
+	owner string
+	turn  chan struct{} // full while a foreground command is in the shadow
 }
 
 // New makes the shadows of a workspace. It starts no process.
@@ -159,7 +159,7 @@ func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, isM
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, place := range s.slots {
-		if place.backend != backend || place.owner != changesetID {
+		if place.kind != backend.Where() || place.owner != changesetID {
 			continue
 		}
 		select {
@@ -172,7 +172,7 @@ func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, isM
 		}
 	}
 	s.keys++
-	place = &slot{key: strconv.Itoa(s.keys), backend: backend, owner: changesetID, turn: make(chan struct{}, 1)}
+	place = &slot{key: strconv.Itoa(s.keys), kind: backend.Where(), owner: changesetID, turn: make(chan struct{}, 1)}
 	place.turn <- struct{}{}
 	s.slots = append(s.slots, place)
 	return place, true
