@@ -87,12 +87,15 @@ func Spawn(attributes syscall.SysProcAttr) Launch {
 
 // Call sends a request and returns the error that the other side gives to Answer.
 func (l *Link) Call(request any, files ...*os.File) error {
-	var problem string
-	err := l.Send(request, files...)
-	if err == nil {
-		_, err = l.Receive(&problem)
+	if err := l.Send(request, files...); err != nil {
+		return fmt.Errorf("a helper process can't be reached: %w", err)
 	}
-	switch {
+	return l.awaitAnswer()
+}
+
+func (l *Link) awaitAnswer() error {
+	var problem string
+	switch _, err := l.Receive(&problem); {
 	case err != nil:
 		return fmt.Errorf("a helper process ended unexpectedly: %w", err)
 	case problem != "":

@@ -64,25 +64,26 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 }
 
 // hand gives a command to the idle supervisor or, if there is none or it has died, to a new one.
-func (r *Runner) hand(start *launchOrder, output []*os.File) (*Link, error) {
-	for {
-		supervisor, isNew := r.swapIdle(nil), false
-		if supervisor == nil {
-			var err error
-			if supervisor, err = r.startSupervisor(); err != nil {
-				return nil, err
-			}
-			isNew = true
-		}
-		if err := supervisor.Send(order{Start: start}, output...); err != nil {
+func (r *Runner) hand(start *launchOrder, output []*os.File) (supervisor *Link, err error) {
+	if supervisor = r.swapIdle(nil); supervisor != nil {
+		if err = supervisor.Send(order{Start: start}, output...); err != nil {
 			supervisor.Close()
-			if isNew {
-				return nil, err
-			}
-			continue
 		}
-		return supervisor, nil
 	}
+	if supervisor == nil || err != nil {
+		if supervisor, err = r.startSupervisor(); err != nil {
+			return nil, err
+		}
+		err = supervisor.Send(order{Start: start}, output...)
+	}
+	if err == nil {
+		err = supervisor.awaitAnswer()
+	}
+	if err != nil {
+		supervisor.Close()
+		return nil, err
+	}
+	return supervisor, nil
 }
 
 func (r *Runner) startSupervisor() (*Link, error) {
@@ -107,8 +108,6 @@ func (r *Runner) await(ctx context.Context, supervisor *Link) (Exit, error) {
 	switch {
 	case err != nil:
 		return Exit{Code: -1}, fmt.Errorf("the command's supervisor ended before it did: %w", err)
-	case result.Problem != "":
-		return Exit{Code: -1}, fmt.Errorf("the command could not start: %s", result.Problem)
 	case result.Stopped:
 		return interrupted(ctx, result.Exit), nil
 	}
@@ -147,7 +146,7 @@ func (r *Runner) Close() {
 }
 
 // Wait returns once every process of the command has ended and all its output is written.
-// The error is for a command that couldn't start or be followed.
+// The error is for a command whose supervisor was killed.
 func (p *Process) Wait() (Exit, error) {
 	<-p.done
 	return p.exit, p.err

@@ -142,10 +142,7 @@ func TestAProgramThatCannotStartIsAnError(t *testing.T) {
 	if _, err := r.Start(t.Context(), runner.Command{Args: []string{"no-such-program"}}); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing program gave %v", err)
 	}
-	process, err := r.Start(t.Context(), runner.Command{Args: runner.Shell("true"), Dir: "/no/such/folder"})
-	if err == nil {
-		_, err = process.Wait()
-	}
+	_, err := r.Start(t.Context(), runner.Command{Args: runner.Shell("true"), Dir: "/no/such/folder"})
 	if err == nil || !strings.Contains(err.Error(), "/no/such/folder") {
 		t.Errorf("a missing folder gave %v", err)
 	}

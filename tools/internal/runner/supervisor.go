@@ -34,11 +34,10 @@ type launchOrder struct {
 	Confinement Confinement
 }
 
-// report is a supervisor's answer to a launchOrder.
+// report follows a supervisor's answer to a launchOrder, once the command has ended.
 type report struct {
 	Exit    Exit
 	Stopped bool
-	Problem string
 }
 
 // supervisor is the helper that runs commands one at a time, and leaves no process behind after each.
@@ -73,18 +72,19 @@ func (supervisor) Serve(server *Link) {
 		}
 	}()
 	for next := range orders {
-		if next.Start != nil && server.Send(supervise(next.Start, next.output, orders)) != nil {
-			return
+		if next.Start == nil {
+			continue
+		}
+		// If the server has gone, orders closes, which stops the command and ends this loop.
+		leader, err := next.Start.fork(next.output)
+		if _ = server.Answer(err); err == nil {
+			_ = server.Send(supervise(leader, next.Start.Limits, orders))
 		}
 	}
 }
 
-// supervise runs a command until it exits, exceeds a limit or anything comes from stop, and then ends what is left.
-func supervise(start *launchOrder, output []*os.File, stop <-chan order) report {
-	leader, err := start.fork(output)
-	if err != nil {
-		return report{Problem: err.Error()}
-	}
+// supervise follows a command until it exits, exceeds a limit or anything comes from stop, and then ends what is left.
+func supervise(leader int, limits Limits, stop <-chan order) report {
 	tree := watchTree(leader)
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
@@ -96,7 +96,7 @@ func supervise(start *launchOrder, output []*os.File, stop <-chan order) report 
 		case <-stop:
 			result.Stopped, running = true, false
 		case <-poll.C:
-			result.Exit.Limit = start.Limits.exceededBy(tree.usage())
+			result.Exit.Limit = limits.exceededBy(tree.usage())
 			running = result.Exit.Limit == ""
 		}
 	}
@@ -104,7 +104,7 @@ func supervise(start *launchOrder, output []*os.File, stop <-chan order) report 
 	result.Exit.Orphans = tree.end() && cameToItsEnd
 	result.Exit.Code = tree.exitCode
 	if cameToItsEnd { // a disk can fill between two polls
-		result.Exit.Limit = start.Limits.exceededBy(usage{written: tree.reaped().written})
+		result.Exit.Limit = limits.exceededBy(usage{written: tree.reaped().written})
 	}
 	return result
 }

@@ -72,7 +72,7 @@ func (c *command) attempt(ctx context.Context, visit *shadow.Visit) (*attempt, e
 	a.outcome, err = run.Finish(context.WithoutCancel(ctx))
 	a.printed = logs.close()
 	if waitErr != nil {
-		return nil, c.startFailure(waitErr)
+		return nil, waitErr
 	} else if err != nil {
 		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be read: %w", a.exit.Code, err)
 	}

@@ -17,8 +17,8 @@ import (
 // tick is more than the time by which the kernel's clock for files can lag.
 const tick = 20 * time.Millisecond
 
-// outputExtensions mark the files that a build leaves among its sources. The empty one is for programs.
-var outputExtensions = []string{"", ".o", ".a", ".so", ".obj", ".out", ".class", ".jar", ".exe", ".wasm"}
+// outputExtensions mark the files that a build leaves among its sources.
+var outputExtensions = []string{".o", ".a", ".so", ".obj", ".out", ".class", ".jar", ".exe", ".wasm"}
 
 // timekeeper decides what the stage holds, so that a file's time changes when, and only when, its content differs
 // from what the last command saw. Its paths are relative to the root.
@@ -78,7 +78,7 @@ func (t *timekeeper) noteDiskChanges(files *workspace.Files) (built bool) {
 	for _, name := range files.Since(before) {
 		was, now := before.Lookup(name), files.Lookup(name)
 		isFile := now != nil && now.Mode.IsRegular()
-		built = built || isFile && slices.Contains(outputExtensions, path.Ext(name))
+		built = built || isFile && looksBuilt(now)
 		if was == nil || !was.Mode.IsRegular() || now != nil && was.Stamp == now.Stamp {
 			continue
 		}
@@ -88,6 +88,11 @@ func (t *timekeeper) noteDiskChanges(files *workspace.Files) (built bool) {
 		}
 	}
 	return built
+}
+
+func looksBuilt(file *workspace.DiskEntry) bool {
+	extension := path.Ext(file.Path)
+	return slices.Contains(outputExtensions, extension) || extension == "" && file.Mode&0o100 != 0
 }
 
 // hidesChange reports whether a tool that last ran at the given time could take new content with this stamp for the old.
