@@ -238,7 +238,7 @@ func TestSearchesReachOnlyReadableFoldersOutsideTheRoot(t *testing.T) {
 
 func TestFindSymbol(t *testing.T) {
 	withAndWithoutIndex(t, files{
-		"cart.py": searchedCart, "notes.txt": "def total\n", "run": "#!/bin/bash\nsubtotal() { :; }\n",
+		"cart.py": searchedCart, "notes.txt": "def total\n", "run.sh": "subtotal() { :; }\n",
 		"a.go": "package a\nfunc total() {}\nfunc totalOf() {}\nfunc takeOutTheAle() {}\nfunc tooTall() {}\n",
 	}, func(_ *testing.T, f *fixture) {
 		f.findsSymbols(args{"name": "total"}, "total", "Cart.total")

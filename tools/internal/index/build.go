@@ -83,7 +83,7 @@ func (x *Index) decode(data []byte) ([]byte, form) {
 }
 
 func (d *document) lacksOutline() bool {
-	return d.outline == "" && len(d.pieces) > 0
+	return d.outline == "" && len(d.pieces) > 0 && symbols.Supported(d.path)
 }
 
 // outline parses the segment's files and stores it again. Parsing takes fifty times as long as indexing text, so it comes second.

@@ -133,11 +133,15 @@ func (x *Index) advance(files *workspace.Files) {
 	first, changed := x.files == nil, files.Since(x.files)
 	x.files = files
 	for _, path := range changed {
+		entry := files.Lookup(path)
 		if d := x.documents[path]; d != nil {
+			if entry != nil && entry.Stamp == d.stamp {
+				continue // the table was in doubt, but a document's stamp is a settled one
+			}
 			delete(x.documents, path)
 			x.retire(d)
 		}
-		if entry := files.Lookup(path); entry != nil && entry.Mode.IsRegular() {
+		if entry != nil && entry.Mode.IsRegular() {
 			x.uncovered[path] = struct{}{}
 		} else {
 			delete(x.uncovered, path)

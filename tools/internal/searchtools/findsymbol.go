@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
@@ -108,8 +107,7 @@ func findSymbols(ctx context.Context, x *index.Index, request *tool.Request, que
 		return symbolsData{}, 0, err
 	}
 	defer scope.Close()
-	// A file with no extension may be a script, which its first line tells.
-	files := candidates(x, scope, [][]string{{query.word}}, func(file string) bool { return symbols.Supported(file) || path.Ext(file) == "" })
+	files := candidates(x, scope, [][]string{{query.word}}, symbols.Supported)
 	found, total, skipped, err := sweep(ctx, files, math.MaxInt, func() visitor[foundSymbol] {
 		searcher := &nameSearcher{nameQuery: query, reader: reader{workspace: request.Workspace, scope: scope}, cutOff: math.MaxInt}
 		return searcher.search

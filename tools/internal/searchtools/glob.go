@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,6 +66,9 @@ func glob(ctx context.Context, request *tool.Request, pattern string) ([]string,
 		return nil, err
 	}
 	defer scope.Close()
+	if filepath.IsLocal(named) && scope.Path != path.Clean(named) {
+		return nil, nil // it leads through a link
+	}
 	prefix := strings.TrimPrefix(scope.Path+"/", "./")
 	paths := slices.DeleteFunc(scope.Paths(), func(file string) bool {
 		if rest == "" {

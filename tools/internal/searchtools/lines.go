@@ -43,7 +43,7 @@ func (s *lineSearcher) search(candidate *index.Candidate, earlier int) finding[l
 	}
 	if candidate.Outline != "" && stamp == candidate.Stamp {
 		nameSymbols(t.items, storedOutline(candidate.Outline, t.items))
-	} else {
+	} else if symbols.Supported(t.path) {
 		nameSymbols(t.items, symbols.Outline(candidate.Path, string(text)))
 	}
 	return t.finding
@@ -57,7 +57,7 @@ func (s *lineSearcher) searchSpans(candidate *index.Candidate, t *tally) bool {
 		if err != nil || stamp != candidate.Stamp {
 			return false
 		}
-		if s.role == "" && (t.keep <= 0 || s.context == 0 && candidate.Outline != "") {
+		if s.role == "" && (t.keep <= 0 || s.context == 0 && (candidate.Outline != "" || !symbols.Supported(t.path))) {
 			s.scan(text, span.Line, t)
 			continue
 		}
