@@ -31,7 +31,7 @@ type backend struct {
 // New returns the copy shadow, which asks makeRoom before it takes more disk space.
 // TENON_LANDLOCK=off and TENON_WATCH=off make it work as it does on macOS.
 func New(makeRoom func(bytes int64) bool) shadow.Backend {
-	return backend{
+	return &backend{
 		confined: confine.Available() && os.Getenv("TENON_LANDLOCK") != "off",
 		watch:    os.Getenv("TENON_WATCH") != "off",
 		makeRoom: makeRoom,
