@@ -15,7 +15,9 @@ import (
 
 // The Landlock versions that brought the rights used here.
 const (
+	abiRefer       = 2
 	abiTruncate    = 3
+	abiScopes      = 6
 	abiUnixSockets = 9
 )
 
@@ -29,7 +31,7 @@ const (
 )
 
 // devices are what ordinary programs write to.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/shm"}
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/pts", "/dev/shm"}
 
 var abi = sync.OnceValue(func() int {
 	version, _ := ll.LandlockGetABIVersion() // a kernel without Landlock gives -1
@@ -40,19 +42,29 @@ var abi = sync.OnceValue(func() int {
 // which is no confinement worth the name.
 func Available() bool { return abi() >= abiTruncate }
 
-// BlocksSockets reports whether OnlySocketsIn has any effect here.
+// BlocksSockets reports whether OnlySocketsIn covers sockets here, and not only pipes.
 func BlocksSockets() bool { return abi() >= abiUnixSockets }
 
 // OnlySocketsIn keeps the calling goroutine, which it locks to its thread, and the programs that it starts from
-// connecting to Unix sockets outside the given folders. It forbids mounting too, so call it last.
+// reaching Unix sockets and writing to named pipes outside the given folders: a read-only mount stops neither.
+// It forbids mounting too, so call it last.
 func OnlySocketsIn(dirs ...string) error {
-	if !BlocksSockets() {
+	if abi() < abiRefer {
 		return nil
 	}
+	const channels = ll.AccessFSResolveUnix | ll.AccessFSWriteFile
 	// Any rule about files forbids renames across folders, unless they are granted.
-	return enforce(landlock.Config{HandledAccessFS: ll.AccessFSResolveUnix | ll.AccessFSRefer},
+	return enforce(landlock.Config{HandledAccessFS: channels | ll.AccessFSRefer}.BestEffort(),
 		landlock.PathAccess(ll.AccessFSRefer, "/"),
-		landlock.PathAccess(ll.AccessFSResolveUnix, dirs...).IgnoreIfMissing())
+		landlock.PathAccess(channels, dirs...).IgnoreIfMissing())
+}
+
+// OnlyOwnAbstractSockets is OnlySocketsIn for the sockets that have no path, and come with the machine's network.
+func OnlyOwnAbstractSockets() error {
+	if abi() < abiScopes {
+		return nil
+	}
+	return enforce(landlock.Config{Scoped: scopes})
 }
 
 // Enter confines the calling goroutine, which it locks to its thread, and the programs that it starts.

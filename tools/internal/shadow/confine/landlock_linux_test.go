@@ -87,6 +87,9 @@ func TestOnlySocketsIn(t *testing.T) {
 			} else if err == nil {
 				connection.Close()
 			}
+			if err := os.WriteFile(dir+"/file", nil, 0o644); (err == nil) != (dir == "inside") {
+				t.Errorf("opening a file %s for writing, as one would a pipe: %v", dir, err)
+			}
 		}
 	})
 }

@@ -78,7 +78,7 @@ func linkNeighbours(top, copied string) {
 
 func (s *site) update(ctx context.Context, view mirror.View, overrides *gitOverrides) error {
 	defer s.measure()
-	gitView := mirror.View{Withheld: func(string) bool { return false }, Origin: func(string) mirror.Origin { return mirror.Generated }}
+	gitView := mirror.View{Withheld: func(string) bool { return false }, Generated: func(string) bool { return true }}
 	if overrides != nil {
 		view.Overrides, gitView.Overrides = append(view.Overrides, overrides.tree...), overrides.git
 	}

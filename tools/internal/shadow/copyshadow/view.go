@@ -19,14 +19,9 @@ func (s *copyShadow) viewOf(ctx context.Context, scene *shadow.Scene) (mirror.Vi
 	for i, content := range view.Overrides {
 		view.Overrides[i].Path = scene.FromRoot(content.Path)
 	}
-	view.Origin = func(name string) mirror.Origin {
-		switch sorter.Fate(name, false) {
-		case shadow.Kept, shadow.InGit:
-			return mirror.Generated
-		case shadow.AboveRoot: // where the ignore rules aren't known
-			return mirror.Unknown
-		}
-		return mirror.Authored
+	view.Generated = func(name string) bool {
+		fate := sorter.Fate(name, false)
+		return fate == shadow.Kept || fate == shadow.InGit
 	}
 	for _, name := range slices.Concat(inOnlyOne(s.withheld, scene.Withheld), inOnlyOne(s.exposed, scene.Exposed)) {
 		s.main.tree.ResetTree(scene.FromRoot(name))
@@ -37,7 +32,7 @@ func (s *copyShadow) viewOf(ctx context.Context, scene *shadow.Scene) (mirror.Vi
 
 // viewOfFork adds nothing to the main copy, which already holds the view.
 func viewOfFork(main mirror.View) mirror.View {
-	return mirror.View{Withheld: func(string) bool { return false }, Origin: main.Origin}
+	return mirror.View{Withheld: func(string) bool { return false }, Generated: main.Generated}
 }
 
 // has reports whether the copy has a path, or had it before a command deleted it.
@@ -56,13 +51,15 @@ func withheldIn(scene *shadow.Scene) func(name string) bool {
 		if slices.ContainsFunc(secrets, func(secret string) bool { return shadow.Contains(secret, name) }) {
 			return true
 		}
-		inRoot, isInRoot := scene.ToRoot(name)
+		judged, isInRoot := scene.ToRoot(name)
 		if !isInRoot { // the rest of the repository has .env files too
-			return !shadow.Contains(name, scene.FromRoot(".")) && scene.Workspace.Private(name)
+			judged = name
 		}
-		return scene.Workspace.Private(inRoot) && !slices.ContainsFunc(scene.Exposed, func(exposed string) bool {
-			return shadow.Contains(exposed, inRoot) || shadow.Contains(inRoot, exposed)
-		})
+		return scene.Workspace.Private(judged) && !shadow.Contains(name, scene.FromRoot(".")) &&
+			!slices.ContainsFunc(scene.Exposed, func(exposed string) bool {
+				exposed = scene.FromRoot(exposed)
+				return shadow.Contains(exposed, name) || shadow.Contains(name, exposed)
+			})
 	}
 }
 

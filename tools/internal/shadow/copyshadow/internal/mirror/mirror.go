@@ -43,21 +43,9 @@ type View struct {
 	Overrides []workspace.Content
 	// Withheld names what is not to be copied. When its answer for a path changes, Reset that path.
 	Withheld func(path string) bool
-	// Origin classifies a file. Both functions must be safe for concurrent use.
-	Origin func(path string) Origin
+	// Generated names the build output, dependencies and caches. Both functions must be safe for concurrent use.
+	Generated func(path string) bool
 }
-
-// Origin is where a file comes from, which decides how its copy is dated.
-type Origin int
-
-const (
-	// Authored files are the project's sources.
-	Authored Origin = iota
-	// Generated files are build output, dependencies and caches.
-	Generated
-	// Unknown files may be either.
-	Unknown
-)
 
 // Mirror is one copy. It is not safe for concurrent use.
 type Mirror struct {

@@ -29,13 +29,8 @@ func newFixture(t *testing.T, watch bool, files ...string) *fixture {
 	scratch := t.TempDir()
 	source, dir := filepath.Join(scratch, "source"), filepath.Join(scratch, "copy")
 	f := &fixture{t: t, room: 1 << 30, view: View{
-		Withheld: func(name string) bool { return path.Base(name) == ".env" },
-		Origin: func(name string) Origin {
-			if strings.HasPrefix(name, "build/") {
-				return Generated
-			}
-			return Authored
-		},
+		Withheld:  func(name string) bool { return path.Base(name) == ".env" },
+		Generated: func(name string) bool { return strings.HasPrefix(name, "build/") },
 	}}
 	f.must(os.Mkdir(source, 0o755))
 	for _, name := range files {

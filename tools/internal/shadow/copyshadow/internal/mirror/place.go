@@ -35,8 +35,8 @@ func (u *update) place(at folder, want item) error {
 	if want.Type == workspace.Symlink {
 		return u.placeLink(at, want)
 	}
-	origin := u.view.Origin(want.Path)
-	handling := relocate.HandlingOf(want.Path, origin == Generated)
+	generated := u.view.Generated(want.Path)
+	handling := relocate.HandlingOf(want.Path, generated)
 	content := body{data: want.Data, read: true, size: int64(len(want.Data))}
 	if !want.staged {
 		var err error
@@ -57,7 +57,7 @@ func (u *update) place(at folder, want item) error {
 	if err := u.write(at, want, content); err != nil {
 		return err
 	}
-	modified := u.timeFor(want, content.size, origin, leaks && origin != Authored && isCompiled(content.data))
+	modified := u.timeFor(want, content.size, generated, leaks && generated && isCompiled(content.data))
 	return at.to.Chtimes(path.Base(want.Path), time.Time{}, modified)
 }
 

@@ -24,19 +24,18 @@ func (m *Mirror) remember(name string, stamp track.Stamp) {
 // timeFor picks the modification time of a file that has just been placed. The first copy and build output keep
 // the source's, so that builds are as warm, and as stale, as they are there. Anything else differs from what the
 // last command saw, and gets the present.
-func (u *update) timeFor(want item, size int64, origin Origin, compiledForSource bool) time.Time {
+func (u *update) timeFor(want item, size int64, generated, compiledForSource bool) time.Time {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	inGit := strings.Contains("/"+want.Path, "/.git/")
-	mayBeBuilt := origin == Generated || origin == Unknown && u.stale[want.Path]
-	if mayBeBuilt && !want.staged && !inGit {
+	if generated && !want.staged && !inGit {
 		u.built = true
 		u.crates = u.crates || relocate.InCargoOutput(want.Path)
 	}
 	switch {
 	case compiledForSource:
 		return longAgo
-	case !want.staged && (!u.filled || u.Exact || mayBeBuilt || inGit):
+	case !want.staged && (!u.filled || u.Exact || generated || inGit):
 		return time.Unix(0, u.source.Stamp(want.Path).ModTime)
 	}
 	u.remember(want.Path, u.source.Stamp(want.Path))
@@ -57,7 +56,7 @@ func (u *update) outdateBuilds() error {
 	}
 	if u.crates {
 		for _, name := range u.source.Below(".") {
-			if path.Ext(name) == ".rs" && u.wanted(name).Type == workspace.Regular && u.view.Origin(name) != Generated {
+			if path.Ext(name) == ".rs" && u.wanted(name).Type == workspace.Regular && !u.view.Generated(name) {
 				sources = append(sources, name)
 			}
 		}
