@@ -43,10 +43,10 @@ type Choice struct {
 
 // Choices lists the answers to a question.
 func Choices(question tools.Question) []Choice {
-	switch {
-	case question.Kind == tools.PlanQuestion:
+	switch question.Kind {
+	case tools.PlanQuestion:
 		return []Choice{{"Approve", "once"}, {"Deny", "deny"}}
-	case question.Kind == tools.ContinueQuestion:
+	case tools.ContinueQuestion:
 		return []Choice{{"Continue", "once"}, {"Stop", "deny"}}
 	}
 	return []Choice{{"Allow once", "once"}, {"Always allow", "always"}, {"Deny", "deny"}}
@@ -86,29 +86,16 @@ func (e *Editor) askByMessage(ctx context.Context, question tools.Question) (too
 	return "deny", err
 }
 
-var places = map[string]string{
-	"overlay": "in the shadow, where nothing lasts",
-	"copy":    "in a private copy of the project",
-	"network": "in the shadow, with the network",
-	"live":    "on your real files, with the network",
-}
-
 // Describe words a whole question as plain text.
 func Describe(question tools.Question) string {
 	parts := []string{question.Summary}
-	if question.Command != "" && !strings.Contains(question.Summary, question.Command) {
-		parts = append(parts, "    "+strings.ReplaceAll(question.Command, "\n", "\n    "))
+	if !strings.Contains(question.Summary, question.Command) {
+		parts = append(parts, question.Command)
 	}
-	if place := places[question.Where]; place != "" {
-		if question.Cwd != "" && question.Cwd != "." {
-			place += ", from " + question.Cwd
-		}
-		parts = append(parts, fmt.Sprintf("It would run %s.", place))
+	if question.Cwd != "" && question.Cwd != "." && !strings.Contains(question.Summary, question.Cwd) {
+		parts = append(parts, "In the folder "+question.Cwd)
 	}
-	if question.Reason != "" {
-		parts = append(parts, question.Reason)
-	}
-	return Visible(strings.Join(parts, "\n\n"))
+	return Visible(strings.Join(append(parts, question.Reason), "\n\n"))
 }
 
 // Visible spells out the characters that could hide or reorder part of a text, such as a command.

@@ -30,8 +30,8 @@ func (p *Project) finish(changeset *workspace.Changeset, installs []string) {
 func (p *Project) offerInstall(ctx context.Context, command string) (installed bool) {
 	if !p.Tools.Ask(ctx, tools.Question{
 		Kind: "command", Command: command, Where: "live", Cwd: ".",
-		Summary: "Install the packages that the accepted change needs?",
-		Reason:  "So far they exist only in the shadow. Save the changed files first.",
+		Summary: "Install for real: " + command,
+		Reason:  "The accepted change needs packages that exist only in the shadow. It would run on your real files and network, so save the changed files first.",
 	}) {
 		return false
 	}

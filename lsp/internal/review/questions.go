@@ -2,18 +2,19 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
+	"tenon/agent"
 	"tenon/lsp/internal/editor"
 	"tenon/tools"
 	"tenon/workspace"
 )
 
-// commandWidth is the longest command that a menu can show whole.
-const commandWidth = 40
+// gistWidth is the longest summary that a menu can show whole.
+const gistWidth = 50
 
 // question is one that waits for a code action.
 type question struct {
@@ -32,13 +33,9 @@ type answer struct {
 
 // Ask puts a question through code actions, and waits for as long as ctx lasts.
 func (r *Review) Ask(ctx context.Context, asked tools.Question) (tools.Decision, error) {
-	fits := asked.Command != "" && shorten(asked.Command, commandWidth) == asked.Command
+	fits := shorten(asked.Summary, gistWidth) == asked.Summary && strings.Contains(asked.Summary, asked.Command)
 	q := &question{asked, r.serial.Add(1), make(chan tools.Decision, 1), fits}
-	r.mu.Lock()
-	r.questions = append(r.questions, q)
-	task := r.tasks[asked.TaskID]
-	mayOpen := task != nil && task.edits == r.edits.Load()
-	r.mu.Unlock()
+	mayOpen := r.enqueue(q)
 	defer func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -48,7 +45,9 @@ func (r *Review) Ask(ctx context.Context, asked tools.Question) (tools.Decision,
 	if mayOpen && !fits {
 		_ = r.showQuestion(ctx, q) // a code action can try again, and report why not
 	}
-	r.editor.Warn(fmt.Sprintf("%s? Answer with a code action.", q.gist()))
+	r.editor.Warn("Answer with a code action. " + q.gist())
+	// Where progress shares the status line, it must not cover the question.
+	r.OnEvent(agent.Event{TaskID: asked.TaskID, Type: agent.EventNotice, Message: "Answer with a code action."})
 	select {
 	case decision := <-q.answers:
 		return decision, nil
@@ -57,24 +56,42 @@ func (r *Review) Ask(ctx context.Context, asked tools.Question) (tools.Decision,
 	}
 }
 
+// enqueue reports whether the question's page may open by itself.
+func (r *Review) enqueue(q *question) (mayOpen bool) {
+	r.starting.Lock()
+	defer r.starting.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.questions = append(r.questions, q)
+	task := r.tasks[q.TaskID]
+	return task != nil && task.edits == r.edits.Load()
+}
+
 func (q *question) gist() string {
-	switch {
-	case q.Kind == tools.PlanQuestion:
-		return "Run the plan"
-	case q.Kind == tools.ContinueQuestion:
-		return "Go on after the failed step"
-	}
-	return fmt.Sprintf("Run `%s` (%s)", shorten(q.Command, commandWidth), q.Where)
+	return shorten(q.Summary, gistWidth)
 }
 
 func (r *Review) showQuestion(ctx context.Context, q *question) error {
 	var p page
-	p.add("", "# Tenon asks\n\n"+wrap(editor.Describe(q.Question), pageWidth)+"\n\nAnswer with a code action.\n")
+	p.add("", "# Tenon asks\n\n"+fold(wrap(editor.Describe(q.Question), pageWidth))+"\n\nAnswer with a code action.\n")
 	// Where the editor can't open the page, the error names it, so it is legible all the same.
 	r.mu.Lock()
 	q.legible = true
 	r.mu.Unlock()
 	return r.showPage(ctx, &p, "question", ".md")
+}
+
+// fold breaks every line that is still too long, so that no part of a command lies off the screen.
+func fold(text string) string {
+	var folded []string
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "  "), "\n") {
+		var pieces []string
+		for piece := range slices.Chunk([]rune(line), pageWidth) {
+			pieces = append(pieces, string(piece))
+		}
+		folded = append(folded, strings.Join(pieces, "\n"))
+	}
+	return strings.Join(folded, "\n")
 }
 
 // answerCommands are about the oldest question alone, so that no two can be confused.

@@ -29,6 +29,8 @@ type Review struct {
 	edits  atomic.Int64 // counts the person's changes to documents
 	serial atomic.Int64 // numbers questions and progress tokens
 
+	starting sync.Mutex // keeps a task's first question waiting until the task is followed
+
 	mu        sync.Mutex // guards the fields below
 	tasks     map[string]*followedTask
 	cancels   map[string]func() // by progress token

@@ -50,6 +50,8 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 		if err != nil {
 			return nil, err
 		}
+		r.starting.Lock()
+		defer r.starting.Unlock()
 		task, err := r.project.StartTask(request)
 		if err != nil {
 			return nil, err
@@ -60,6 +62,8 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 }
 
 func (r *Review) reply(_ context.Context, to reply, words string) (any, error) {
+	r.starting.Lock()
+	defer r.starting.Unlock()
 	taskID, err := r.taskOf(to)
 	if err == nil {
 		err = r.project.SendPrompt(taskID, cmp.Or(to.Prompt, words))
@@ -173,6 +177,7 @@ func (r *Review) follow(taskID string) {
 	if err != nil || r.editor.Can.Review {
 		return
 	}
+	r.editor.Inform(fmt.Sprintf("Working on %q…", shorten(task.Title, 50)))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if followed := r.tasks[taskID]; followed != nil && followed.events != nil {
@@ -189,7 +194,6 @@ func (r *Review) watch(ctx context.Context, task agent.Summary, events <-chan ag
 	if now, history, _ := r.project.Agent.Get(task.ID); now.Status != agent.Running && len(history) > 0 {
 		r.OnEvent(history[len(history)-1])
 	}
-	r.editor.Inform(fmt.Sprintf("Working on %q…", shorten(task.Title, 50)))
 	progress := r.beginProgress(ctx, shorten(task.Title, titleWidth), func() { _ = r.project.Agent.Cancel(task.ID) })
 	for {
 		select {

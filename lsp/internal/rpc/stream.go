@@ -79,6 +79,7 @@ func (s *stream) header() (length int64, err error) {
 	for started := false; ; {
 		line, err := s.in.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
+			started = true
 			continue
 		} else if err != nil {
 			return 0, err

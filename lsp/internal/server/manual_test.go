@@ -1,0 +1,92 @@
+package server
+
+import (
+	"io"
+	"log/slog"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"tenon/agent"
+	"tenon/lsp/internal/editor"
+	"tenon/lsp/internal/project"
+	"tenon/lsp/internal/rpc"
+	"tenon/lsp/internal/wire"
+)
+
+func manual(t *testing.T) string {
+	t.Helper()
+	text, err := os.ReadFile("../../../docs/protocol.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// firstColumn lists the names with a prefix that the manual's tables have a row for.
+func firstColumn(t *testing.T, prefix string) (names []string) {
+	for _, cell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(manual(t), -1) {
+		names = append(names, regexp.MustCompile(regexp.QuoteMeta(prefix)+`[\w/]+`).FindAllString(cell, -1)...)
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+func TestTheManualListsEveryMethodAndCommand(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	log := slog.New(slog.DiscardHandler)
+	s, err := newSession(rpc.NewPeer(t.Context(), nil, io.Discard, log), editor.Hello{RootPath: t.TempDir()}, "", log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.close() //nolint:errcheck // nothing ran
+
+	methods := slices.AppendSeq([]string{MethodTaskEvent, methodChanged, editor.MethodApprove}, maps.Keys(s.handlers))
+	methods = slices.DeleteFunc(methods, func(method string) bool { return !strings.HasPrefix(method, "tenon/") })
+	slices.Sort(methods)
+	for prefix, known := range map[string][]string{"tenon/": methods, "tenon.": s.capabilities().ExecuteCommandProvider.Commands} {
+		if documented := firstColumn(t, prefix); !slices.Equal(documented, known) {
+			t.Errorf("docs/protocol.md lists\n%q, but the server has\n%q", documented, known)
+		}
+	}
+}
+
+func fieldsOf(shape reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(shape) {
+		if name, options, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name+strings.Repeat("?", min(1, len(options))))
+		}
+	}
+	return names
+}
+
+func TestTheManualGivesEachAnswerAsItIs(t *testing.T) {
+	// Nested shapes are checked on their own, so they are folded away, innermost first.
+	var shapes []string
+	innermost := regexp.MustCompile(`\{ ([^{}]*) \}`)
+	for text := manual(t); innermost.MatchString(text); text = innermost.ReplaceAllString(text, "") {
+		for _, match := range innermost.FindAllStringSubmatch(text, -1) {
+			shapes = append(shapes, regexp.MustCompile(`:[^,]*`).ReplaceAllString(match[1], ""))
+		}
+	}
+	for _, value := range []any{
+		wire.Result{}, wire.Fault{}, wire.Applied{}, wire.Touched{}, wire.Changeset{}, wire.File{}, wire.Hunk{}, wire.Check{}, wire.Failure{},
+		wire.TaskStarted{}, wire.Location{}, project.Choice{}, editor.Answer{},
+		status{}, settingsReport{}, resources{}, auditList{}, toolSpec{}, changesetEntry{}, sides{}, taskEntry{},
+	} {
+		if shape := strings.Join(fieldsOf(reflect.TypeOf(value)), ", "); !slices.Contains(shapes, shape) {
+			t.Errorf("docs/protocol.md lacks { %s }, the shape of %T", shape, value)
+		}
+	}
+	for _, value := range []any{agent.Event{}, editor.Approval{}, wire.TaskStart{}} {
+		for _, name := range fieldsOf(reflect.TypeOf(value)) {
+			if !regexp.MustCompile("[` ]" + strings.TrimSuffix(name, "?") + "[`,?]").MatchString(manual(t)) {
+				t.Errorf("docs/protocol.md lacks the field %s of %T", name, value)
+			}
+		}
+	}
+}
