@@ -203,8 +203,9 @@ func verdict(checks []Check) Tested {
 		if check.IsTest && check.Doubt == "" {
 			tested = TestsStale
 		}
-		// A doubtful run says nothing, so it doesn't take the place of one that did.
-		if _, known := latest[key]; check.IsTest && check.Current && (check.Doubt == "" || !known) {
+		// A doubtful run clears no failure, but one that didn't succeed does unsettle a pass.
+		earlier, known := latest[key]
+		if check.IsTest && check.Current && (check.Doubt == "" || !known || earlier.ExitCode == 0 && check.ExitCode != 0) {
 			latest[key] = check
 		}
 	}

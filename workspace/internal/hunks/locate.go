@@ -38,8 +38,10 @@ func locate(group []Hunk, text string, chosen Choice) (places []place, exact boo
 		}
 	}
 	base := group[0].Base.Data
-	search := subsetSearch{base: base, text: text, group: group, flipped: flipped}
-	if chosen != nil || search.from(0, 0, 0) {
+	explains := func(undoing bool) bool {
+		return (&subsetSearch{base: base, text: text, group: group, flipped: flipped, undoing: undoing}).from(0, 0, 0)
+	}
+	if chosen != nil || explains(false) || slices.ContainsFunc(group, func(h Hunk) bool { return h.Applied }) && explains(true) {
 		return shift(group, flipped), true
 	}
 	if blank(base) && blank(text) {
@@ -60,6 +62,7 @@ type subsetSearch struct {
 	base, text string
 	group      []Hunk
 	flipped    []bool
+	undoing    bool // applied hunks may be flipped too
 	failed     map[[3]int]bool
 }
 
@@ -83,7 +86,7 @@ func (s *subsetSearch) from(i, was, is int) bool {
 	if s.from(i+1, h.Start, is) {
 		return true
 	}
-	if strings.HasPrefix(s.text[is:], h.Other) && s.from(i+1, h.End, is+len(h.Other)) {
+	if (s.undoing || !h.Applied) && strings.HasPrefix(s.text[is:], h.Other) && s.from(i+1, h.End, is+len(h.Other)) {
 		s.flipped[i] = true
 		return true
 	}

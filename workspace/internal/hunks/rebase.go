@@ -100,12 +100,16 @@ func (f *File) findAgain(indexes []int, bury bool) {
 	for _, i := range indexes {
 		byBase[f.Hunks[i].Base] = append(byBase[f.Hunks[i].Base], i)
 	}
+	found := map[int]place{}
 	for _, indexes := range byBase {
 		slices.SortStableFunc(indexes, func(i, j int) int { return compareAnchors(f.Hunks[i], f.Hunks[j]) })
 		places, _ := locate(f.pick(indexes), f.Text.Data, nil)
 		for n, i := range indexes {
-			f.put(i, places[n], bury)
+			found[i], bury = places[n], bury || places[n].side == otherSide && !f.Hunks[i].Applied
 		}
+	}
+	for i, p := range found {
+		f.put(i, p, bury)
 	}
 }
 

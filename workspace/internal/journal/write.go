@@ -156,11 +156,11 @@ func (j *Journal) torn(step Step, now *layer.Node) bool {
 		}
 	}
 	data, before, after := now.Data.Data, step.Before.Data.Data, step.After.Data.Data
-	partly := func(from int, written, under string) bool {
-		n := from + linediff.CommonPrefix(data[from:], written[min(from, len(written)):])
-		return len(data) == max(n, len(under)) && data[n:] == under[min(n, len(under)):]
-	}
-	return j.keepsInode(step.Path) && (partly(0, after, before) || partly(linediff.CommonPrefix(data, before), after, before))
+	// It has as much of before as a rollback restored, then as much of after as was written, then the rest of before.
+	n := linediff.CommonPrefix(data, before)
+	n += linediff.CommonPrefix(data[n:], after[min(n, len(after)):])
+	mixed := data[n:] == before[min(n, len(before)):] || n == len(data) && n >= len(after)
+	return mixed && j.keepsInode(step.Path)
 }
 
 func (j *Journal) syncFolder(dir string) error {

@@ -222,6 +222,12 @@ func (s *State) flip(swap *Swap) {
 	s.remove(swap)
 	swap.Applied, swap.Astray, swap.Buried = !swap.Applied, false, false
 	s.insert(swap)
+	if file := s.Texts[swap.Path]; file != nil && swap.Applied && swap.Kind != Chmod {
+		// These were hunks of another file of the same name. Lines like their old ones are no sign of an undo.
+		for i := range file.Hunks {
+			file.Hunks[i].Buried = file.Hunks[i].Applied
+		}
+	}
 	if swap.Kind == Move {
 		// The history of whatever was once at the target waits at the source, and comes back on undo.
 		here, there := s.Texts[swap.From], s.Texts[swap.Path]

@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func (d *desk) stored(c *Changeset, name string) string {
+	return filepath.Join(d.StateDir(), "changesets", c.ID(), name)
+}
+
+func (d *desk) wantListed(want ...*Changeset) {
+	d.t.Helper()
+	list := d.Changesets(background)
+	for i := range max(len(list), len(want)) {
+		if len(list) != len(want) || list[i].ID != want[i].ID() {
+			d.t.Fatalf("the list is %+v, want %d changesets in order", list, len(want))
+		}
+	}
+}
+
+func TestOneLiveServerOwnsAChangeset(t *testing.T) {
+	d := newDesk(t, tree{"f": numberedLines(5)})
+	other := d.second()
+	first, second := d.replace(nil, "f", "line 1.", "one\nmore"), other.replace(nil, "f", "line 5.", "five")
+	if list := other.Changesets(background); len(list) != 2 || !list[0].Elsewhere || list[1].Elsewhere {
+		t.Fatalf("the list is %+v", list)
+	}
+	d.fails(errOf(other.Changeset(first.ID())), Failed, "another running Tenon")
+	other.accept(second)
+	d.must(d.Close())
+	first, err := other.Changeset(first.ID())
+	d.must(err)
+	other.accept(first)
+	d.wantDisk(tree{"f": "one\nmore\nline 2.\nline 3.\nline 4.\nfive\n"})
+	for _, id := range []string{"", "../" + first.ID(), "aaaaaaaaaa"} {
+		if _, err := other.Changeset(id); !errors.Is(err, ErrUnknownID) {
+			t.Errorf("the id %q gives %v", id, err)
+		}
+	}
+}
+
+func TestARecordThatCannotBeReadIsReportedAndTheOthersOpen(t *testing.T) {
+	for name, harm := range map[string]struct {
+		file    string
+		change  func(string) string
+		message string
+	}{
+		"cut short":      {"record.json", func(data string) string { return data[:len(data)/2] }, "set aside"},
+		"emptied":        {"record.json", func(string) string { return "" }, "set aside"},
+		"one changed":    {"record.json", func(data string) string { return strings.Replace(data, "two", "tw0", 1) }, "set aside"},
+		"a changed blob": {"blobs/*", strings.ToUpper, "set aside"},
+		"newer":          {"record.json", func(data string) string { return strings.Replace(data, `"version":1`, `"version":2`, 1) }, "newer Tenon"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, tree{"f": "one\n"})
+			harmed, sound := d.replace(nil, "f", "one", "two"), d.replace(nil, "f", "one", "three")
+			d.must(d.Close())
+			files, _ := filepath.Glob(d.stored(harmed, harm.file))
+			data, err := os.ReadFile(files[0])
+			d.must(errors.Join(err, os.WriteFile(files[0], []byte(harm.change(string(data))), 0o600)))
+			d.start()
+			d.wantListed(sound)
+			if problems := d.Problems(); len(problems) != 1 || !strings.Contains(problems[0], harmed.ID()) || !strings.Contains(problems[0], harm.message) {
+				t.Fatalf("the problems are %q", problems)
+			}
+			if _, err := d.Changeset(harmed.ID()); err == nil {
+				t.Fatal("it opens")
+			}
+			if kept, _ := filepath.Glob(filepath.Join(d.StateDir(), "*", harmed.ID()+"*", "record.json")); len(kept) != 1 {
+				t.Fatalf("its record is at %q", kept)
+			}
+		})
+	}
+}
+
+func TestOnlyResolvedChangesetsArePruned(t *testing.T) {
+	d := newDesk(t, tree{"f": "0\n", "g": "0\n"})
+	unresolved := d.replace(nil, "g", "0", "1")
+	var resolved []*Changeset
+	for i := range 3 {
+		resolved = append(resolved, d.replace(nil, "f", fmt.Sprint(i), fmt.Sprint(i+1)))
+		d.accept(resolved[i])
+	}
+	wantKept := func(n int) {
+		t.Helper()
+		if history := d.History(background); len(history) != n || n > 0 && history[0].ID != resolved[2].ID() {
+			t.Fatalf("want the newest %d, got %+v", n, history)
+		}
+		d.wantListed(unresolved)
+	}
+	d.second().prune(time.Now().Add(2*keepFor), 0)
+	wantKept(3) // a live server holds them
+	d.must(d.Close())
+	d.start()
+	wantKept(3)
+	d.prune(time.Now(), 0)
+	wantKept(1)
+	d.prune(time.Now().Add(2*keepFor), keepBytes)
+	wantKept(0)
+}
+
+func TestBlobsThatNoHunkNeedsAreRemoved(t *testing.T) {
+	d := newDesk(t, tree{})
+	c := d.NewChangeset("test")
+	for i := range 3 {
+		d.write(c, "f", fmt.Sprint(i))
+	}
+	if blobs, _ := filepath.Glob(d.stored(c, "blobs/*")); len(blobs) != 1 {
+		t.Fatalf("the blobs are %q", blobs)
+	}
+}
+
+var rewriteFixture = flag.Bool("fixture", false, "write testdata/format-1 afresh; only for a format that has never been released")
+
+// The fixture holds a record with every kind of entry, its blobs, a mark, and the journal of an apply that crashed.
+func TestFormat1StillOpens(t *testing.T) {
+	const fixture = "testdata/format-1"
+	if *rewriteFixture {
+		writeFixture(t, fixture)
+	}
+	d := newDesk(t, tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
+	d.must(os.CopyFS(d.StateDir(), os.DirFS(fixture)))
+	d.must(d.Close())
+	d.start()
+	d.wantDisk(tree{"applied": "two\n", "text": "caf\xe9 1\n", "old": "1", "gone/file": "2"})
+
+	c, err := d.Changeset(d.Changesets(background)[0].ID)
+	d.must(err)
+	snapshot := c.Snapshot(background)
+	if decisions, _ := c.Decisions(0); snapshot.Title != "test" || snapshot.TaskID != "task" || snapshot.Tested != TestsPassed || len(decisions) != 1 {
+		t.Fatalf("it opens as %+v with %+v", snapshot, decisions)
+	}
+	d.must(errOf(c.Reject(nil)))
+	d.must(c.Rewind(c.record.Marks[0].Sum.String()))
+	d.wantHunks(c, "pppp")
+	d.undo(c)
+	d.accept(c)
+	d.wantDisk(tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
+}
+
+func writeFixture(t *testing.T, dir string) {
+	d := newDesk(t, tree{"applied": "one\n", "text": "caf\xe9 1\n", "old": "1", "gone/file": "2"})
+	c := d.replace(nil, "applied", "one", "two")
+	d.must(c.Keep("task"))
+	d.accept(c)
+	d.must(d.replace(c, "text", "1", "2").Move("old", "new/place"))
+	d.must(errOf(c.Delete("gone")))
+	d.run(c, c.View(), Check{Command: "generate"}, nil, written("made", "\x00"))
+	d.pass(c)
+	d.must(errOf(c.Mark()))
+	d.dieBeforeCommit(c)
+	d.must(errors.Join(os.Remove(d.stored(c, "lock")), os.Remove(filepath.Join(d.StateDir(), "apply.lock")), os.RemoveAll(dir)))
+	d.must(os.CopyFS(dir, os.DirFS(d.StateDir())))
+}

@@ -1,0 +1,256 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// everyKind stages one of each kind of step, and returns the tree that applying them gives.
+func everyKind(t *testing.T) (*desk, *Changeset, tree) {
+	d := newDesk(t, tree{"plain": "one\n", "hard": "one and some more\n", "gone/file": "1", "old": "one\n", "link": "-> plain", "swap": "1"})
+	d.must(os.Link(d.path("hard"), d.path("twin")))
+	c := d.replace(d.replace(nil, "plain", "one", "two"), "hard", "one and some more", "two")
+	d.must(c.Move("old", "new/place"))
+	d.replace(c, "new/place", "one", "two")
+	for _, name := range []string{"gone", "link", "swap"} {
+		d.must(errOf(c.Delete(name)))
+	}
+	d.write(c, "swap/inside", "2")
+	return d, c, tree{"plain": "two\n", "hard": "two\n", "twin": "two\n", "new/place": "two\n", "swap/inside": "2"}
+}
+
+type powerCut struct{}
+
+// interrupt runs an action whose nth effect fails, or whose server dies there. It returns that point, or "" if there were fewer.
+func (d *desk) interrupt(n int, dies bool, action func() error) (point string, err error) {
+	d.engine.Probe = func(at string) error {
+		if n--; n != -1 {
+			return nil
+		}
+		if point = at; dies {
+			panic(powerCut{})
+		}
+		return syscall.ENOSPC
+	}
+	defer func() {
+		if cause := recover(); cause != nil && cause != (powerCut{}) {
+			panic(cause)
+		}
+		d.engine.Probe = nil
+	}()
+	err = action()
+	return point, err
+}
+
+func TestAnInterruptedApplyOrUndoIsAllOrNothing(t *testing.T) {
+	for _, undoing := range []bool{false, true} {
+		for _, dies := range []bool{false, true} {
+			t.Run(fmt.Sprintf("undo=%t,crash=%t", undoing, dies), func(t *testing.T) {
+				t.Parallel()
+				d, c, after := everyKind(t)
+				before, hunks, action := d.onDisk(), len(hunksOf(c)), func() error { return errOf(c.Apply(background, nil, nil)) }
+				hunksAfter := 0
+				if undoing {
+					d.accept(c)
+					before, after, hunks, hunksAfter = after, before, 0, hunks
+					action = func() error { return errOf(c.Undo(background)) }
+				}
+				for n := 0; ; n++ {
+					point, err := d.interrupt(n, dies, action)
+					if dies {
+						c = d.crash(c)
+					}
+					if point == "remove the journal" && n > 20 {
+						break
+					}
+					d.same("after stopping at "+point, d.onDisk(), before)
+					d.wantHunks(c, strings.Repeat("p", hunks))
+					if !dies {
+						d.fails(err, Failed, "no space left", "othing was changed")
+					}
+				}
+				d.wantDisk(after)
+				d.wantHunks(d.crash(c), strings.Repeat("p", hunksAfter))
+				d.wantDisk(after)
+			})
+		}
+	}
+}
+
+// dieBeforeCommit crashes an apply just before its commit, when every file has been written.
+func (d *desk) dieBeforeCommit(c *Changeset) {
+	d.engine.Probe = func(at string) error {
+		if at == "commit" {
+			panic(powerCut{})
+		}
+		return nil
+	}
+	defer func() {
+		if d.engine.Probe = nil; recover() == nil {
+			d.t.Fatalf("the apply never came to its commit")
+		}
+	}()
+	_, _ = c.Apply(background, nil, nil)
+}
+
+func TestRecoveryCanItselfBeInterrupted(t *testing.T) {
+	d, c, _ := everyKind(t)
+	before := d.onDisk()
+	for n, point := 0, "start"; point != ""; n++ {
+		d.dieBeforeCommit(c)
+		point, _ = d.interrupt(n, true, func() error {
+			d.engine.Recover()
+			return nil
+		})
+		c = d.crash(c)
+		d.same("after stopping recovery at "+point, d.onDisk(), before)
+	}
+}
+
+func TestRecoverySparesWhatWasEditedSince(t *testing.T) {
+	d, c, _ := everyKind(t)
+	want, mine := d.onDisk(), tree{"plain": "two, mine\n", "hard": "mine\n", "twin": "mine\n"}
+	d.dieBeforeCommit(c)
+	d.put(mine)
+	d.crash(c)
+	maps.Copy(want, mine)
+	d.wantDisk(want)
+	if problems := fmt.Sprint(d.Problems()); !strings.Contains(problems, "rolled back") || !strings.Contains(problems, "hard, plain") {
+		t.Fatalf("the problems are %s", problems)
+	}
+}
+
+func TestAnotherServerRollsBackBeforeItApplies(t *testing.T) {
+	d, c, _ := everyKind(t)
+	want, other := d.onDisk(), d.second()
+	own := other.replace(nil, "plain", "one", "own")
+	d.dieBeforeCommit(c)
+	other.accept(own)
+	want["plain"] = "own\n"
+	d.wantDisk(want)
+}
+
+func TestAnApplyThatCannotBeStoredIsRolledBack(t *testing.T) {
+	d, c, _ := everyKind(t)
+	before, folder := d.onDisk(), filepath.Join(d.StateDir(), "changesets", c.ID())
+	d.must(os.Rename(folder, folder+".away"))
+	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "can't be stored", "Nothing was changed")
+	d.fails(tryReplace(c, "plain", "two", "three"), Failed, "can't be stored")
+	d.wantDisk(before)
+	d.must(os.Rename(folder+".away", folder))
+	if got := d.read(c.View(), "plain"); got != "two\n" {
+		t.Fatalf("an edit that failed left %q", got)
+	}
+}
+
+func TestAFileThatChangesOrOpensDuringAnApplyIsLeftAlone(t *testing.T) {
+	for name, meddle := range map[string]func(*desk){
+		"saved":  func(d *desk) { d.put(tree{"z": "mine\n"}) },
+		"opened": func(d *desk) { d.show("z", "mine\n") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, tree{"a": "one\n", "z": "one\n"})
+			c := d.replace(d.replace(nil, "a", "one", "two"), "z", "one", "two")
+			d.engine.Probe = func(at string) error {
+				if at == "change a" {
+					meddle(d)
+				}
+				return nil
+			}
+			d.fails(errOf(c.Apply(background, nil, nil)), Stale, "z")
+			d.wantSeen(tree{"a": "one\n", "z": "mine\n"})
+		})
+	}
+}
+
+func TestAReadOnlyFileStopsTheApply(t *testing.T) {
+	d, c, _ := everyKind(t)
+	before := d.onDisk()
+	d.must(os.Chmod(d.path("plain"), 0o444))
+	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "plain is read-only")
+	d.wantDisk(before)
+}
+
+func TestEditorsThatDoLessThanTheySay(t *testing.T) {
+	for name, misbehave := range map[string]func(*desk, []FileEdit) error{
+		"refuses":                     func(*desk, []FileEdit) error { return errors.New("no") },
+		"keeps the first and refuses": func(d *desk, edits []FileEdit) error { return errors.Join(d.obey(edits[:3]), errors.New("no")) },
+		"skips one and says yes":      func(d *desk, edits []FileEdit) error { return d.obey(edits[:3]) },
+		"obeys, but the disk is full": (*desk).obey,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, tree{"a": "one\n", "b": "one\n", "closed": "one\n", "gone": "saved\n", "old": "saved\n"})
+			d.engine.Patience = 50 * time.Millisecond // the desk's editor has finished by the time it answers
+			c := d.NewChangeset("test")
+			for _, name := range []string{"a", "b", "gone", "old"} {
+				d.show(name, "one\ntyped in "+name+"\n")
+			}
+			for _, name := range []string{"a", "b", "closed", "old"} {
+				d.replace(c, name, "one", "two")
+			}
+			d.must(errOf(c.Delete("gone")))
+			d.must(c.Move("old", "dir/new"))
+			before := d.seen()
+			if strings.HasSuffix(name, "full") {
+				d.engine.Probe = func(at string) error { return map[string]error{"change closed": syscall.ENOSPC}[at] }
+			}
+			d.onEdit = func(edits []FileEdit) error {
+				d.onEdit = nil
+				return misbehave(d, edits)
+			}
+			d.fails(errOf(c.Apply(background, nil, nil)), Failed, "Nothing was changed")
+			d.wantSeen(before)
+			d.wantHunks(c, "pppppp")
+		})
+	}
+}
+
+func TestAnEditorThatIsLateWhileThePersonTypesOn(t *testing.T) {
+	d := newDesk(t, tree{"f": "a\nb\nc\n"})
+	d.open("f")
+	c := d.replace(nil, "f", "a", "A")
+	answered, reported := make(chan struct{}), make(chan int)
+	d.onEdit = func([]FileEdit) error {
+		close(answered)
+		return nil
+	}
+	go func() {
+		<-answered
+		pending := len(hunksOf(c)) // an editor may ask for hints before it reports the change
+		d.SetBuffer(d.path("f"), "A\nb\ntyped\n", 2)
+		reported <- pending
+	}()
+	d.accept(c)
+	if pending := <-reported; pending != 1 {
+		t.Fatalf("%d hunks were pending during the apply", pending)
+	}
+	d.wantHunks(c, "")
+}
+
+func TestAnEditThatLandsInTheWrongPlaceIsNoSuccess(t *testing.T) {
+	d := newDesk(t, tree{"f": "a\nb\n"})
+	d.engine.Patience = 50 * time.Millisecond
+	d.open("f")
+	c := d.replace(nil, "f", "b", "B")
+	d.onEdit = func([]FileEdit) error {
+		d.show("f", "held back\nB\nb\n")
+		return nil
+	}
+	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "didn't follow", "need a look: f")
+}
+
+func TestNoEditStartsPastTheLastLine(t *testing.T) {
+	d := newDesk(t, tree{"f": "a\nb\n"})
+	edit := d.replace(nil, "f", "b\n", "b\nc\n").Snapshot(background).Edits[0]
+	if got := fmt.Sprint(edit.Edits); got != "[{2 4 b\nc\n}]" {
+		t.Fatalf("Neovim would add a blank line for %q", got)
+	}
+}

@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// BenchmarkFileSize compares a 100,000-line file with a 10,000-line one, each open and under 100 pending hunks.
+// The ratio that it reports should be at most 12.
+func BenchmarkFileSize(b *testing.B) {
+	for _, work := range []struct {
+		name    string
+		prepare func(d *desk, c *Changeset, text string) func(i int)
+	}{{"stage", stageOneEdit}, {"keystroke", typeOneKey}} {
+		b.Run(work.name, func(b *testing.B) {
+			var steps [2]func(int)
+			for size, lines := range []int{10_000, 100_000} {
+				steps[size] = work.prepare(underHunks(b, lines))
+			}
+			var times [2][]time.Duration
+			for i := 0; b.Loop(); i++ {
+				for size, step := range steps {
+					start := time.Now()
+					step(i)
+					times[size] = append(times[size], time.Since(start))
+				}
+			}
+			small, large := median(times[0]), median(times[1])
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(small, "ms/10k-lines")
+			b.ReportMetric(large, "ms/100k-lines")
+			b.ReportMetric(large/small, "ratio")
+		})
+	}
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
+}
+
+func underHunks(b *testing.B, lines int) (*desk, *Changeset, string) {
+	var text strings.Builder
+	for i := range lines / 4 {
+		fmt.Fprintf(&text, "func f%06d(prices []int) int {\n\treturn sum(prices) + %06d\n}\n\n", i, i)
+	}
+	d := newDesk(b, tree{"f": text.String()})
+	d.open("f")
+	c := d.NewChangeset("benchmark")
+	for i := range 100 {
+		d.replace(c, "f", fmt.Sprintf("func f%06d", i*lines/400), "func renamed")
+	}
+	return d, c, text.String()
+}
+
+// stageOneEdit includes rendering the changeset, as the answer to a tool call does.
+func stageOneEdit(d *desk, c *Changeset, _ string) func(int) {
+	d.replace(c, "f", "+ 001234", "+ step0")
+	return func(i int) {
+		d.replace(c, "f", fmt.Sprint("+ step", i), fmt.Sprint("+ step", i+1))
+		c.Snapshot(background)
+	}
+}
+
+// typeOneKey includes moving the hunks, as the editor's next request for them does.
+func typeOneKey(d *desk, c *Changeset, text string) func(int) {
+	at := len(text)/2 + strings.Index(text[len(text)/2:], "sum(")
+	return func(i int) {
+		d.show("f", text[:at]+strings.Repeat("x", 1+i%20)+text[at:])
+		if file, _ := c.File("f"); len(file.Hunks) != 100 || slices.ContainsFunc(file.Hunks, func(h Hunk) bool { return h.Conflict }) {
+			d.t.Fatalf("typing disturbed the hunks")
+		}
+	}
+}
