@@ -121,7 +121,7 @@ func TestOverlayLeavesTheMachineReadOnly(t *testing.T) {
 	shell.prints("cat ~/.profile", "real")
 	shell.prints(`grep -E '^(Cap|NoNewPrivs)' /proc/self/status | cut -f2 | sort -u`, "0000000000000000\n1")
 	shell.prints("test ! -w /proc/sys/kernel/hostname && find /dev -type b", "")
-	shell.prints("echo /proc/[0-9]* | wc -w", "3") // the supervisor, bash and its subshell
+	shell.prints("set -- /proc/[0-9]*; echo $#", "2") // the supervisor and bash
 }
 
 func TestOverlayHasItsOwnTempAndCaches(t *testing.T) {
