@@ -3,6 +3,7 @@ package tools_test
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -107,5 +108,34 @@ func TestShadowSaysWhatItCannotStage(t *testing.T) {
 		mustSay(t, f.bash("truncate -s 65M huge; mkdir locked; echo x > locked/x; chmod 0 locked"), "Not staged: huge")
 		f.wantPending("locked/x")
 		f.fails(workspace.Failed, "bash", args{"command": "test -e huge"})
+	})
+}
+
+func TestAnExposedSecretIsNeverStaged(t *testing.T) {
+	inEachShadow(t, files{".env": "PASSWORD=made-up-secret\n"}, func(t *testing.T, f *fixture) {
+		f.Configure(tools.Settings{Shadow: f.Status(t.Context()).Shadow, ExposeFiles: []string{".env"}})
+		mustSay(t, f.bash("cp .env notes; wc -c < .env | tee size"), "notes: it holds a secret", "24")
+		f.wantPending("size")
+	})
+}
+
+func TestARetargetedLinkIsRebuilt(t *testing.T) {
+	const build = "if [ link -nt out ]; then cp link out; fi; cat out"
+	f := newFixture(t, files{"a": "a\n", "b": "b\n", ".gitignore": "out\n"})
+	must(t, os.Symlink("a", filepath.Join(f.root, "link")))
+	f.prints(build+"; ln -sf b link", "a")
+	f.prints(build, "b")
+	f.rejectAll()
+	f.prints(build, "a")
+}
+
+func TestConcurrentCommandsEachStageTheirOwnWrites(t *testing.T) {
+	inEachShadow(t, files{"count": ""}, func(t *testing.T, f *fixture) {
+		var commands sync.WaitGroup
+		for range 6 {
+			commands.Go(func() { f.Call(t.Context(), f.request("bash", args{"command": "echo x >> count"})) })
+		}
+		commands.Wait()
+		f.prints("wc -l < count", "6")
 	})
 }

@@ -13,6 +13,8 @@ import (
 const (
 	// pollInterval is how often a command's use is compared with its limits.
 	pollInterval = 150 * time.Millisecond
+	// lingerTime lets a process substitution, such as >(tee log), finish after its shell.
+	lingerTime = 250 * time.Millisecond
 	// graceTime is how long a process has between SIGTERM and SIGKILL.
 	graceTime = 500 * time.Millisecond
 	// killInterval is how often SIGKILL is repeated, for processes that fork as they are killed.
@@ -100,12 +102,13 @@ func supervise(leader int, limits Limits, stop <-chan order) report {
 			running = result.Exit.Limit == ""
 		}
 	}
-	cameToItsEnd := !result.Stopped && result.Exit.Limit == ""
-	result.Exit.Orphans = tree.end() && cameToItsEnd
-	result.Exit.Code = tree.exitCode
-	if cameToItsEnd { // a disk can fill between two polls
-		result.Exit.Limit = limits.exceededBy(usage{written: tree.reaped().written})
+	if result.Stopped || result.Exit.Limit != "" {
+		tree.end(0)
+	} else {
+		result.Exit.Orphans = tree.end(lingerTime)
+		result.Exit.Limit = limits.exceededBy(usage{written: tree.reaped().written}) // a disk can fill between two polls
 	}
+	result.Exit.Code = tree.exitCode
 	return result
 }
 

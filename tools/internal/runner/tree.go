@@ -85,9 +85,9 @@ func (t *tree) members() []process {
 	return members
 }
 
-// end ends every process, politely at first, and reports whether there were any.
-func (t *tree) end() bool {
-	if t.isEmptyWithin(killInterval) {
+// end waits so long for the processes to end, then ends them, politely at first. It reports whether it had to.
+func (t *tree) end(patience time.Duration) bool {
+	if t.isEmptyWithin(patience) {
 		return false
 	}
 	found := t.signal(syscall.SIGTERM)

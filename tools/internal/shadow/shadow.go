@@ -23,11 +23,13 @@ type Backend interface {
 }
 
 // Shadow is where one changeset's commands run. Calls to Prepare come one at a time, and unless a run is a Job,
-// the next one waits for its Finish. Close comes after every Finish. One that is cheap to make again has a method
-// Used() bool, which reports whether commands have left anything in it. Any other has DropOutput(), which forgets that.
+// the next one waits for its Finish. Close comes after every Finish. One that is quicker to make again than to
+// clean has a method Used() bool, and is thrown away, in place of a call to DropOutput, when that is true.
 type Shadow interface {
 	// Prepare brings the shadow into line with a scene, for one command.
 	Prepare(ctx context.Context, scene *Scene) (Run, error)
+	// DropOutput forgets what commands have left.
+	DropOutput()
 	io.Closer
 }
 

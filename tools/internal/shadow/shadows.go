@@ -185,15 +185,15 @@ func (v *Visit) GiveTo(changesetID string) {
 	v.slot.owner = changesetID
 }
 
-// Leave ends the visit. What a command left in a shadow of no changeset is dropped, if that is cheap.
+// Leave ends the visit. What a command left in a shadow of no changeset is dropped.
 func (v *Visit) Leave() {
 	v.shadows.mu.Lock()
 	ownerless := v.slot.owner == ""
 	v.shadows.mu.Unlock()
 	if disposable, ok := v.Shadow.(interface{ Used() bool }); ok && ownerless && disposable.Used() {
 		v.shadows.store.Release(v.slot.key)
-	} else if reusable, ok := v.Shadow.(interface{ DropOutput() }); ok && ownerless {
-		reusable.DropOutput()
+	} else if ownerless {
+		v.Shadow.DropOutput()
 	}
 	v.Done()
 	v.Yield()

@@ -89,22 +89,19 @@ type startedData struct {
 	Where string `json:"where"`
 }
 
-// startJob starts the command under a life of its own, which only job or the shell's Close ends.
+// startJob starts the command to run until it ends, job stops it or the shell closes.
 func (c *command) startJob(ctx context.Context) tool.Result {
 	if running := c.jobs.running(); len(running) >= maxRunningJobs {
 		return tool.Failf(workspace.Failed, "%d jobs are running, which is the most. Stop one of them first: %s.", len(running), strings.Join(running, ", "))
 	}
-	life, release := c.hold(context.Background())
 	j := &job{logs: c.newStreams(nil), ended: make(chan struct{})}
-	process, finish, err := c.launch(ctx, life, j.logs)
+	process, finish, err := c.launch(ctx, j.logs)
 	if err != nil {
-		release()
 		return c.failure(err)
 	}
 	j.stop = process.Stop
 	id := c.jobs.add(j)
-	go func() {
-		defer release()
+	c.running.Go(func() {
 		defer close(j.ended)
 		var err error
 		if j.exit, err = process.Wait(); err != nil {
@@ -114,7 +111,7 @@ func (c *command) startJob(ctx context.Context) tool.Result {
 		}
 		j.notes = j.notes.add(finish()...)
 		j.printed = j.logs.close()
-	}()
+	})
 	caveat := "It keeps the files as they are now, and nothing that it writes is staged."
 	if c.isLive {
 		caveat = paragraphs("What it changes can't be undone.", c.unseenByLive(ctx))
@@ -124,9 +121,9 @@ func (c *command) startJob(ctx context.Context) tool.Result {
 }
 
 // launch returns a job's process, and what to call when that has ended.
-func (c *command) launch(ctx, life context.Context, logs streams) (*runner.Process, func() notes, error) {
+func (c *command) launch(ctx context.Context, logs streams) (*runner.Process, func() notes, error) {
 	if c.isLive {
-		process, err := c.startLive(life, logs)
+		process, err := c.startLive(c.life, logs)
 		return process, func() notes { return nil }, err
 	}
 	visit, err := c.Shadows.Enter(ctx, c.choice.Backend, c.changesetID())
@@ -134,7 +131,7 @@ func (c *command) launch(ctx, life context.Context, logs streams) (*runner.Proce
 		return nil, nil, err
 	}
 	defer visit.Yield()
-	a, run, process, err := c.start(ctx, life, visit, shadow.Job, logs)
+	a, run, process, err := c.start(ctx, c.life, visit, shadow.Job, logs)
 	if err != nil {
 		visit.Done()
 		return nil, nil, err
@@ -142,7 +139,7 @@ func (c *command) launch(ctx, life context.Context, logs streams) (*runner.Proce
 	return process, func() notes {
 		defer visit.Done()
 		var err error
-		a.outcome, err = run.Finish(context.WithoutCancel(life))
+		a.outcome, err = run.Finish(context.WithoutCancel(c.life))
 		c.warn("cleaning up after a job", err)
 		return droppedWrites(a.outcome).add(list("A job stages nothing, so its changes were dropped", a.changed(true)))
 	}, nil

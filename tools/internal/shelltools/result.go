@@ -9,7 +9,6 @@ import (
 	"tenon/tools/internal/report"
 	"tenon/tools/internal/runner"
 	"tenon/tools/internal/runner/output"
-	"tenon/tools/internal/shadow"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -176,23 +175,4 @@ func list(what string, paths []string) string {
 		return fmt.Sprintf("%s: %s and %d more.", what, strings.Join(paths[:listedPaths], ", "), len(paths)-listedPaths)
 	}
 	return fmt.Sprintf("%s: %s.", what, strings.Join(paths, ", "))
-}
-
-func stagedWrites(captured workspace.Captured) notes {
-	return notes{}.add(
-		list("Staged", captured.Staged),
-		list("In conflict with what the person changed meanwhile", captured.Conflicts),
-		list("Not staged", captured.Skipped),
-	)
-}
-
-func droppedWrites(outcome shadow.Outcome) notes {
-	n := notes{}.add(
-		list("Not staged", outcome.Skipped),
-		list("Dropped, because they lie outside the workspace's root (open the repository's top folder to change them)", outcome.AboveRoot),
-	)
-	if len(outcome.InGit) > 0 {
-		n = n.add("Writes to .git were dropped: a shadow never changes the repository. Use the git tool to add or commit.")
-	}
-	return n.add(outcome.Notes...)
 }

@@ -1,6 +1,7 @@
 package shelltools
 
 import (
+	"context"
 	"regexp"
 	"sync"
 	"time"
@@ -24,4 +25,13 @@ var transientFailure = sync.OnceValue(func() *regexp.Regexp {
 // looksTransient reads only the end of the output: trouble before that was overcome.
 func looksTransient(printed string) bool {
 	return transientFailure().MatchString(output.Tail(printed, 8<<10))
+}
+
+func sleep(ctx context.Context, wait time.Duration) (slept bool) {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

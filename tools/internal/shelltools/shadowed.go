@@ -1,14 +1,13 @@
 package shelltools
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
+	"strings"
 
 	"tenon/tools/internal/blocked"
+	"tenon/tools/internal/policy"
 	"tenon/tools/internal/runner"
 	"tenon/tools/internal/shadow"
 	"tenon/tools/internal/tool"
@@ -76,9 +75,13 @@ func (c *command) attempt(ctx context.Context, visit *shadow.Visit) (*attempt, e
 	} else if err != nil {
 		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be read: %w", a.exit.Code, err)
 	}
+	c.withholdSecrets(a)
 	a.report = c.readReport(a.view, a.printed)
 	if a.exit.Code != 0 && !a.exit.Cancelled {
 		a.lacked = explainFailure(c.line, a)
+		if c.choice.Where() == policy.Overlay {
+			a.outcome.Notes = append(a.outcome.Notes, overlayQuirks(a.printed.both())...)
+		}
 	}
 	return a, nil
 }
@@ -129,71 +132,25 @@ func explainFailure(line string, a *attempt) blocked.Finding {
 	})
 }
 
+// overlayQuirks explains the errors that an overlay gives where the real tree would give none.
+func overlayQuirks(printed string) (explanations []string) {
+	printed = strings.ToLower(printed)
+	for _, quirk := range []struct{ sign, explanation string }{
+		{"read-only file system", "In the shadow only the project, temp folders and toolchain caches can be written. What must last elsewhere needs live: true."},
+		{"cross-device link", "In the overlay shadow, rename(2) can't move a folder that was there before the command, and nothing can be linked between the project, caches and /tmp. mv and cp work. This is no fault of the code."},
+		{"value too large for defined data type", "The overlay shadow can't write a file that belongs to another user or group. This is no fault of the code: the person can chown it, or set shell.shadow to copy."},
+	} {
+		if strings.Contains(printed, quirk.sign) {
+			explanations = append(explanations, quirk.explanation)
+		}
+	}
+	return explanations
+}
+
 // offerGrants reports whether the person gave any.
 func (c *command) offerGrants(ctx context.Context, lacked blocked.Finding) (granted bool) {
 	for _, grant := range lacked.Grants {
 		granted = c.Gate.Offer(ctx, grant, c.line, c.request.TaskID) || granted
 	}
 	return granted
-}
-
-// keep stages what an attempt wrote and records it as a check. It returns what the result should say of that.
-func (c *command) keep(ctx context.Context, a *attempt, visit *shadow.Visit) (notes, error) {
-	effects := droppedWrites(a.outcome)
-	if c.mode() == shadow.Discard {
-		effects = effects.add(list("This run stages nothing, so its changes were dropped", a.changed(true)))
-	} else if len(a.outcome.Writes) > 0 {
-		captured, err := c.request.Open(c.title()).Capture(ctx, a.view, a.outcome.Writes)
-		if err != nil {
-			return nil, err
-		}
-		if len(captured.Staged) > 0 && c.changeset() == nil {
-			c.opened = true
-			visit.GiveTo(c.changesetID())
-		}
-		effects = append(stagedWrites(captured), effects...)
-	}
-	changeset := c.changeset()
-	if changeset == nil || a.exit.Cancelled {
-		return effects, nil
-	}
-	if a.status() == 0 && c.mode() == shadow.Capture && c.parsed.IsInstall() {
-		c.warn("recording an install", c.Installs.Add(changeset.ID(), c.Secrets.Text(c.line), c.cwd))
-	}
-	check := c.check(a)
-	if check.IsTest && check.ExitCode == 0 && check.Doubt != "" {
-		effects = effects.add("This run doesn't count as a pass: " + check.Doubt + ".")
-	}
-	return effects, changeset.AddCheck(a.view, check)
-}
-
-// changed lists the files that the attempt left different from its view, with or without those that it created.
-func (a *attempt) changed(created bool) (paths []string) {
-	for _, write := range a.outcome.Writes {
-		before, existed := a.before(write.Path)
-		if existed && !bytes.Equal(before, write.Data) || existed && write.Type == workspace.Missing || !existed && created {
-			paths = append(paths, write.Path)
-		}
-	}
-	return slices.Compact(paths)
-}
-
-func (a *attempt) before(path string) (content []byte, existed bool) {
-	if i := slices.IndexFunc(a.scene.Overrides, func(o workspace.Content) bool { return o.Path == path }); i >= 0 {
-		return a.scene.Overrides[i].Data, a.scene.Overrides[i].Type != workspace.Missing
-	}
-	if target, err := a.scene.Files.Readlink(path); err == nil {
-		return []byte(target), true
-	}
-	content, _, _ = a.scene.Files.ReadFile(path, nil, workspace.MaxTextBytes) // a folder has none
-	return content, a.scene.Files.Lookup(path) != nil
-}
-
-func sleep(ctx context.Context, wait time.Duration) (slept bool) {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

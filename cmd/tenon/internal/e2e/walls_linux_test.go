@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -118,6 +119,10 @@ func TestOverlayLeavesTheMachineReadOnly(t *testing.T) {
 		shell.isRefused(line, "read-only file system")
 	}
 	p.WantFile(beside, "real\n")
+	if err := syscall.Mkfifo(filepath.Join(p.Scratch, "pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	shell.isRefused("exec 3<> ../pipe", "permission denied")
 	shell.prints("cat ~/.profile", "real")
 	shell.prints(`grep -E '^(Cap|NoNewPrivs)' /proc/self/status | cut -f2 | sort -u`, "0000000000000000\n1")
 	shell.prints("test ! -w /proc/sys/kernel/hostname && find /dev -type b", "")
@@ -148,7 +153,8 @@ func TestOverlayHasItsOwnTempAndCaches(t *testing.T) {
 	}
 	shell.changeset = ""
 	shell.prints("cd "+cache+"; cat entry; echo mine > entry", "warm")
-	shell.prints("cat "+cache+"entry", "warm")
+	shell.prints("cat "+cache+"entry; touch "+theirs.Name(), "warm")
+	shell.prints("test ! -e "+theirs.Name(), "")
 }
 
 func TestOverlayHidesSecrets(t *testing.T) {
@@ -252,4 +258,11 @@ func TestOverlayOfALinkedWorktree(t *testing.T) {
 	if result := shell.OK(shell.bash("git status -s")); result.Data["stdout"] != "?? staged.txt\n" || strings.Contains(result.Text, "dropped") {
 		t.Error(result.Text)
 	}
+}
+
+func TestOverlayCountsWhatACommandWrites(t *testing.T) {
+	shell := startOverlay(t, walledProject(t, nil), harness.Object{"limits": harness.Object{"writeMb": 2}})
+	shell.isRefused("head -c 4M /dev/zero > /tmp/quick", "writemb = 2")
+	shell.isRefused("exec 3> /tmp/slow; printf '%4000000s' '' >&3; sleep 100; true", "writemb = 2")
+	shell.prints("head -c 4M /dev/zero | wc -c", "4194304")
 }

@@ -28,8 +28,26 @@ func (Backend) Probe(ctx context.Context, layout *shadow.Layout, dir string) err
 	if mount := mountInside(layout.Top); mount != "" {
 		return fmt.Errorf("another file system is mounted inside the project, at %s", mount)
 	}
+	if err := checkOwner(layout.Root); err != nil {
+		return err
+	}
 	if err := tryOverlay(ctx, layout, dir); err != nil {
 		return explain(err, dir)
+	}
+	return nil
+}
+
+// checkOwner fails for a project in which commands couldn't write. They have no capabilities, and unless Tenon is
+// root their namespace knows one user and one group.
+func checkOwner(root string) error {
+	var stat unix.Stat_t
+	switch err := unix.Stat(root, &stat); {
+	case err != nil:
+		return err
+	case int(stat.Uid) != os.Geteuid() && unix.Access(root, unix.W_OK) == nil:
+		return fmt.Errorf("the project belongs to user %d, and in an overlay only its owner can write to it", stat.Uid)
+	case int(stat.Uid) == os.Geteuid() && stat.Uid != 0 && int(stat.Gid) != os.Getegid():
+		return fmt.Errorf("the project belongs to group %d, which is not your primary one; start the editor with sg or newgrp", stat.Gid)
 	}
 	return nil
 }
@@ -57,7 +75,7 @@ func tryOverlay(ctx context.Context, layout *shadow.Layout, dir string) error {
 	}
 	var stderr strings.Builder
 	command := runner.Command{Args: runner.Shell(": > .tenon-probe"), Dir: layout.Top, Stderr: &stderr, Timeout: time.Minute}
-	process, err := k.Run(ctx, command, walls, false, nil)
+	process, err := k.Run(ctx, command, walls, nil)
 	if err != nil {
 		return err
 	}

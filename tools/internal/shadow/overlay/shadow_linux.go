@@ -3,6 +3,8 @@ package overlay
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"sync"
@@ -12,6 +14,7 @@ import (
 	"tenon/tools/internal/shadow"
 	"tenon/tools/internal/shadow/overlay/internal/keeper"
 	"tenon/tools/internal/shadow/overlay/internal/layers"
+	"tenon/tools/internal/shadow/store"
 )
 
 // idleTime is how long a keeper waits for another command.
@@ -38,6 +41,9 @@ func (Backend) Open(_ *shadow.Layout, dir string) (shadow.Shadow, error) {
 func (o *overlay) Prepare(ctx context.Context, scene *shadow.Scene) (_ shadow.Run, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if mount := mountInside(scene.Top); mount != "" { // an older keeper wouldn't see it, and would show what it covers
+		return nil, fmt.Errorf("a file system has been mounted at %s; run the command again to use a copy", mount)
+	}
 	if o.stack == nil {
 		stack, err := layers.New(scene.Layout, o.dir)
 		if err := errors.Join(err, makeFurniture(o.dir)); err != nil {
@@ -107,6 +113,21 @@ func (o *overlay) Used() bool {
 	return o.stack.Used()
 }
 
+// DropOutput empties the temp folders, which is all that is left when Used is false. A job may still need them.
+func (o *overlay) DropOutput() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.runs > 0 {
+		return
+	}
+	folders, _ := os.ReadDir(filepath.Join(o.dir, scratchParent)) // missing until the first command
+	for _, folder := range folders {
+		if path := filepath.Join(o.dir, scratchParent, folder.Name()); !layers.IsEmpty(path) {
+			_ = store.RemoveAll(path) // what is left goes with the shadow
+		}
+	}
+}
+
 func (o *overlay) Close() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -130,7 +151,7 @@ type run struct {
 }
 
 func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Process, error) {
-	process, err := r.keeper.Run(ctx, command, r.walls, r.scene.Network, r.scene.Ports)
+	process, err := r.keeper.Run(ctx, command, r.walls, r.scene.Ports)
 	r.started = err == nil
 	return process, err
 }

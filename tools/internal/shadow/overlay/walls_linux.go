@@ -22,7 +22,9 @@ const (
 	emptyFile   = "blank"
 )
 
-// scratchFolders are replaced by folders of the shadow's own, which its commands share.
+// scratchParent holds the shadow's own folders that replace the scratchFolders. Its commands share them.
+const scratchParent = "scratch"
+
 var scratchFolders = []string{"/tmp", "/var/tmp", "/run"}
 
 // systemPaths lead into /run on some systems, and programs can't do without them.
@@ -41,7 +43,7 @@ type wallPlan struct {
 }
 
 func planWalls(dir string, scene *shadow.Scene, mount *layers.Mount, caches []string) (keeper.Walls, error) {
-	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches}, resolver: resolver{}, scene: scene}
+	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: scene.Network}, resolver: resolver{}, scene: scene}
 	p.Overlays = []keeper.Overlay{{Target: scene.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
 	if scene.GitDir != "" {
 		p.Overlays = append(p.Overlays, keeper.Overlay{Target: scene.GitDir, Upper: mount.GitUpper, Work: mount.GitWork})
@@ -70,7 +72,7 @@ func (p *wallPlan) replaceScratch() error {
 		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || shadow.Contains(p.scene.Top, folder) {
 			continue
 		}
-		own := fmt.Sprint("scratch", i)
+		own := fmt.Sprint(scratchParent, "/", i)
 		if err := os.MkdirAll(filepath.Join(p.Dir, own), 0o755); err != nil {
 			return err
 		}
@@ -133,7 +135,8 @@ func (p *wallPlan) isRevealed(path string) bool {
 func (p *wallPlan) hide(path string) {
 	path = p.resolve(path)
 	info := p.stat(path)
-	if info == nil || shadow.Contains(path, p.scene.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
+	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool { return shadow.Contains(cover.Target, path) })
+	if info == nil || isHidden || shadow.Contains(path, p.scene.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
 		return // a history that links to /dev/null is a common one
 	}
 	cover := keeper.Bind{Source: emptyFile, Target: path, Optional: true}

@@ -79,9 +79,9 @@ func isWholeRange(idMap string) bool {
 
 // Run starts a command behind walls. Unless it is online, its network is the loopback that the keeper's commands
 // share, on which the given ports lead to the machine's own.
-func (k *Keeper) Run(ctx context.Context, command runner.Command, walls Walls, online bool, ports []int) (*runner.Process, error) {
+func (k *Keeper) Run(ctx context.Context, command runner.Command, walls Walls, ports []int) (*runner.Process, error) {
 	command.Confinement = walls
-	if online {
+	if walls.Online {
 		return k.online.Start(ctx, command)
 	}
 	if err := k.forward(ports); err != nil {

@@ -27,7 +27,10 @@ var optionEscaper = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `:`, `\:`)
 func (o Overlay) mount() error {
 	lower := strings.Join(append(o.Lower, optionEscaper.Replace(o.Target)), ":")
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,volatile,index=off", lower, o.Upper, o.Work)
-	return failed("mounting an overlay on "+o.Target, unix.Mount("overlay", o.Target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options))
+	if err := unix.Mount("overlay", o.Target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
+		return failed("mounting an overlay on "+o.Target, err)
+	}
+	return os.Chmod(filepath.Join(o.Work, "work"), 0o700) // the kernel gives it mode 0, which would defeat rm -r after a crash
 }
 
 // Bind shows a file or folder, with the mounts under it, at another path.

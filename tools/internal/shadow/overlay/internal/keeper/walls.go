@@ -21,6 +21,8 @@ type Walls struct {
 	Caches []string
 	// Replaced are attached first, then the overlays and caches, and then Hidden.
 	Replaced, Hidden []Bind
+	// Online puts the command on the machine's own network.
+	Online bool
 }
 
 // Enter puts the calling thread behind the walls, for good.
@@ -55,6 +57,11 @@ func (w Walls) Enter() error {
 	}
 	if err := confine.OnlySocketsIn(writableTargets(binds)...); err != nil {
 		return failed("blocking Unix sockets", err)
+	}
+	if w.Online { // abstract sockets, such as a display's, belong to the network
+		if err := confine.OnlyOwnAbstractSockets(); err != nil {
+			return failed("blocking abstract sockets", err)
+		}
 	}
 	return failed("dropping capabilities", dropCapabilities())
 }

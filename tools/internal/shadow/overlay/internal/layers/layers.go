@@ -165,9 +165,10 @@ func (s *Stack) Finish(ctx context.Context, scene *shadow.Scene, m *Mount) (shad
 	if m.GitUpper != "" && holdsAnyFile(s.path(m.GitUpper)) {
 		c.outcome.InGit = append(c.outcome.InGit, scene.GitDir)
 	}
-	if scene.Mode == shadow.Capture {
-		s.times.ran(c.written)
+	if scene.Mode != shadow.Capture {
+		c.written = nil
 	}
+	s.times.ran(c.written)
 	return c.outcome, err
 }
 

@@ -27,6 +27,7 @@ type timekeeper struct {
 	files *workspace.Files // as the last command had them
 	// shown holds every path whose time on disk can't be trusted, with what the last command saw there.
 	shown map[string]shownFile
+	links map[string]string // the targets of the staged links
 	// began and ended frame the last command, and latest is the last present time given to a file.
 	began, ended, latest time.Time
 }
@@ -45,6 +46,7 @@ func newTimekeeper() *timekeeper {
 // on disk. That output knows nothing of the overrides, so they must be newer than it.
 func (t *timekeeper) plan(scene *shadow.Scene, rebuilt bool) map[string]item {
 	rebuilt = t.noteDiskChanges(scene.Files) || rebuilt
+	t.noteLinks(scene.Overrides)
 	stage := make(map[string]item, len(t.shown))
 	for _, content := range scene.Overrides {
 		if rebuilt {
@@ -88,6 +90,32 @@ func (t *timekeeper) noteDiskChanges(files *workspace.Files) (built bool) {
 		}
 	}
 	return built
+}
+
+// noteLinks gives a new time to the file behind each link that leads somewhere new: builds follow links.
+func (t *timekeeper) noteLinks(overrides []workspace.Content) {
+	staged := map[string]string{}
+	for _, content := range overrides {
+		if content.Type == workspace.Symlink {
+			staged[content.Path] = string(content.Data)
+		}
+	}
+	outdate := func(link, target string) {
+		if name := path.Join(path.Dir(link), target); t.files.Lookup(name) != nil {
+			t.shown[name] = shownFile{}
+		}
+	}
+	for link, target := range staged {
+		if t.links[link] != target {
+			outdate(link, target)
+		}
+	}
+	for link, last := range t.links {
+		if target, err := t.files.Readlink(link); err == nil && staged[link] == "" && target != last {
+			outdate(link, target)
+		}
+	}
+	t.links = staged
 }
 
 func looksBuilt(file *workspace.DiskEntry) bool {
