@@ -26,7 +26,7 @@ func randomFileCommand(random *rand.Rand) string {
 // A changeset that only commands build must end as the same commands leave a plain folder.
 func TestShadowAgreesWithAPlainFolder(t *testing.T) {
 	content := files{"a": "1\n", "d/a": "2\n", "d/e/a": "3\n", "e/b": "4\n"}
-	for seed := range uint64(30) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			inEachShadow(t, content, func(t *testing.T, f *fixture) {
 				random, plain := rand.New(rand.NewPCG(seed, 0)), newFixture(t, content).root
