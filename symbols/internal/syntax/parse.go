@@ -52,6 +52,7 @@ func (l *Language) Parse(text string, withRoles bool) (Facts, error) {
 }
 
 func (l *Language) parseBy(deadline time.Time, text string, withRoles bool) (Facts, error) {
+	defer releaseWhenIdle()
 	parser := sitter.NewParser() // one that has timed out can't be used again
 	defer parser.Close()
 	parser.SetLanguage(l.grammar())

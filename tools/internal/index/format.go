@@ -25,7 +25,7 @@ import (
 const (
 	magic = "tenonidx"
 	// formatVersion must rise with any change to this layout, to the grams, or to how bytes become text.
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type header struct {
@@ -136,6 +136,11 @@ type reader struct {
 }
 
 func (r *reader) int64() int64 {
+	if r.rest != "" && r.rest[0] < 0x80 { // most take one byte, and unpacking outlines is most of a fuzzy search
+		zigzag := int64(r.rest[0])
+		r.rest = r.rest[1:]
+		return zigzag>>1 ^ -(zigzag & 1)
+	}
 	n, size := binary.Varint([]byte(r.rest[:min(len(r.rest), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		*r = reader{failed: true}

@@ -13,9 +13,9 @@ import (
 
 // The text of a segment is cut into columns. Each has a Bloom filter, with one hash, of the three- and
 // five-byte sequences of its folded text: the short ones serve short words, and the long ones tell apart
-// identifiers made of common parts. The filters cost a quarter of the text.
+// identifiers made of common parts. The filters cost a sixth of the text.
 const (
-	columnBytes = 16 << 10
+	columnBytes = 24 << 10
 	filterLog   = 15
 	filterBits  = 1 << filterLog
 	maxGrams    = 48 // looked up for one literal

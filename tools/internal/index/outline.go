@@ -1,7 +1,6 @@
 package index
 
 import (
-	"encoding/binary"
 	"iter"
 	"strings"
 
@@ -10,16 +9,20 @@ import (
 
 // An Outline is the symbols of one file, packed as they are on disk. The empty string stands for "not known".
 //
-// It is the number of symbols and then, for each: its name, its kind, the distance of its start line from
-// the one before, and the distances from there to its name's line and to its end line.
+// It is the number of symbols and then, for each: its name, its kind (empty if it repeats), the distance of its start
+// line from the one before, and the distances from there to its name's line and to its end line.
 type Outline string
 
 func packOutline(outline []symbols.Symbol) Outline {
-	packed, line := binary.AppendVarint(nil, int64(len(outline))), 0
+	packed, previous := appendInts(nil, len(outline)), symbols.Symbol{}
 	for _, symbol := range outline {
-		packed = appendString(appendString(packed, symbol.Name), symbol.Kind)
-		packed = appendInts(packed, symbol.StartLine-line, symbol.NameLine-symbol.StartLine, symbol.EndLine-symbol.StartLine)
-		line = symbol.StartLine
+		kind := symbol.Kind
+		if kind == previous.Kind {
+			kind = ""
+		}
+		packed = appendString(appendString(packed, symbol.Name), kind)
+		packed = appendInts(packed, symbol.StartLine-previous.StartLine, symbol.NameLine-symbol.StartLine, symbol.EndLine-symbol.StartLine)
+		previous = symbol
 	}
 	return Outline(packed)
 }
@@ -27,11 +30,14 @@ func packOutline(outline []symbols.Symbol) Outline {
 // Symbols yields the symbols in order.
 func (o Outline) Symbols() iter.Seq[symbols.Symbol] {
 	return func(yield func(symbols.Symbol) bool) {
-		r, line := reader{rest: string(o)}, 0
+		r, symbol := reader{rest: string(o)}, symbols.Symbol{}
 		for range r.count() {
-			symbol := symbols.Symbol{Name: r.string(), Kind: r.string()}
-			line += r.int()
-			symbol.StartLine, symbol.NameLine, symbol.EndLine = line, line+r.int(), line+r.int()
+			symbol.Name = r.string()
+			if kind := r.string(); kind != "" {
+				symbol.Kind = kind
+			}
+			symbol.StartLine += r.int()
+			symbol.NameLine, symbol.EndLine = symbol.StartLine+r.int(), symbol.StartLine+r.int()
 			if !yield(symbol) {
 				return
 			}

@@ -78,7 +78,7 @@ type nameQuery struct {
 func newNameQuery(args findSymbolArgs, limit int) (*nameQuery, error) {
 	name, kind := symbols.Normalize(args.Name), strings.ToLower(args.Kind)
 	switch {
-	case name == "" || len(name) > maxName:
+	case strings.TrimSpace(name) == "" || len(name) > maxName:
 		return nil, workspace.Errorf(workspace.InvalidArgument, "The name must have 1 to %d bytes. Give one such as total or Cart.total.", maxName)
 	case kind != "" && !slices.Contains(kinds, kind):
 		return nil, workspace.Errorf(workspace.InvalidArgument, "There is no kind %.60q. Leave it out, or use one of: %s.", args.Kind, strings.Join(kinds, ", "))

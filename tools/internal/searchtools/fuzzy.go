@@ -9,13 +9,11 @@ import (
 // fuzzy matches the names that have its letters in order, in either case.
 type fuzzy struct {
 	typed   string
-	lowered string
 	letters []rune
 }
 
 func newFuzzy(typed string) *fuzzy {
-	lowered := strings.ToLower(typed)
-	return &fuzzy{typed, lowered, []rune(strings.ReplaceAll(lowered, " ", ""))}
+	return &fuzzy{typed, []rune(strings.ToLower(strings.ReplaceAll(typed, " ", "")))}
 }
 
 // The ways in which a name can match, best first.
@@ -30,7 +28,7 @@ const (
 
 // rank orders names by how they match, and then by length.
 func (f *fuzzy) rank(qualified string) (int, bool) {
-	if !f.follows(qualified, false) {
+	if !f.inOrder(qualified) {
 		return 0, false
 	}
 	name := qualified
@@ -38,7 +36,7 @@ func (f *fuzzy) rank(qualified string) (int, bool) {
 		name = qualified[strings.LastIndexByte(qualified, '.')+1:]
 	}
 	way := scattered
-	switch at := indexFold(name, f.lowered); {
+	switch at := indexFold(name, f.typed); {
 	case name == f.typed:
 		way = sameName
 	case at == 0 && len(name) == len(f.typed):
@@ -47,20 +45,30 @@ func (f *fuzzy) rank(qualified string) (int, bool) {
 		way = startsName
 	case at > 0:
 		way = insideName
-	case f.follows(qualified, true):
+	case f.byWords(qualified):
 		way = startsWords
 	}
 	return way<<20 + len(qualified), true
 }
 
-// follows reports whether name has the letters in order: if byWords, with each starting a word or next to the one before.
-func (f *fuzzy) follows(name string, byWords bool) bool {
+// inOrder reports whether name has the letters in order. Every symbol of the project passes through it.
+func (f *fuzzy) inOrder(name string) bool {
+	next := 0
+	for _, r := range name {
+		if lower(r) == f.letters[next] {
+			if next++; next == len(f.letters) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// byWords is inOrder with each letter starting a word, or next to the one before.
+func (f *fuzzy) byWords(name string) bool {
 	rest, previous, adjacent := f.letters, ' ', false
 	for _, r := range name {
-		if len(rest) == 0 {
-			break
-		}
-		if adjacent = lower(r) == rest[0] && (!byWords || adjacent || startsWord(previous, r)); adjacent {
+		if adjacent = len(rest) > 0 && lower(r) == rest[0] && (adjacent || startsWord(previous, r)); adjacent {
 			rest = rest[1:]
 		}
 		previous = r
@@ -68,10 +76,10 @@ func (f *fuzzy) follows(name string, byWords bool) bool {
 	return len(rest) == 0
 }
 
-// indexFold is strings.Index for a name in any case.
-func indexFold(name, lowered string) int {
-	for at := 0; at+len(lowered) <= len(name); at++ {
-		if strings.EqualFold(name[at:at+len(lowered)], lowered) {
+// indexFold is strings.Index that ignores case.
+func indexFold(name, part string) int {
+	for at := 0; at+len(part) <= len(name); at++ {
+		if strings.EqualFold(name[at:at+len(part)], part) {
 			return at
 		}
 	}

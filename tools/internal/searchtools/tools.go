@@ -44,6 +44,8 @@ func candidates(x *index.Index, scope *workspace.Scope, required [][]string, wan
 	}
 	if indexed > 0 && len(all) > indexed {
 		slices.SortFunc(all, func(a, b index.Candidate) int { return strings.Compare(a.Path, b.Path) })
+		// The index may know a later snapshot than the scope does, and so a file that the scope found by walking.
+		all = slices.CompactFunc(all, func(a, b index.Candidate) bool { return a.Path == b.Path })
 	}
 	return all
 }

@@ -12,12 +12,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrTooLarge is wrapped by ReadFile's error for a file over the limit.
-var ErrTooLarge = errors.New("file is too large")
+var errTooLarge = errors.New("file is too large")
 
 // A Folder reads what lies below one folder. It follows no symbolic link in any part of a path,
 // so one swapped in later can't lead outside. Unlike os.Root it opens a path in one system call
-// where the kernel can, which halves the time of a scan.
+// where the kernel can, and a scan is mostly system calls.
 type Folder struct {
 	path string
 
@@ -103,7 +102,7 @@ func (f *Folder) Open(path string) (*os.File, error) {
 }
 
 // ReadFile returns the bytes that a regular file of at most limit bytes holds now, and its stamp
-// from just before they were read. It uses buffer's memory if that is large enough.
+// from just before they were read; of a larger file, only the stamp. It uses buffer's memory if that is large enough.
 func (f *Folder) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stamp, error) {
 	var stat unix.Stat_t
 	fd, err := f.openRegular(path, &stat)
@@ -112,7 +111,7 @@ func (f *Folder) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stam
 	}
 	defer unix.Close(fd)
 	if stat.Size > limit {
-		return nil, stampOf(&stat), &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
+		return nil, stampOf(&stat), &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
 	}
 	content, err := readAt(fd, path, buffer, 0, stat.Size)
 	return content, stampOf(&stat), err

@@ -37,7 +37,7 @@ type scan struct {
 
 func newScan(ctx context.Context, folder *Folder, options *Options, ruleset *ruleset) *scan {
 	return &scan{ctx: ctx, folder: folder, options: options, ruleset: ruleset, started: time.Now(),
-		idle: make(chan struct{}, runtime.GOMAXPROCS(0)-1), rules: map[string]*ignore.Rules{}}
+		idle: make(chan struct{}, runtime.GOMAXPROCS(0)), rules: map[string]*ignore.Rules{}}
 }
 
 // visit finds what is at and below path, given the rules of the folder that holds it.
