@@ -14,6 +14,8 @@ import (
 	"tenon/workspace/internal/store"
 )
 
+const noteDelay = time.Second
+
 // Changeset is a set of staged edits with its checks and its history of applies.
 type Changeset struct {
 	w     *Workspace
@@ -29,6 +31,7 @@ type Changeset struct {
 	holding  *store.Holding // nil until it is stored, and in a copy made for a list
 	stored   string         // state.Outline as of the last save
 	applying *layer.Tree    // during an apply, the layers from before it, which reads see until it is over
+	noted    *time.Timer    // set while a note is waiting to be stored
 	released bool
 	differ   review.Differ
 }
@@ -121,9 +124,7 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 	rebase(base)
 	// Hunks that only moved can be found again. Which ones are applied can't, once the text moves on.
 	if c.holding != nil && c.state.Outline() != c.stored {
-		if err := c.save(base); err != nil {
-			c.w.report(err.Error())
-		}
+		c.saveOrReport(base)
 		c.notify()
 	}
 	return base
@@ -148,6 +149,24 @@ func (c *Changeset) stage(mutate func(base *layer.Tree) error) error {
 		}
 		return err
 	})
+}
+
+// note makes a change to the record that a crash may lose. It is stored with the next change, or after a moment.
+func (c *Changeset) note(mutate func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if mutate(); c.holding == nil || c.released {
+		return
+	}
+	if c.notify(); c.noted == nil {
+		c.noted = time.AfterFunc(noteDelay, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			if c.noted != nil && !c.released {
+				c.saveOrReport(c.refresh())
+			}
+		})
+	}
 }
 
 // commit needs both locks. mutate may append to the record's lists or replace them, but not write to their elements.
@@ -183,7 +202,17 @@ func (c *Changeset) create() (err error) {
 	return nil
 }
 
+func (c *Changeset) saveOrReport(base *layer.Tree) {
+	if err := c.save(base); err != nil {
+		c.w.report(err.Error())
+	}
+}
+
 func (c *Changeset) save(base *layer.Tree) error {
+	if c.noted != nil {
+		c.noted.Stop()
+		c.noted = nil
+	}
 	c.record.Unresolved = c.state.Count(staging.Unapplied) > 0 ||
 		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return base.Covers(name) && base.Lower(name).Unsaved() })
 	c.record.Undoable = time.Time{}
@@ -216,57 +245,11 @@ func (c *Changeset) release() (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.holding != nil && !c.released {
-		if c.record.Unresolved {
+		if c.record.Unresolved || c.noted != nil {
 			err = c.save(c.refresh())
 		}
 		c.holding.Release()
 	}
 	c.released = true
 	return err
-}
-
-// choose picks the unresolved hunks among hunkIDs, or all of them for nil. The choice holds whatever becomes of them.
-func (c *Changeset) choose(hunkIDs []string) (hunks.Choice, error) {
-	unresolved := map[string]bool{}
-	c.state.Each(func(_ string, status *hunks.Status) { unresolved[status.ID] = !status.Applied })
-	chosen := unresolved
-	if hunkIDs != nil {
-		chosen = map[string]bool{}
-	}
-	for _, id := range hunkIDs {
-		if _, known := unresolved[id]; !known {
-			return nil, fmt.Errorf("%w: changeset %s has no hunk %q; it may have been rejected or staged over, so get the changeset again", ErrUnknownID, c.id, id)
-		}
-		chosen[id] = unresolved[id]
-	}
-	return func(status hunks.Status) bool { return chosen[status.ID] }, nil
-}
-
-// choosePending is choose for hunks that are to be carried out.
-func (c *Changeset) choosePending(base *layer.Tree, hunkIDs []string) (hunks.Choice, error) {
-	chosen, err := c.choose(hunkIDs)
-	if err != nil {
-		return nil, err
-	}
-	if astray := c.astray(chosen); astray != "" {
-		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what conflicts, or choose the other hunks", astray)
-	}
-	return chosen, c.state.Feasible(base, chosen, nil)
-}
-
-// astray names the chosen hunks that have lost their place, or is empty.
-func (c *Changeset) astray(chosen hunks.Choice) string {
-	var first string
-	count := 0
-	c.state.Each(func(name string, status *hunks.Status) {
-		if status.Astray && chosen(*status) {
-			if count++; count == 1 {
-				first = fmt.Sprintf("hunk %s in %s", status.ID, name)
-			}
-		}
-	})
-	if count > 1 {
-		return fmt.Sprintf("%s and %d more", first, count-1)
-	}
-	return first
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxChecks      = 200
+	maxChecks      = 50 // of tests, and as many of other commands
 	maxOutputs     = 20 // older checks lose their output and failures
 	maxOutputBytes = 16 << 10
 )
@@ -134,27 +134,41 @@ func (c *Changeset) AddCheck(seen *View, check Check) error {
 			stored.Saw = digest
 		}
 	}
-	return c.change(func(*layer.Tree) error {
+	add := func() {
 		c.record.ChecksRun++
 		stored.ID = "c" + strconv.Itoa(c.record.ChecksRun)
 		c.record.Checks = trimChecks(append(slices.Clone(c.record.Checks), stored))
+	}
+	if !check.IsTest {
+		c.note(add) // it has no say in the verdict, and syncing would cost more than a quick command does
+		return nil
+	}
+	return c.change(func(*layer.Tree) error {
+		add()
 		return nil
 	})
 }
 
-// trimChecks drops the oldest check that is no test, or else the oldest that passed: losing a failure could turn the verdict.
+// trimChecks makes room for the last check. It spares a failed test while later checks saw the same content,
+// since losing it could turn the verdict.
 func trimChecks(checks []store.Check) []store.Check {
 	if old := len(checks) - 1 - maxOutputs; old >= 0 {
 		checks[old].Output, checks[old].Failures = "", nil
 	}
-	if len(checks) <= maxChecks {
+	var alike []int
+	for i, check := range checks {
+		if check.IsTest == checks[len(checks)-1].IsTest {
+			alike = append(alike, i)
+		}
+	}
+	if len(alike) <= maxChecks {
 		return checks
 	}
-	older := checks[:len(checks)-maxOutputs]
-	i := slices.IndexFunc(older, func(check store.Check) bool { return !check.IsTest })
-	if i < 0 {
-		i = max(slices.IndexFunc(older, func(check store.Check) bool { return check.ExitCode == 0 }), 0)
-	}
+	spare := slices.IndexFunc(alike[:maxChecks], func(i int) bool {
+		rival := func(later store.Check) bool { return later.Saw == checks[i].Saw }
+		return !checks[i].IsTest || checks[i].ExitCode == 0 || !slices.ContainsFunc(checks[i+1:], rival)
+	})
+	i := alike[max(spare, 0)]
 	return slices.Delete(checks, i, i+1)
 }
 

@@ -231,3 +231,14 @@ func TestALiveRunCanBeUndone(t *testing.T) {
 		t.Fatalf("the mode is %v", d.mode("run"))
 	}
 }
+
+func TestChecksOfOtherCommandsAreStoredByClose(t *testing.T) {
+	d := newDesk(t, tree{"f": "one\n"})
+	c := d.replace(nil, "f", "one", "two")
+	d.accept(c)
+	d.run(c, c.View(), Check{Command: "ls"}, nil)
+	d.must(d.Close())
+	if checks, _ := d.crash(c).Checks(background); len(checks) != 1 || !checks[0].Current {
+		t.Fatalf("the checks are %+v", checks)
+	}
+}

@@ -177,7 +177,7 @@ func (f *File) keepDisjoint(before []Hunk) {
 		winner, loser := pending[n-1], pending[n]
 		a, b := f.Hunks[winner], f.Hunks[loser]
 		rivals := a.Start == b.End && before[winner].Base != before[loser].Base
-		if b.Start >= a.End && !rivals {
+		if !clash(a.Splice(), b.Splice()) && !rivals {
 			continue
 		}
 		if before[loser].Pending() && !before[winner].Pending() {
@@ -186,6 +186,17 @@ func (f *File) keepDisjoint(before []Hunk) {
 		at, atEnd := f.Hunks[loser].At, f.Hunks[loser].AtEnd
 		f.Hunks[loser] = before[loser]
 		f.Hunks[loser].Astray, f.Hunks[loser].At, f.Hunks[loser].AtEnd = true, at, atEnd
+		// Or rejecting the hunk that was staged over an applied one would bring that one back.
+		f.Hunks[loser].Buried = before[loser].Applied
 		pending[n] = winner
 	}
+}
+
+// clash reports whether two splices overlap, or the first leaves a line unfinished for the second to run into.
+func clash(first, second linediff.Splice) bool {
+	if first.Start > second.Start || first.Start == second.Start && first.End > second.End {
+		first, second = second, first
+	}
+	unfinished := first.Text != "" && !strings.HasSuffix(first.Text, "\n")
+	return first.Start < second.End && second.Start < first.End || unfinished
 }

@@ -123,7 +123,7 @@ func (f *File) Settle(id string, ids *Counter) error {
 		return err
 	}
 	for _, h := range f.Hunks {
-		if h.Pending() && h.Start < s.End && s.Start < h.End {
+		if h.Pending() && (clash(h.Splice(), s) || clash(s, h.Splice())) {
 			return fault.Errorf(fault.Stale, "hunk %s now covers the same lines as hunk %s; reject one of them, or amend the file", id, h.ID)
 		}
 	}

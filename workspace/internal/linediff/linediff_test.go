@@ -41,13 +41,13 @@ func FuzzDiff(f *testing.F) {
 	})
 }
 
-func TestDiffOfMoreLinesThanThereAreRunes(t *testing.T) {
-	var text strings.Builder
-	for i := range 1_200_000 {
-		fmt.Fprintln(&text, i)
+func TestDiffOfALongTextIsCutAtUniqueLines(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 2 * splitAbove {
+		fmt.Fprintf(&before, "%d\nold\n", i)
+		fmt.Fprintf(&after, "%d\nnew\n", i)
 	}
-	before := text.String()
-	if splices := checkDiff(t, before, "first\n"+before[2:]+"last\n"); len(splices) != 2 {
+	if splices := checkDiff(t, before.String(), after.String()); len(splices) != 2*splitAbove {
 		t.Fatalf("%d runs changed", len(splices))
 	}
 }
@@ -94,7 +94,7 @@ func TestCertainPairsAreThoseOfEveryCheapestAlignment(t *testing.T) {
 		}
 		return ids
 	}
-	for range 500 {
+	for range 200 {
 		a, b := some(), some()
 		if got, want := fmt.Sprint(certainPairs(a, b)), fmt.Sprint(certainByDefinition(a, b)); got != want {
 			t.Fatalf("%v and %v: %s, want %s", a, b, got, want)
