@@ -14,7 +14,7 @@ func TestToolchainExamplePlans(t *testing.T) {
 		progress []string
 		files    string
 	}{
-		"flask.json":   {[]string{"7 of 7 steps succeeded", `"GET / HTTP/1.1" 200`}, ".gitignore app.py requirements.txt"},
+		"flask.json":   {[]string{"7 of 7 steps succeeded", "  Hello from Flask\n"}, ".gitignore app.py requirements.txt"},
 		"express.plan": {[]string{"6 of 6 steps succeeded", "200 Hello from Express", "Tests passed"}, ".gitignore package-lock.json package.json server.js server.test.js"},
 	} {
 		t.Run(plan, func(t *testing.T) {
