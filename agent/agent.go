@@ -30,11 +30,15 @@ type Agent struct {
 	onEvent   func(Event)
 	log       *slog.Logger
 	settings  atomic.Pointer[Settings]
-	turns     sync.WaitGroup
+	// working counts the running turns, and the pruning that the first Start sets off.
+	working sync.WaitGroup
+	pruned  sync.Once
 
-	mu     sync.Mutex // guards the fields below, and those of each task that say so
-	tasks  map[string]*task
-	closed bool
+	mu    sync.Mutex // guards the fields below, and those of each task that say so
+	tasks map[string]*task
+	// finished has the ids of the tasks that ended a turn, latest last.
+	finished []string
+	closed   bool
 }
 
 // New returns an agent whose tasks are kept in the workspace's state folder.
@@ -64,7 +68,7 @@ func (a *Agent) Close() {
 		t.stop()
 	}
 	a.mu.Unlock()
-	a.turns.Wait()
+	a.working.Wait()
 }
 
 // Start begins a task and returns at once. Its first events may come before it does.
@@ -84,6 +88,7 @@ func (a *Agent) Start(request Request) (Summary, error) {
 	if a.closed {
 		return Summary{}, errClosed
 	}
+	a.pruned.Do(func() { a.working.Go(a.prune) })
 	title := shorten(a.tools.Redact(request.title()))
 	changeset := a.workspace.NewChangeset(title)
 	header := history.Header{ID: history.NewID(), ChangesetID: changeset.ID(), Title: title, Mode: string(cmp.Or(request.Mode, ModeEdit))}
@@ -176,7 +181,7 @@ func (a *Agent) open(taskID string) (*history.Log, *workspace.Changeset, error) 
 	}
 	changeset, err := a.workspace.Changeset(log.Header().ChangesetID)
 	if errors.Is(err, workspace.ErrUnknownID) {
-		err = errors.New("its changeset is no longer kept. Start a new task")
+		err = errors.New("its changeset was resolved a while ago and is no longer kept. Start a new task")
 	}
 	if err != nil {
 		log.Close()

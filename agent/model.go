@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"tenon/agent/internal/loop"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/provider"
 )
@@ -35,7 +37,7 @@ func (a *Agent) Model() string {
 	return client.Name
 }
 
-// TryModel sends the model one tiny request, with no retries, and says what came of it.
+// TryModel asks the model for one tool call, with no retries, and says what came of it.
 func (a *Agent) TryModel(ctx context.Context) (string, error) {
 	client, err := a.client()
 	if err != nil {
@@ -43,12 +45,13 @@ func (a *Agent) TryModel(ctx context.Context) (string, error) {
 	}
 	client.Retries = 0
 	began := time.Now()
-	request := model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with the word OK."}}}
-	if _, err := client.Ask(ctx, request, model.Listener{}); err != nil {
-		if ctx.Err() != nil {
-			return "", fmt.Errorf("%s at %s did not answer: %w", client.Name, client.Host, err)
-		}
+	remark, err := loop.Try(ctx, client)
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("%s at %s did not answer: %w", client.Name, client.Host, ctx.Err())
+	case err != nil:
 		return "", errors.New(a.tools.Redact(err.Error()))
 	}
-	return fmt.Sprintf("%s at %s answered in %v.", client.Name, client.Host, time.Since(began).Round(time.Millisecond)), nil
+	took := time.Since(began).Round(time.Millisecond)
+	return strings.TrimSpace(fmt.Sprintf("%s at %s made a tool call in %v. %s", client.Name, client.Host, took, remark)), nil
 }

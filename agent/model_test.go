@@ -63,10 +63,18 @@ func TestABadKeyFailsAtOnceAndNoKeyIsStored(t *testing.T) {
 }
 
 func TestTryModel(t *testing.T) {
-	s := newServer(t, nil)
+	s := newServer(t, nil, call("list_dir", args{"path": "src"}), say("I can't do that."), agenttest.Refuse(500, "on fire"),
+		agenttest.Refuse(400, "tiny does not support tools"), say(`{"name": "list_dir", "arguments": {"path": "src"}}`))
 	text, err := s.TryModel(t.Context())
 	must(t, err)
-	contains(t, text, s.Model(), "answered")
+	contains(t, text, s.Model(), "made a tool call")
+	for _, phrase := range []string{"no well-formed tool call", "on fire"} {
+		_, err = s.TryModel(t.Context())
+		refused(t, err, phrase)
+	}
+	text, err = s.TryModel(t.Context())
+	must(t, err)
+	contains(t, text, "described in the prompt")
 
 	s.Configure(agent.Settings{})
 	equal(t, s.Model(), "")

@@ -60,7 +60,7 @@ func (a *Agent) begin(log *history.Log, changeset *workspace.Changeset, client *
 			}
 		},
 	}
-	a.turns.Go(func() {
+	a.working.Go(func() {
 		defer cancel()
 		done := a.run(ctx, work, steps)
 		mark := a.mark(changeset)
@@ -90,6 +90,7 @@ func (a *Agent) end(t *task, changeset *workspace.Changeset, done Event, mark st
 	defer a.mu.Unlock()
 	log := t.log
 	done, t.log = log.End(done, mark), nil
+	a.retire(done.TaskID)
 	if t.next == nil || len(log.Transcript().Waiting) == 0 {
 		log.Close()
 	} else if err := a.begin(log, changeset, t.next, nil); err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
@@ -138,4 +139,23 @@ func FuzzReplay(f *testing.F) {
 			t.Errorf("%d bytes are whole, want %d", size, want)
 		}
 	})
+}
+
+func TestPruneDeletesOnlyOldTasksThatNobodyWants(t *testing.T) {
+	store := fixture(t)
+	header, err := store.Header(fixtureID)
+	must(t, err)
+	survives := func(before time.Time, wanted bool) bool {
+		must(t, store.Prune(before, func(Header) bool { return wanted }))
+		headers, _ := store.List()
+		return len(headers) == 1
+	}
+	later := header.Updated.Add(time.Hour)
+	log, err := store.Open(fixtureID)
+	must(t, err)
+	held := survives(later, false)
+	log.Close()
+	if recent, wanted, old := survives(header.Updated, false), survives(later, true), survives(later, false); !held || !recent || !wanted || old {
+		t.Errorf("kept when held %v, recent %v, wanted %v, old %v", held, recent, wanted, old)
+	}
 }

@@ -15,7 +15,7 @@ func (t *turn) useTextTools() {
 
 // asText rewrites a request so that its tools, calls and results are all plain text.
 func asText(request model.Request) model.Request {
-	plain := model.Request{System: request.System + "\n\n" + prompt.ToolsAsText.With(request.Tools)}
+	plain := model.Request{System: strings.TrimSpace(request.System + "\n\n" + prompt.ToolsAsText.With(request.Tools))}
 	for _, message := range request.Messages {
 		parts := []string{message.Text}
 		for _, call := range message.Calls {

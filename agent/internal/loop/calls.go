@@ -47,7 +47,7 @@ func (t *turn) runCalls(ctx context.Context, reply model.Reply) *ending {
 		}
 	}
 	if t.repeats.streak >= repeatsToStop && !t.steered() {
-		return end(event.Limit, "Stopped: the model is stuck, repeating %s with the same result. Send a hint to go on.", jobs[0].Name)
+		return end(event.Limit, "The model is stuck, repeating %s with the same result. Send a hint to go on.", jobs[0].Name)
 	}
 	return nil
 }

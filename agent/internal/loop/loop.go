@@ -86,7 +86,7 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 		ended = t.converse(ctx)
 	}
 	if ctx.Err() != nil {
-		ended = end(event.Cancelled, "Cancelled. Staged edits are kept.")
+		ended = end(event.Cancelled, "The turn was cancelled, and staged edits are kept.")
 	}
 	tested, verdict := t.verdict(context.WithoutCancel(ctx))
 	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(ended.message + " " + verdict), Tested: string(tested)}
@@ -107,7 +107,7 @@ func (t *turn) converse(ctx context.Context) *ending {
 			return ended
 		}
 	}
-	return end(event.Limit, "Stopped at the limit of %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
+	return end(event.Limit, "The turn has used its %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
 }
 
 // act does what a reply calls for.

@@ -67,21 +67,19 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	return snapshot.Tested, "The changes are not tested: " + strings.TrimSuffix(why, ".") + "."
 }
 
-// latestTest is the latest current test that agrees with the verdict.
+// latestTest is the latest current test that the verdict rests on.
 func latestTest(snapshot workspace.Snapshot) workspace.Check {
-	superseded := map[[2]string]bool{}
+	decisive := snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed
+	rerun := map[[2]string]bool{}
 	for _, check := range slices.Backward(snapshot.Checks) {
 		key := [2]string{check.Cwd, check.Command}
-		if !check.IsTest || !check.Current || superseded[key] {
+		if !check.IsTest || !check.Current || rerun[key] || decisive == (check.Doubt != "") {
 			continue
 		}
-		superseded[key] = true
-		switch {
-		case snapshot.Tested == workspace.TestsFailed && check.ExitCode == 0:
-		case snapshot.Tested == workspace.TestsPassed && check.Doubt != "":
-		default:
+		if snapshot.Tested != workspace.TestsFailed || check.ExitCode != 0 {
 			return check
 		}
+		rerun[key] = true
 	}
 	return workspace.Check{}
 }

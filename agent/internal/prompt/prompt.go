@@ -89,6 +89,8 @@ const (
 	Declined    Note = "declined"
 	PlanRan     Note = "planRan" // a report of each step
 
+	TryCall Note = "tryCall"
+
 	ToolsAsText  Note = "toolsAsText"  // []model.Tool
 	CallAsText   Note = "callAsText"   // a model.Call
 	ResultAsText Note = "resultAsText" // the result's text
