@@ -87,7 +87,7 @@ func (d *document) lacksOutline() bool {
 }
 
 // outline parses the segment's files and stores it again. Parsing takes fifty times as long as indexing text, so it comes second.
-func (x *Index) outline(files *workspace.Files, s *segment) error {
+func (x *Index) outline(files *workspace.Files, s *segment, parsed *parses) error {
 	var buffer []byte
 	for _, d := range s.documents {
 		if x.searches.standAside(); x.ctx.Err() != nil {
@@ -104,7 +104,7 @@ func (x *Index) outline(files *workspace.Files, s *segment) error {
 			continue
 		}
 		text, _ := x.workspace.Decode(data)
-		outline := packOutline(symbols.Outline(d.path, string(text)))
+		outline := parsed.outline(d.path, text)
 		x.mu.Lock()
 		d.outline = outline
 		x.mu.Unlock()

@@ -89,7 +89,7 @@ func (x *Index) Candidates(files *workspace.Files, required [][]string, wanted f
 			candidates = append(candidates, Candidate{Path: path})
 		}
 	}
-	if len(x.documents) == 0 {
+	if candidates = slices.Grow(candidates, len(x.uncovered)); len(x.documents) == 0 {
 		for entry := range x.files.All() { // the same files as below, but with no need to sort them
 			if entry.Mode.IsRegular() {
 				add(entry.Path)
@@ -130,9 +130,12 @@ func (x *Index) follow(files *workspace.Files) {
 }
 
 func (x *Index) advance(files *workspace.Files) {
-	first, changed := x.files == nil, files.Since(x.files)
-	x.files = files
-	for _, path := range changed {
+	older := x.files
+	if x.files = files; older == nil {
+		x.begin()
+		return
+	}
+	for _, path := range files.Since(older) {
 		entry := files.Lookup(path)
 		if d := x.documents[path]; d != nil {
 			if entry != nil && entry.Stamp == d.stamp {
@@ -147,11 +150,18 @@ func (x *Index) advance(files *workspace.Files) {
 			delete(x.uncovered, path)
 		}
 	}
-	if first {
-		for _, s := range x.segments {
-			x.adopt(s)
+}
+
+// begin matches the stored segments with the first snapshot.
+func (x *Index) begin() {
+	for _, s := range x.segments {
+		x.adopt(s)
+	}
+	slices.SortFunc(x.segments, byFirstPath)
+	for entry := range x.files.All() {
+		if d := x.documents[entry.Path]; entry.Mode.IsRegular() && (d == nil || d.form == tooLarge) {
+			x.uncovered[entry.Path] = struct{}{}
 		}
-		slices.SortFunc(x.segments, byFirstPath)
 	}
 }
 

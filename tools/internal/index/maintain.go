@@ -63,6 +63,7 @@ func (x *Index) pass() (leftOut bool, err error) {
 	}
 	x.follow(files)
 	x.searches.renew()
+	x.searches.standAside()
 	paths, worn := x.plan()
 	batches := batch(files, paths)
 	err = inParallel(batches, func(paths []string) error {
@@ -76,8 +77,8 @@ func (x *Index) pass() (leftOut bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	bare := x.drop(worn)
-	if err := inParallel(bare, func(s *segment) error { return x.outline(files, s) }); err != nil {
+	bare, parsed := x.drop(worn), new(parses)
+	if err := inParallel(bare, func(s *segment) error { return x.outline(files, s, parsed) }); err != nil {
 		return false, err
 	}
 	if len(batches) > 1 || len(bare) > 1 {
@@ -170,6 +171,7 @@ func (x *Index) drop(worn map[*segment]bool) (bare []*segment) {
 			}
 		}
 	}
+	x.uncovered = maps.Collect(maps.All(x.uncovered)) // a map never shrinks, and every search visits all of this one
 	x.segments = slices.DeleteFunc(x.segments, func(s *segment) bool { return worn[s] })
 	return slices.DeleteFunc(slices.Clone(x.segments), func(s *segment) bool { return s.outlined })
 }

@@ -1,8 +1,11 @@
 package index
 
 import (
+	"crypto/sha256"
 	"iter"
+	"path"
 	"strings"
+	"sync"
 
 	"tenon/symbols"
 )
@@ -47,3 +50,19 @@ func (o Outline) Symbols() iter.Seq[symbols.Symbol] {
 
 // Mentions is a quick test that is true at least when some symbol's name contains part.
 func (o Outline) Mentions(part string) bool { return strings.Contains(string(o), part) }
+
+// parses remembers the outlines of one pass, so that copies of a file, as in vendored code, are parsed once.
+type parses struct{ outlines sync.Map }
+
+func (p *parses) outline(file string, text []byte) Outline {
+	key := struct {
+		name string // it chooses the language
+		sum  [sha256.Size]byte
+	}{path.Base(file), sha256.Sum256(text)}
+	outline, known := p.outlines.Load(key)
+	if !known {
+		outline = packOutline(symbols.Outline(file, string(text)))
+		p.outlines.Store(key, outline)
+	}
+	return outline.(Outline)
+}

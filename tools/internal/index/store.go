@@ -2,6 +2,7 @@ package index
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -33,15 +34,17 @@ func (st store) load() []*segment {
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entry := range entries {
 		if filepath.Ext(entry.Name()) == segmentSuffix {
-			readers.Go(func() error {
-				segments[i] = st.read(entry.Name())
-				return nil
+			readers.Go(func() (err error) {
+				segments[i], err = st.read(entry.Name())
+				return err
 			})
 		} else if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
 			st.remove(entry.Name()) // a save that a crash cut short
 		}
 	}
-	_ = readers.Wait() // they return no errors
+	if err := readers.Wait(); err != nil {
+		st.log.Warn("some or all of the stored index will be built again", "reason", err)
+	}
 	var outlined, bare []*segment
 	for _, s := range segments {
 		if s != nil && s.outlined {
@@ -53,15 +56,14 @@ func (st store) load() []*segment {
 	return slices.Concat(outlined, bare)
 }
 
-func (st store) read(name string) *segment {
+func (st store) read(name string) (*segment, error) {
 	s, err := readSegmentFile(filepath.Join(st.dir, name))
 	if err != nil {
-		st.log.Warn("part of the stored index will be built again", "file", name, "reason", err)
 		st.remove(name)
-		return nil
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	s.name = name
-	return s
+	return s, nil
 }
 
 func readSegmentFile(path string) (*segment, error) {

@@ -44,7 +44,7 @@ func newCorpus(b *testing.B, copies int) *corpus {
 		}
 	}
 	c.rare = rareIdentifiers(counts)
-	c.Run("sync") // or writing the copies back would compete with what is measured
+	c.Run("sync", "--file-system", ".") // or writing the copies back would compete with what is measured
 	debug.FreeOSMemory()
 	return c
 }

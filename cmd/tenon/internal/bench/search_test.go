@@ -85,7 +85,7 @@ func BenchmarkSearch(b *testing.B) {
 	editor.Close()
 
 	report(b, "restart", func(*testing.B) map[string]float64 {
-		return c.raceFromStart(func(string) time.Duration {
+		return c.raceFromStart("", func(string) time.Duration {
 			began := time.Now()
 			editor := c.Start(nil)
 			defer editor.Close()
@@ -101,23 +101,26 @@ func BenchmarkSearch(b *testing.B) {
 		editor.AwaitIndex()
 		return c.race(editor, searchesFor(c.take(30), plainSearch))
 	})
-	report(b, "no-index-yet", func(b *testing.B) map[string]float64 {
-		return c.raceFromStart(func(word string) time.Duration {
-			if err := os.RemoveAll(dir); err != nil {
-				b.Fatal(err)
-			}
-			editor := c.Start(nil)
-			defer editor.Close()
-			return timeGrep(editor, plainSearch(word))
+	// A word with no hits leaves out the parsing that names the symbols around them.
+	for _, race := range []struct{ name, suffix string }{{"no-index-yet", "0q"}, {"no-index-yet-with-symbols", ""}} {
+		report(b, race.name, func(b *testing.B) map[string]float64 {
+			return c.raceFromStart(race.suffix, func(word string) time.Duration {
+				if err := os.RemoveAll(dir); err != nil {
+					b.Fatal(err)
+				}
+				editor := c.Start(nil)
+				defer editor.Close()
+				return timeGrep(editor, plainSearch(word))
+			})
 		})
-	})
+	}
 }
 
 // raceFromStart compares the median time of some work by a new server with that of one ripgrep scan.
-func (c *corpus) raceFromStart(work func(word string) time.Duration) map[string]float64 {
+func (c *corpus) raceFromStart(suffix string, work func(word string) time.Duration) map[string]float64 {
 	var ours, theirs []time.Duration
 	for _, word := range c.take(15) {
-		ours, theirs = append(ours, work(word)), append(theirs, c.timeRipgrep(plainSearch(word)))
+		ours, theirs = append(ours, work(word+suffix)), append(theirs, c.timeRipgrep(plainSearch(word+suffix)))
 	}
 	return map[string]float64{"tenon-ms": middle(ours), "rg-ms": middle(theirs), "rg-scans": middle(ours) / middle(theirs)}
 }
@@ -125,6 +128,10 @@ func (c *corpus) raceFromStart(work func(word string) time.Duration) map[string]
 func BenchmarkSearchTenCopies(b *testing.B) {
 	measure := func(copies int) (milliseconds, memory float64) {
 		c := newCorpus(b, copies)
+		// The server that builds the index shares outlines between copies, which would flatter its memory.
+		builder := c.Start(nil)
+		builder.AwaitIndex()
+		builder.Close()
 		editor := c.Start(nil)
 		defer editor.Close()
 		editor.AwaitIndex()
