@@ -35,7 +35,7 @@ func (d *Differ) Diff(changes []staging.Change) string {
 				known[key] = patch.Git(before, after, nil)
 			}
 			out.WriteString(known[key])
-		case c.Before.Form == textform.Plain && c.Before.Data == c.Before.Text:
+		case c.Before.Form == textform.Plain && c.Before.Data.Data == c.Before.Text.Data:
 			out.WriteString(patch.Git(before, after, c.Splices))
 		default:
 			out.WriteString(patch.Git(before, after, nil))
