@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+
+function editsOnSave(document: vscode.TextDocument): boolean {
+  const settings = vscode.workspace.getConfiguration(undefined, document);
+  const switches = ['editor.formatOnSave', 'files.trimTrailingWhitespace', 'files.insertFinalNewline', 'files.trimFinalNewlines'];
+  return switches.some((key) => settings.get(key)) || Object.keys(settings.get('editor.codeActionsOnSave') ?? {}).length > 0;
+}
+
+/**
+ * Saves a document as it is. A formatter would turn pending hunks into conflicts,
+ * add a second undo step, and leave text on disk that no test has seen.
+ */
+export async function saveVerbatim(document: vscode.TextDocument): Promise<void> {
+  if (!document.isDirty) return;
+  if (editsOnSave(document)) await whileActive(document, 'workbench.action.files.saveWithoutFormatting');
+  else await document.save();
+}
+
+/** Runs a command that knows only the active editor, then puts the tabs back. */
+async function whileActive(document: vscode.TextDocument, command: string): Promise<void> {
+  const shows = (tab?: vscode.Tab): boolean => tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString();
+  const { activeTab, tabs } = vscode.window.tabGroups.activeTabGroup;
+  const wasOpen = tabs.some(shows);
+  await vscode.window.showTextDocument(document, { preview: false });
+  await vscode.commands.executeCommand(command);
+  if (shows(activeTab)) return;
+  const visited = vscode.window.tabGroups.activeTabGroup.tabs.find(shows);
+  if (activeTab) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  if (visited && !wasOpen && !document.isDirty) await vscode.window.tabGroups.close(visited, true);
+}

@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { inBackground } from '../notify';
+import type { Project } from '../project';
+import type { Projects } from '../projects';
+import { count } from '../wording';
+import { decidingCheck } from './checks';
+import { allChangesets, filesOf, hunksOf } from './choice';
+import { itemOf, type Row } from './items';
+
+const mostAccepted = 3;
+
+/** The Changes view: changesets with their verdicts, files and hunks, then what can be undone. */
+export function registerTree(projects: Projects): vscode.Disposable {
+  const view = vscode.window.createTreeView<Row>('tenon.changes', {
+    canSelectMany: true,
+    treeDataProvider: {
+      onDidChangeTreeData: projects.onDidChange,
+      getTreeItem: (row) => itemOf(row, projects.all.length > 1),
+      getChildren: (row) => (row ? childrenOf(row) : [...changesetRows(projects), ...projects.all.flatMap(entryRows)]),
+    },
+  });
+  const loadIfVisible = (): void => {
+    if (view.visible) inBackground(() => projects.load());
+  };
+  loadIfVisible();
+  return vscode.Disposable.from(
+    view,
+    view.onDidChangeVisibility(loadIfVisible),
+    projects.onDidChange(() => {
+      const value = allChangesets(projects).flatMap(hunksOf).length;
+      view.badge = { value, tooltip: `${count(value, 'hunk')} to review` };
+    }),
+  );
+}
+
+function changesetRows(projects: Projects): Row[] {
+  return allChangesets(projects).map((choice) => ({ ...choice, kind: 'changeset' }));
+}
+
+function entryRows(project: Project): Row[] {
+  const accepted = project.undoable.filter(({ id }) => !project.changeset(id)).slice(0, mostAccepted);
+  return [
+    ...project.elsewhere.map((entry): Row => ({ kind: 'elsewhere', project, entry })),
+    ...accepted.map((entry): Row => ({ kind: 'accepted', project, entry })),
+  ];
+}
+
+function childrenOf(row: Row): Row[] {
+  switch (row.kind) {
+    case 'changeset':
+      return [{ ...row, kind: 'verdict' }, ...filesOf(row).map((choice): Row => ({ ...choice, kind: 'file' }))];
+    case 'verdict':
+      return (decidingCheck(row.changeset)?.failures ?? []).map((failure) => ({ ...row, kind: 'failure', failure }));
+    case 'file':
+      return hunksOf(row).map((choice) => ({ ...choice, kind: 'hunk' }));
+    default:
+      return [];
+  }
+}

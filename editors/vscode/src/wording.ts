@@ -1,0 +1,54 @@
+import type { Changeset, Mode, Task, Tested } from './protocol';
+
+export function count(n: number, thing: string): string {
+  return `${n} ${thing}${n === 1 ? '' : 's'}`;
+}
+
+/** The first line that isn't blank, cut to a width. */
+export function headline(text: string, width = 60): string {
+  const line = text.trim().split(/[\r\n]/, 1)[0] ?? '';
+  return line.length > width ? `${line.slice(0, width - 1)}…` : line;
+}
+
+/** Spells out the characters that could hide or reorder part of a command. */
+export function visible(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u${(hidden.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`);
+}
+
+/** Notifications and input boxes turn `[label](command:…)` into a link that runs the command. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+/** Quick picks, lenses and the status bar turn `$(name)` into an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '$\u200b(');
+}
+
+export function size(changeset: Changeset): string {
+  const hunks = changeset.files.flatMap((file) => file.hunks);
+  const conflicts = hunks.filter((hunk) => hunk.state === 'conflict').length;
+  const whole = `${count(hunks.length, 'hunk')} in ${count(changeset.files.length, 'file')}`;
+  return conflicts > 0 ? `${whole}, ${count(conflicts, 'conflict')}` : whole;
+}
+
+export const verdicts: Record<Tested, { label: string; icon: string; color: string }> = {
+  passed: { label: 'Tests passed', icon: 'pass-filled', color: 'testing.iconPassed' },
+  failed: { label: 'Tests failed', icon: 'error', color: 'testing.iconFailed' },
+  stale: { label: 'Changed since tested', icon: 'history', color: 'testing.iconQueued' },
+  untested: { label: 'Untested', icon: 'circle-large-outline', color: 'testing.iconUnset' },
+};
+
+export const statuses: Record<Task['status'], { label: string; icon: string }> = {
+  running: { label: 'Working', icon: 'loading' },
+  completed: { label: 'Done', icon: 'check' },
+  failed: { label: 'Failed', icon: 'error' },
+  cancelled: { label: 'Stopped', icon: 'circle-slash' },
+  limit: { label: 'Stopped at a limit', icon: 'warning' },
+};
+
+export const modes: Record<Mode, { label: string; hint: string }> = {
+  edit: { label: 'Edit', hint: 'Describe a change' },
+  ask: { label: 'Ask', hint: 'Ask about the code' },
+  plan: { label: 'Plan', hint: 'Describe work to plan first' },
+};

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+
+/** One answer: words, tool calls or both. With `until`, the stream stays open after its words. */
+export interface Reply { say?: string; calls?: [name: string, args: object][]; until?: Promise<unknown> }
+
+/** A chat-completions server on loopback that gives scripted replies in order, and then says that it is done. */
+export class Model {
+  readonly requests: { authorization?: string; body: string }[] = [];
+  private replies: Reply[] = [];
+  private calls = 0;
+  private readonly server = createServer((request, response) => void this.answer(request, response));
+
+  async listen(): Promise<void> {
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
+  }
+
+  get lastRequest(): string {
+    return this.requests.at(-1)?.body ?? '';
+  }
+
+  script(...replies: Reply[]): void {
+    this.replies = replies;
+  }
+
+  close(): void {
+    this.server.closeAllConnections();
+    this.server.close();
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    this.requests.push({ authorization: request.headers.authorization, body: await text(request) });
+    const { say, calls = [], until } = this.replies.shift() ?? { say: 'That is all.' };
+    const send = (chunk: object): boolean => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+    response.writeHead(200, { 'Content-Type': 'text/event-stream' });
+    for (const content of say?.match(/.{1,24}/gs) ?? []) send({ choices: [{ index: 0, delta: { content } }] });
+    await until;
+    const toolCalls = calls.map(([name, args], index) => ({ index, id: `call${++this.calls}`, type: 'function', function: { name, arguments: JSON.stringify(args) } }));
+    send({ choices: [{ index: 0, delta: { tool_calls: toolCalls }, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }] });
+    send({ choices: [], usage: { prompt_tokens: 1200, completion_tokens: 30 } });
+    response.end('data: [DONE]\n\n');
+  }
+}
