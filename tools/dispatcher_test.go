@@ -34,8 +34,8 @@ func TestBadArgumentsSayHowToCallTheTool(t *testing.T) {
 	}
 }
 
-func TestAnOptionalArgumentMayBeNull(t *testing.T) {
-	result := newFixture(t, files{"a.txt": "one\n"}).ok("view", args{"path": "a.txt", "symbol": nil})
+func TestAnOptionalArgumentMayBeNullAndAnIntegerMayEndInPointZero(t *testing.T) {
+	result := newFixture(t, files{"a.txt": "one\n"}).ok("view", args{"path": "a.txt", "symbol": nil, "start_line": json.RawMessage("1.0")})
 	if !strings.Contains(result.Text, "1: one") {
 		t.Errorf("got %s", result.Text)
 	}

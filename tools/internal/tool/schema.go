@@ -72,11 +72,24 @@ func (s *schema) decode(raw json.RawMessage, args any) error {
 	if problems := s.problems(given); len(problems) > 0 {
 		return errors.New(strings.Join(problems, "; "))
 	}
+	if s.trimFractions(given) {
+		raw, _ = json.Marshal(given) // every value has just been parsed
+	}
 	err := json.Unmarshal(raw, args)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && s.object.Properties[mismatch.Field] != nil {
 		return fmt.Errorf("%q must be of type %s, not %s", mismatch.Field, typeName(s.object.Properties[mismatch.Field]), mismatch.Value)
 	}
 	return err
+}
+
+// trimFractions rewrites an integer given as 3.0, which JSON Schema allows and encoding/json doesn't.
+func (s *schema) trimFractions(given map[string]json.RawMessage) (trimmed bool) {
+	for name, value := range given {
+		if whole, ok := bytes.CutSuffix(value, []byte(".0")); ok && s.object.Properties[name].Type == "integer" {
+			given[name], trimmed = whole, true
+		}
+	}
+	return trimmed
 }
 
 func (s *schema) problems(given map[string]json.RawMessage) []string {

@@ -12,7 +12,7 @@ import (
 )
 
 // resultLines is how much of a tool's result is shown. The model gets all of it.
-const resultLines = 8
+const resultLines = 14
 
 // progress prints the events of one turn.
 type progress struct {
