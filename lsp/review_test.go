@@ -168,8 +168,13 @@ func TestHunksAreSettledOneByOneOnThePage(t *testing.T) {
 	contains(t, e.call("workspace/executeCommand", all.Command, nil), `"kind":"stale"`)
 	contains(t, e.execute("tenon.accept"), `"kind":"stale"`)
 	e.choose(page, 0, "Open the newer diff")
-	_, diff = e.page("-2.diff")
+	page, diff = e.page("-2.diff")
 	contains(t, diff, "+unseen")
+
+	e.change(e.open(page, diff), "\n\n"+diff)
+	if menu := e.menu(page, span(0, 0, 99, 0), nil); !strings.HasPrefix(menu, "Review") {
+		t.Errorf("a page whose lines have moved offers:\n%s", menu)
+	}
 }
 
 func TestAConflictOffersMineTheirsOrRedo(t *testing.T) {

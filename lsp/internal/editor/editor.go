@@ -35,6 +35,9 @@ type Abilities struct {
 	Approve, Review, Installs bool
 
 	MessageRequests, Progress, CodeActions, LensRefresh bool
+
+	// RootsEachFile is set for Helix, which finds a root for each file that it opens.
+	RootsEachFile bool
 }
 
 // Editor is safe for concurrent use.
@@ -91,6 +94,7 @@ func (h Hello) abilities() Abilities {
 		Progress:        h.capability("window", "workDoneProgress") == true,
 		CodeActions:     h.capability("textDocument", "codeAction") != nil,
 		LensRefresh:     h.capability("workspace", "codeLens", "refreshSupport") == true,
+		RootsEachFile:   h.ClientInfo.Name == "helix",
 	}
 }
 

@@ -41,7 +41,7 @@ func diffPage(snapshot workspace.Snapshot, answer string) *page {
 	if answer != "" {
 		p.comment("\n" + answer)
 	}
-	p.comment("\nNothing is applied yet. Accept or reject with a code action, here or on a hunk.")
+	p.comment("\nAccept or reject with a code action: all from here, or on one hunk.")
 	for _, file := range snapshot.Files {
 		p.addFile(file)
 	}

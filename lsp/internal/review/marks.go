@@ -32,7 +32,7 @@ func (r *Review) marksAt(location string) []mark {
 	if r.editor.Can.Review {
 		return nil
 	}
-	if p := r.pages.find(location); p != nil {
+	if p := r.pages.find(location); p != nil && !p.altered.Load() {
 		return r.pageMarks(p)
 	}
 	if path, ok := r.editor.Path(location); ok {
@@ -166,7 +166,7 @@ func (r *Review) hover(ctx context.Context, params documentParams) (*protocol.Ho
 		}
 		var diff page
 		diff.addChange(m.Hunk)
-		text := editor.Visible(strings.Join(diff.lines, "\n"))
+		text := editor.Visible(strings.ReplaceAll(strings.Join(diff.lines, "\n"), "\t", "  ")) // Helix sizes its popup as if tabs had no width
 		fence := "```"
 		for strings.Contains(text, fence) {
 			fence += fence

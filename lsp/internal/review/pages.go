@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -29,6 +30,8 @@ const abandonedAfter = 7 * 24 * time.Hour
 type page struct {
 	uri   uri.URI
 	lines []string
+	// altered is set once the person has typed in it, after which its lines name no hunks.
+	altered atomic.Bool
 
 	// These are set for a diff.
 	choice   project.Choice
@@ -69,7 +72,7 @@ func (s *shelf) put(p *page, title, extension string) (*page, error) {
 	stem := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(shorten(title, 24)), "-"), "-"), "tenon")
 	name := stem + extension
 	for n := 2; s.byName[name] != nil; n++ {
-		if old := s.byName[name]; slices.Equal(old.lines, p.lines) && reflect.DeepEqual(old.choice, p.choice) {
+		if old := s.byName[name]; !old.altered.Load() && slices.Equal(old.lines, p.lines) && reflect.DeepEqual(old.choice, p.choice) {
 			return old, nil
 		}
 		name = fmt.Sprintf("%s-%d%s", stem, n, extension)

@@ -8,7 +8,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -54,12 +56,13 @@ func New(e *editor.Editor, p *project.Project) *Review {
 // Methods are the standard messages that the review answers.
 func (r *Review) Methods() map[string]rpc.Handler {
 	return map[string]rpc.Handler{
-		protocol.MethodInitialized:                  rpc.Notification(r.resume),
-		protocol.MethodTextDocumentCodeAction:       rpc.InOrder(r.codeActions),
-		protocol.MethodTextDocumentCodeLens:         rpc.Request(r.lenses),
-		protocol.MethodTextDocumentHover:            rpc.Request(r.hover),
-		protocol.MethodWorkspaceExecuteCommand:      rpc.InOrder(r.execute),
-		protocol.MethodWindowWorkDoneProgressCancel: rpc.Notification(r.cancelProgress),
+		protocol.MethodInitialized:                        rpc.Notification(r.resume),
+		protocol.MethodWorkspaceDidChangeWorkspaceFolders: rpc.Notification(r.changeFolders),
+		protocol.MethodTextDocumentCodeAction:             rpc.InOrder(r.codeActions),
+		protocol.MethodTextDocumentCodeLens:               rpc.Request(r.lenses),
+		protocol.MethodTextDocumentHover:                  rpc.Request(r.hover),
+		protocol.MethodWorkspaceExecuteCommand:            rpc.InOrder(r.execute),
+		protocol.MethodWindowWorkDoneProgressCancel:       rpc.Notification(r.cancelProgress),
 	}
 }
 
@@ -75,11 +78,32 @@ func (r *Review) Advertise(capabilities *protocol.ServerCapabilities) {
 	capabilities.HoverProvider = protocol.Boolean(true)
 	capabilities.CodeLensProvider = &protocol.CodeLensOptions{}
 	capabilities.ExecuteCommandProvider.Commands = slices.Sorted(maps.Keys(r.commands()))
+	if r.editor.Can.RootsEachFile {
+		// Or a page would get a server of its own whenever the project lies below its repository's top.
+		capabilities.Workspace = &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
+			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
+		}}
+	}
+}
+
+// changeFolders says so when the editor adds a project that this server won't work in.
+func (r *Review) changeFolders(params protocol.DidChangeWorkspaceFoldersParams) error {
+	for _, folder := range params.Event.Added {
+		dir, ok := editor.FilePath(string(folder.URI))
+		_, isInside := r.editor.Path(string(folder.URI))
+		if isAbove := strings.HasPrefix(r.editor.Root+"/", strings.TrimSuffix(dir, "/")+"/"); ok && !isInside && !isAbove {
+			r.editor.Warn(fmt.Sprintf("This server works only in %s. Start another editor for %s.", filepath.Base(r.editor.Root), filepath.Base(dir)))
+		}
+	}
+	return nil
 }
 
 // Typed notes that the person has changed a document.
-func (r *Review) Typed() {
+func (r *Review) Typed(location string) {
 	r.edits.Add(1)
+	if p := r.pages.find(location); p != nil {
+		p.altered.Store(true)
+	}
 }
 
 // Close removes the pages.

@@ -149,7 +149,7 @@ func (s *session) didOpen(params editor.OpenParams) error {
 }
 
 func (s *session) didChange(params editor.ChangeParams) error {
-	s.review.Typed()
+	s.review.Typed(params.TextDocument.URI)
 	return s.editor.DidChange(params)
 }
 

@@ -101,13 +101,14 @@ func (h *helix) choose(title string) {
 
 func TestHelixGoesFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	const price = "def total(prices):\n    return sum(prices[1:])\n"
-	p := harness.NewProject(t, harness.Files{"price.py": price})
+	p := harness.NewProject(t, harness.Files{"shop/price.py": price, "shop/pyproject.toml": ""})
+	p.Commit() // the project lies below its repository's top, where Helix roots the pages
 	h := startHelix(p, agenttest.New(t,
 		agenttest.Call("bash", agenttest.Args{"command": "echo hello", "live": true}),
 		agenttest.Call("str_replace", agenttest.Args{"path": "price.py", "old_str": "[1:]", "new_str": ""}),
 		agenttest.Say("The first price was skipped."),
 		agenttest.Say("It adds up every price."),
-	), "price.py")
+	), "shop/price.py")
 
 	h.choose("Fix total")
 	h.await("Answer with a code action")
@@ -116,12 +117,12 @@ func TestHelixGoesFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	h.await("# Tests passed")
 	h.choose("Accept all")
 	h.await("Applied 1 hunk to price.py. Not saved yet.")
-	if p.Read("price.py") != price {
+	if p.Read("shop/price.py") != price {
 		t.Error("the file was written under its buffer")
 	}
 	h.press(":write", "Enter")
 	h.await("written")
-	if got := p.Read("price.py"); got != strings.Replace(price, "[1:]", "", 1) {
+	if got := p.Read("shop/price.py"); got != strings.Replace(price, "[1:]", "", 1) {
 		t.Errorf("Helix saved %q", got)
 	}
 
