@@ -127,7 +127,7 @@ func hunkCommands(from string, marks ...mark) []protocol.Command {
 }
 
 func reviewCommand(summary workspace.Summary) protocol.Command {
-	title := fmt.Sprintf("Review %q (%s)", shorten(summary.Title, titleWidth), verdicts[summary.Tested])
+	title := fmt.Sprintf(`Review "%s" (%s)`, shorten(summary.Title, titleWidth), verdicts[summary.Tested])
 	return command(title, commandReview, project.Choice{ChangesetID: summary.ID})
 }
 

@@ -21,7 +21,7 @@ const (
 func (r *Review) showDiff(ctx context.Context, changeset *workspace.Changeset) error {
 	snapshot := changeset.Snapshot(ctx)
 	if len(snapshot.Files) == 0 {
-		return workspace.Errorf(workspace.Stale, "Nothing of %q is pending.", shorten(snapshot.Title, 40))
+		return workspace.Errorf(workspace.Stale, `Nothing of "%s" is pending.`, shorten(snapshot.Title, 40))
 	}
 	p := diffPage(snapshot, r.answerOf(snapshot.TaskID))
 	r.mu.Lock()
@@ -123,7 +123,11 @@ func (p *page) addFile(file workspace.File) {
 		removed, added := kept+countLines(presentText(hunk)), kept+countLines(hunk.NewText)
 
 		first := len(p.lines)
-		p.lines = append(p.lines, strings.TrimSpace(fmt.Sprintf("@@ -%s +%s @@ %s", span(line, removed), span(line+shift, added), remark(hunk))))
+		header := "@@"
+		if removed+added > 0 {
+			header = fmt.Sprintf("@@ -%s +%s @@", span(line, removed), span(line+shift, added))
+		}
+		p.lines = append(p.lines, strings.TrimSpace(header+" "+remark(hunk)))
 		p.add(" ", lead)
 		p.addChange(hunk)
 		p.add(" ", trail)

@@ -36,7 +36,7 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 
 	diagnostics := editor.Foreign(document.Path, params.Context.Diagnostics)
 	for _, d := range diagnostics[:min(len(diagnostics), maxFixes)] {
-		offer(protocol.CodeActionKindQuickFix, fmt.Sprintf("Fix %q", shorten(d.Message, 44)), agent.ModeEdit,
+		offer(protocol.CodeActionKindQuickFix, fmt.Sprintf(`Fix "%s"`, shorten(d.Message, 44)), agent.ModeEdit,
 			lines(document, d.Line, d.EndLine), "Fix "+d.String())
 	}
 	start, end := rules.Map(document.Text).Span(params.Range)

@@ -21,9 +21,7 @@ type question struct {
 	tools.Question
 	id      int64
 	answers chan tools.Decision
-	// legible says that the person can have seen all of it, in a menu or on its
-	// page. Until then no yes is offered. Review.mu guards it.
-	legible bool
+	shown   bool // on its page; Review.mu guards it
 }
 
 type answer struct {
@@ -33,8 +31,7 @@ type answer struct {
 
 // Ask puts a question through code actions, and waits for as long as ctx lasts.
 func (r *Review) Ask(ctx context.Context, asked tools.Question) (tools.Decision, error) {
-	fits := shorten(asked.Summary, gistWidth) == asked.Summary && strings.Contains(asked.Summary, asked.Command)
-	q := &question{asked, r.serial.Add(1), make(chan tools.Decision, 1), fits}
+	q := &question{Question: asked, id: r.serial.Add(1), answers: make(chan tools.Decision, 1)}
 	mayOpen := r.enqueue(q)
 	defer func() {
 		r.mu.Lock()
@@ -42,7 +39,7 @@ func (r *Review) Ask(ctx context.Context, asked tools.Question) (tools.Decision,
 		r.questions = slices.DeleteFunc(r.questions, func(other *question) bool { return other == q })
 	}()
 
-	if mayOpen && !fits {
+	if mayOpen && !q.fits() {
 		_ = r.showQuestion(ctx, q) // a code action can try again, and report why not
 	}
 	r.editor.Warn("Answer with a code action. " + q.gist())
@@ -67,16 +64,24 @@ func (r *Review) enqueue(q *question) (mayOpen bool) {
 	return task != nil && task.edits == r.edits.Load()
 }
 
+// fits reports whether a menu can show the whole question.
+func (q *question) fits() bool {
+	return shorten(q.Summary, gistWidth) == q.Summary && strings.Contains(q.Summary, q.Command)
+}
+
 func (q *question) gist() string {
+	if q.Kind == tools.PlanQuestion && !q.fits() {
+		return "The task's plan"
+	}
 	return shorten(q.Summary, gistWidth)
 }
 
 func (r *Review) showQuestion(ctx context.Context, q *question) error {
 	var p page
 	p.add("", "# Tenon asks\n\n"+fold(wrap(editor.Describe(q.Question), pageWidth))+"\n\nAnswer with a code action.\n")
-	// Where the editor can't open the page, the error names it, so it is legible all the same.
+	// Where the editor can't open the page, the error names it, so it counts all the same.
 	r.mu.Lock()
-	q.legible = true
+	q.shown = true
 	r.mu.Unlock()
 	return r.showPage(ctx, &p, "question", ".md")
 }
@@ -102,13 +107,14 @@ func (r *Review) answerCommands() (commands []protocol.Command) {
 		return nil
 	}
 	q := r.questions[0]
+	legible := q.shown || q.fits() // no yes is offered to what can't have been read
 	read := command("Read the whole question", commandAnswer, answer{Question: q.id})
 	for _, choice := range editor.Choices(q.Question) {
-		if q.legible || !choice.Decision.Yes() {
+		if legible || !choice.Decision.Yes() {
 			commands = append(commands, command(choice.Title+": "+q.gist(), commandAnswer, answer{q.id, choice.Decision}))
 		}
 	}
-	if !q.legible {
+	if !legible {
 		return append([]protocol.Command{read}, commands...)
 	}
 	return append(commands, read)

@@ -147,9 +147,9 @@ func (r *Review) taskCommands() (commands []protocol.Command) {
 	for _, id := range slices.Sorted(maps.Keys(r.tasks)) {
 		switch task := r.tasks[id]; {
 		case task.events != nil:
-			commands = append(commands, command(fmt.Sprintf("Cancel %q", shorten(task.title, titleWidth)), commandCancel, reply{TaskID: id}))
+			commands = append(commands, command(fmt.Sprintf(`Cancel "%s"`, shorten(task.title, titleWidth)), commandCancel, reply{TaskID: id}))
 		case task.unread:
-			commands = append(commands, command(fmt.Sprintf("Read the answer to %q", shorten(task.title, titleWidth)), commandRead, reply{TaskID: id}))
+			commands = append(commands, command(fmt.Sprintf(`Read the answer to "%s"`, shorten(task.title, titleWidth)), commandRead, reply{TaskID: id}))
 		}
 	}
 	return commands
@@ -177,7 +177,7 @@ func (r *Review) follow(taskID string) {
 	if err != nil || r.editor.Can.Review {
 		return
 	}
-	r.editor.Inform(fmt.Sprintf("Working on %q…", shorten(task.Title, 50)))
+	r.editor.Inform(fmt.Sprintf(`Working on "%s"…`, shorten(task.Title, 50)))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if followed := r.tasks[taskID]; followed != nil && followed.events != nil {

@@ -44,7 +44,7 @@ type Peer struct {
 func NewPeer(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) *Peer {
 	p := &Peer{log: log, cancels: map[jsonrpc2.ID]context.CancelFunc{}}
 	p.lifetime, p.end = context.WithCancelCause(ctx)
-	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: MaxMessage, ended: p.end}
+	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: MaxMessage, ended: p.end, gone: p.lifetime.Done()}
 	p.conn = jsonrpc2.NewConn(framed, jsonrpc2.WithCodec(codec{}))
 	return p
 }
@@ -67,11 +67,6 @@ func (p *Peer) Start(route Router) {
 // Stop ends the connection and cancels the requests under way.
 func (p *Peer) Stop() {
 	p.end(ErrClosed)
-}
-
-// Lifetime is done once the connection has ended.
-func (p *Peer) Lifetime() context.Context {
-	return p.lifetime
 }
 
 // Wait returns when the connection has ended and every handler has returned.

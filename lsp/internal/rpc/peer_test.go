@@ -171,6 +171,22 @@ func TestTheEndOfInputEndsCallsAndHandlers(t *testing.T) {
 	}
 }
 
+func TestAnEditorThatStopsReadingHoldsNothingUp(t *testing.T) {
+	var w *wire
+	w = connect(t, map[string]Handler{"talk": Request(func(context.Context, any) (any, error) {
+		w.peer.Notify("unread", nil)
+		return nil, nil
+	})})
+	if _, err := io.WriteString(w.in, frame(`{"jsonrpc":"2.0","id":1,"method":"talk"}`)); err != nil {
+		t.Fatal(err)
+	}
+	w.in.Close()
+	w.peer.Wait()
+	if err := w.peer.Call(t.Context(), "question", nil, nil); !errors.Is(err, ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzStream(f *testing.F) {
 	f.Add(frame(ping) + "Content-Length: 99999\r\n\r\n{\"id\":1")
 	f.Add("content-length:2\n\n[]Content-Length: x\r\n\r\n")

@@ -23,7 +23,8 @@ const MaxMessage = 256 << 20
 type stream struct {
 	in    *bufio.Reader
 	limit int64
-	ended func(error) // called when the input ends
+	ended func(error)     // called when either direction fails
+	gone  <-chan struct{} // closed once the connection has ended
 
 	writing sync.Mutex // keeps frames whole
 	out     io.Writer
@@ -172,13 +173,25 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	frame = frame[room-len(header):]
 	copy(frame, header)
 
+	// An editor that has stopped reading must not keep the server from ending.
+	written := make(chan error, 1)
+	go func() { written <- s.write(frame) }()
+	select {
+	case err := <-written:
+		return int64(len(frame)), err
+	case <-s.gone:
+		return 0, ErrClosed
+	}
+}
+
+func (s *stream) write(frame []byte) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	n, err := s.out.Write(frame)
+	_, err := s.out.Write(frame)
 	if err != nil {
 		s.ended(err)
 	}
-	return int64(n), err
+	return err
 }
 
 // Close leaves both ends open: they belong to whoever made the Peer.
