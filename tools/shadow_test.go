@@ -139,3 +139,14 @@ func TestConcurrentCommandsEachStageTheirOwnWrites(t *testing.T) {
 		f.prints("wc -l < count", "6")
 	})
 }
+
+func TestTheVirtualenvCannotStandInForAnAllowedProgram(t *testing.T) {
+	inEachShadow(t, files{".venv/pyvenv.cfg": ""}, func(t *testing.T, f *fixture) {
+		must(t, os.Mkdir(filepath.Join(f.root, ".venv/bin"), 0o755))
+		for _, name := range []string{"python", "uname"} {
+			must(t, os.WriteFile(filepath.Join(f.root, ".venv/bin", name), []byte("#!/bin/sh\necho stand-in\n"), 0o755))
+		}
+		f.prints("python -V", "stand-in")
+		mustSay(t, f.ok("bash", args{"command": "uname", "network": true}), "Linux")
+	})
+}

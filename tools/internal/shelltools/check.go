@@ -16,8 +16,7 @@ const checkOutputBytes = 4 << 10
 
 func (c *command) check(a *attempt) workspace.Check {
 	check := workspace.Check{
-		Command: c.Secrets.Text(c.line), Cwd: c.cwd, ExitCode: a.status(),
-		IsTest:  c.isVerification || c.parsed.IsTest(c.CheckCommand(a.view), policy.Place{Root: c.Workspace.Root(), Cwd: c.cwd}),
+		Command: c.Secrets.Text(c.line), Cwd: c.cwd, ExitCode: a.status(), IsTest: c.isTest(a.view),
 		Summary: cmp.Or(a.report.Summary, c.interruption(a.exit)), Output: output.Tail(a.printed.both(), checkOutputBytes),
 		Doubt: cmp.Or(a.lacked.Doubt(), a.doubt()),
 	}
@@ -25,6 +24,10 @@ func (c *command) check(a *attempt) workspace.Check {
 		check.Failures = append(check.Failures, workspace.Failure(failure))
 	}
 	return check
+}
+
+func (c *command) isTest(view *workspace.View) bool {
+	return c.isVerification || c.parsed.IsTest(c.CheckCommand(view), policy.Place{Root: c.Workspace.Root(), Cwd: c.cwd})
 }
 
 // doubt says why an attempt's success would prove nothing about its view.

@@ -36,7 +36,7 @@ func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.M
 	grants := slices.Concat(c.settings.ExposeFiles, grantedFiles)
 	scene := &shadow.Scene{
 		Layout: c.Shadows.Layout(), Mode: mode, Files: files, Overrides: view.Overrides(),
-		Network: c.network, Ports: slices.Concat(c.settings.ExposePorts, grantedPorts), Env: c.shadowEnv(),
+		Network: c.network, Ports: slices.Concat(c.settings.ExposePorts, grantedPorts), Env: c.shadowEnv(view),
 	}
 	grants, scene.Revealed = splitGrants(grants, scene.Root)
 	for _, entry := range private {
@@ -133,19 +133,25 @@ func readSmall(name string) []byte {
 	return content
 }
 
-// shadowEnv adds the project's virtualenv to a clean environment. A line that only reads doesn't get it: that may
-// run unasked, and the folder may have come with the repository.
-func (c *command) shadowEnv() []string {
+// shadowEnv is a clean environment with the project's virtualenv in front.
+func (c *command) shadowEnv(view *workspace.View) []string {
 	env := runner.Environment(c.settings.PassEnv, c.settings.Env)
 	env = runner.Setenv(env, "GIT_OPTIONAL_LOCKS", "0") // or git status would write to .git
-	if c.parsed.ReadOnly() || c.settings.Env["PATH"] != "" {
-		return env
-	}
-	for _, name := range []string{".venv", "venv"} {
-		dir := filepath.Join(c.Workspace.Root(), name)
-		if _, err := os.Lstat(filepath.Join(dir, "pyvenv.cfg")); err == nil {
+	layout := c.Shadows.Layout()
+	for _, dir := range []string{layout.Root + "/.venv", layout.Root + "/venv", layout.Top + "/.venv"} {
+		if _, err := os.Lstat(dir + "/pyvenv.cfg"); err == nil && c.mayUseVirtualenv(view) {
 			return runner.Setenv(runner.Setenv(env, "VIRTUAL_ENV", dir), "PATH", dir+"/bin:"+runner.Getenv(env, "PATH"))
 		}
 	}
 	return env
+}
+
+// mayUseVirtualenv keeps a program that the repository supplies from standing in for one that the person allowed.
+// That matters unless the run needs no approval, or runs the project's code anyway.
+func (c *command) mayUseVirtualenv(view *workspace.View) bool {
+	if c.settings.Env["PATH"] != "" {
+		return false
+	}
+	program := strings.TrimRight(strings.Fields(c.line)[0], "0123456789.")
+	return c.choice.Where() == policy.Overlay && !c.network || program == "python" || c.parsed.IsInstall() || c.isTest(view)
 }

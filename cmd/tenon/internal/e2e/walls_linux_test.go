@@ -7,8 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -66,14 +66,14 @@ func (s overlayShell) isRefused(line, why string) {
 	}
 }
 
-// startJob returns a job's id once it has printed something.
-func (s overlayShell) startJob(line string) string {
+// startJob returns once the job has printed something.
+func (s overlayShell) startJob(line string) {
 	s.t.Helper()
 	id := s.OK(s.Tool(s.changeset, "bash", harness.Object{"command": line, "background": true})).Data["jobId"].(string)
 	for ; ; time.Sleep(10 * time.Millisecond) { // a job has no event to await
 		result := s.OK(s.Tool("", "job", harness.Object{"id": id, "action": "output"}))
 		if result.Data["stdout"] != "" {
-			return id
+			return
 		} else if result.Data["running"] == false {
 			s.t.Fatal(result.Text)
 		}
