@@ -203,6 +203,14 @@ func TestOverlayReachesOnlyItsOwnSocketsAndGrantedPorts(t *testing.T) {
 	}
 }
 
+// Landlock can't tell this socket from the shadow's own in /tmp, so it is covered as all are on older kernels.
+func TestOverlayCoversASocketInATemporaryHome(t *testing.T) {
+	t.Setenv("GOTMPDIR", "/tmp")
+	p := harness.NewProject(t, nil)
+	outside := answering(t, "unix", filepath.Join(p.Home, "s"))
+	startOverlay(t, p, nil).prints("test -e "+outside.String()+" && test ! -S "+outside.String(), "")
+}
+
 func TestCommandsDieWithTheServer(t *testing.T) {
 	for _, call := range []harness.Object{{}, {"live": true}, {"background": true}} {
 		marker := "sleeper-" + rand.Text()

@@ -111,7 +111,7 @@ func explain(err error, dir string) error {
 	case strings.HasPrefix(string(restricted), "1") && os.Geteuid() != 0:
 		return fmt.Errorf("AppArmor restricts unprivileged user namespaces (%w); docs/shadows.md has a profile that allows Tenon's", err)
 	case spawnFailed && (errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EINVAL)):
-		return fmt.Errorf("user namespaces are unavailable (%w); docs/shadows.md says how to allow them in a container", errors.Unwrap(err))
+		return errors.New("user namespaces are unavailable; docs/shadows.md says how to allow them in a container")
 	case unix.Statfs(dir, &holder) == nil && holder.Type == unix.OVERLAYFS_SUPER_MAGIC:
 		return errors.New("the state folder is itself on an overlay, as in a container; set XDG_STATE_HOME to a folder on a volume")
 	}
