@@ -32,6 +32,7 @@ func TestFilesAndFoldersChangePlaces(t *testing.T) {
 		"an empty folder for a file":  {tree{"a": "1"}, steps{remove("a"), folder("a")}, tree{"a/": ""}},
 		"a file for an empty folder":  {tree{"a/": ""}, steps{remove("a"), write("a")}, tree{"a": "new\n"}},
 		"a folder is emptied":         {tree{"a/b": "1"}, steps{remove("a"), folder("a")}, tree{"a/": ""}},
+		"a deleted folder is needed":  {tree{"a/": ""}, steps{remove("a"), write("a/b")}, tree{"a/b": "new\n"}},
 		"its last file goes":          {tree{"a/b": "1"}, steps{remove("a/b")}, tree{"a/": ""}},
 		"new folders":                 {tree{}, steps{folder("a/b"), write("c/d/e")}, tree{"a/b/": "", "c/d/e": "new\n"}},
 		"a folder moves":              {tree{"a/b": "\x00\xff", "a/e/": "", "a/l": "-> b"}, steps{move("a", "x/y")}, tree{"x/y/b": "\x00\xff", "x/y/e/": "", "x/y/l": "-> b"}},
@@ -52,8 +53,7 @@ func TestFilesAndFoldersChangePlaces(t *testing.T) {
 				d.must(step(c))
 			}
 			d.wantDisk(s.before)
-			gitKnows := maps.Clone(s.before)
-			d.same("git apply", withoutFolders(d.patched(withoutFolders(gitKnows), c.Snapshot(background).Diff)), withoutFolders(maps.Clone(s.after)))
+			d.same("git apply", withoutFolders(d.patched(withoutFolders(d.onDisk()), c.Snapshot(background).Diff)), withoutFolders(maps.Clone(s.after)))
 			for range 2 {
 				c = d.crash(c)
 				d.accept(c)

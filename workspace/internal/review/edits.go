@@ -66,13 +66,13 @@ func EditFor(c staging.Change) (FileEdit, bool) {
 	if c.Whole {
 		splices = linediff.Diff(edit.Text, after.Text.Data)
 	}
-	edit.Edits = ForEditor(edit.Text, splices)
+	edit.Edits = forEditor(edit.Text, splices)
 	return edit, true
 }
 
-// ForEditor reshapes whole-line splices so that every editor makes them alike. Editors disagree on the
+// forEditor reshapes whole-line splices so that every editor makes them alike. Editors disagree on the
 // order of edits that touch, and Neovim adds a blank line after an insertion past the last line.
-func ForEditor(text string, splices []linediff.Splice) []linediff.Splice {
+func forEditor(text string, splices []linediff.Splice) []linediff.Splice {
 	splices = linediff.Join(splices)
 	if n := len(splices) - 1; n >= 0 && text != "" && splices[n].Start == len(text) {
 		last := linediff.LineStart(text, len(text)-1)

@@ -117,6 +117,11 @@ func (s *State) replace(previous *Swap, swap Swap) {
 	}
 	swap.ID = s.IDs.Next()
 	s.insert(&swap)
+	for dir := path.Dir(swap.Path); dir != "." && swap.New.Type != layer.Missing; dir = path.Dir(dir) {
+		if deletion := s.unresolved[dir]; deletion != nil && deletion.Old.Type == layer.Dir {
+			s.remove(deletion) // the folder is needed after all
+		}
+	}
 }
 
 // dissolve turns a pending move into a creation and a deletion, so that its paths can be used on their own.
