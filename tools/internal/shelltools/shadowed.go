@@ -134,10 +134,10 @@ func explainFailure(line string, a *attempt) blocked.Finding {
 
 // overlayQuirks explains the errors that an overlay gives where the real tree would give none.
 func overlayQuirks(printed string) (explanations []string) {
-	printed = strings.ToLower(printed)
+	printed = strings.ToLower(strings.ReplaceAll(printed, "EXDEV", "cross-device link"))
 	for _, quirk := range []struct{ sign, explanation string }{
 		{"read-only file system", "In the shadow only the project, temp folders and toolchain caches can be written. What must last elsewhere needs live: true."},
-		{"cross-device link", "In the overlay shadow, rename(2) can't move a folder that was there before the command, and nothing can be linked between the project, caches and /tmp. mv and cp work. This is no fault of the code."},
+		{"cross-device link", "In the overlay shadow, rename(2) can't move a folder that was there before the command, and nothing can be linked between the project, caches and /tmp. This is no fault of the code: use mv or cp, or the person can set shell.shadow to copy."},
 		{"value too large for defined data type", "The overlay shadow can't write a file that belongs to another user or group. This is no fault of the code: the person can chown it, or set shell.shadow to copy."},
 	} {
 		if strings.Contains(printed, quirk.sign) {
