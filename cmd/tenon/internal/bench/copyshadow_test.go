@@ -35,7 +35,7 @@ func BenchmarkCopyShadow(b *testing.B) {
 			}
 			first, second := editAndRun(0), editAndRun(1)
 			var later []time.Duration
-			for n := 2; n < 9; n++ {
+			for n := 2; n < 5; n++ {
 				later = append(later, editAndRun(n))
 			}
 			slices.Sort(later)

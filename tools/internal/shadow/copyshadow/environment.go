@@ -71,7 +71,9 @@ func (r *run) rules(env []string) confine.Rules {
 		for _, name := range runsLater {
 			rules.Frozen = append(rules.Frozen, filepath.Join(cache, name))
 		}
-		r.makeCache(cache)
+		if !shadow.Contains(r.site.dir, cache) { // where it would be taken for the command's write
+			r.makeCache(cache)
+		}
 	}
 	return rules
 }

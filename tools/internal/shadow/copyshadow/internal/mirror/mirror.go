@@ -61,8 +61,9 @@ type Mirror struct {
 	mu     sync.Mutex // guards the fields below while files are copied
 	clock  shadow.Clock
 	leaks  map[string]bool
-	built  bool // this update brought build output from the source
-	crates bool // and some of it was cargo's
+	links  []string // those that this update pointed elsewhere
+	built  bool     // this update brought build output from the source
+	crates bool     // and some of it was cargo's
 }
 
 // New makes an empty copy.
@@ -139,7 +140,20 @@ func (m *Mirror) Drift() (files []string) {
 
 // Written lists what has changed in the copy since the last update, parents first.
 func (m *Mirror) Written() []track.Change {
-	return slices.DeleteFunc(m.copy.Scan(), func(change track.Change) bool { return !change.Certain() })
+	var written []track.Change
+	for again := true; again; {
+		again = false
+		for _, change := range m.copy.Scan() {
+			if change.Certain() {
+				written = append(written, change)
+			}
+			// A folder that the command locked hides what it wrote there.
+			if mode := change.After.Mode.Perm(); change.After.IsDir() && mode&0o700 != 0o700 {
+				again = m.to.Chmod(change.Path, mode|0o700) == nil || again
+			}
+		}
+	}
+	return written
 }
 
 // Update brings the copy into line with the source and the view. One that fails can be tried again.

@@ -203,6 +203,18 @@ func TestOnlyWhatDiffersGetsANewTime(t *testing.T) {
 	}
 }
 
+func TestWhatAChangedLinkLeadsToGetsANewTime(t *testing.T) {
+	f := newFixture(t, true, "a", "dir/b", "c")
+	f.must(os.Symlink("a", filepath.Join(f.Source, "link")))
+	f.update()
+	began := time.Now()
+	f.update(workspace.Content{Path: "link", Type: workspace.Symlink, Data: []byte("dir")})
+	f.update()
+	if f.modified("dir/b").Before(began) || f.modified("a").Before(began) || f.modified("c").After(began) {
+		t.Errorf("a is dated %v, dir/b %v and c %v", f.modified("a"), f.modified("dir/b"), f.modified("c"))
+	}
+}
+
 func TestKeptOutputYieldsToTheSource(t *testing.T) {
 	f := newFixture(t, true, "a")
 	f.update(file("a", "staged"))

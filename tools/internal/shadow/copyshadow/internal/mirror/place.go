@@ -125,6 +125,7 @@ func (u *update) write(at folder, want item, content body) error {
 
 func (u *update) placeLink(at folder, want item) (err error) {
 	base, target := path.Base(want.Path), string(want.Data)
+	previous, _ := at.to.Readlink(base) // empty if it was no link
 	if err := removeIfThere(at.to, base); err != nil {
 		return err
 	}
@@ -136,7 +137,13 @@ func (u *update) placeLink(at folder, want item) (err error) {
 			return nil // it is a link no longer, which the next update hears of
 		}
 	}
-	return at.to.Symlink(u.Moves.Link(filepath.Join(u.Source, want.Path), target), base)
+	target = u.Moves.Link(filepath.Join(u.Source, want.Path), target)
+	if target != previous && (u.filled || want.staged) && !u.Exact && !u.view.Generated(want.Path) {
+		u.mu.Lock()
+		u.links = append(u.links, want.Path)
+		u.mu.Unlock()
+	}
+	return at.to.Symlink(target, base)
 }
 
 // canClone tries a reflink of one file.

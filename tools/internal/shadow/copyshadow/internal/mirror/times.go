@@ -4,9 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"tenon/tools/internal/shadow"
 	"tenon/tools/internal/shadow/copyshadow/internal/relocate"
 	"tenon/tools/internal/shadow/copyshadow/internal/track"
 	"tenon/workspace"
@@ -44,9 +47,13 @@ func (u *update) timeFor(want item, size int64, generated, compiledForSource boo
 }
 
 // outdateBuilds makes sources newer than build output that has come from the source tree. That output knows
-// nothing of the overrides, and cargo's has the source's path compiled in.
+// nothing of the overrides, and cargo's has the source's path compiled in. It also dates what a changed link now
+// leads to, since build tools look at the target's time.
 func (u *update) outdateBuilds() error {
 	var sources []string
+	for _, link := range u.links {
+		sources = append(sources, u.behind(link)...)
+	}
 	if u.built && u.filled {
 		for name, content := range u.overrides {
 			if content.Type == workspace.Regular {
@@ -70,8 +77,19 @@ func (u *update) outdateBuilds() error {
 			return err
 		}
 	}
-	u.built, u.crates = false, false
+	u.built, u.crates, u.links = false, false, nil
 	return nil
+}
+
+// behind lists the copy's source files to which a link leads.
+func (u *update) behind(link string) []string {
+	target, inside := shadow.Within(u.Dir, shadow.RealPath(filepath.Join(u.Dir, link)))
+	if !inside {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat([]string{target}, u.source.Below(target), u.copy.Below(target)), func(name string) bool {
+		return u.wanted(name).Type != workspace.Regular || u.view.Generated(name)
+	})
 }
 
 // Redate gives the present time to a file that a command wrote, if the time that it has would hide the change
@@ -79,6 +97,9 @@ func (u *update) outdateBuilds() error {
 func (m *Mirror) Redate(change track.Change) {
 	m.remember(change.Path, change.Before)
 	after := change.After
+	if after.IsLink() && change.Before.Exists() && !m.Exact {
+		m.links = append(m.links, change.Path)
+	}
 	if !after.IsFile() || after.Size == change.Before.Size && after.ModTime == change.Before.ModTime && after.Mode != change.Before.Mode {
 		return
 	}
