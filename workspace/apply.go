@@ -65,6 +65,7 @@ func (c *Changeset) Undo(ctx context.Context) (Applied, error) {
 }
 
 func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (Applied, error) {
+	defer c.w.rest()
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	unlock, err := c.w.engine.Lock(ctx)
@@ -101,10 +102,10 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (App
 func (c *Changeset) prepare(choose func(*turn) error) (*turn, Applied, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.released {
-		return nil, Applied{}, Errorf(Failed, "changeset %s has been closed", c.id)
-	}
 	t := &turn{base: c.refresh()}
+	if c.away != nil {
+		return nil, Applied{}, c.away
+	}
 	err := choose(t)
 	if err == nil {
 		err = c.plan(t)
@@ -197,6 +198,7 @@ func (c *Changeset) buryUndone() {
 
 // Reject drops the given hunks (all for nil) and returns how many there were.
 func (c *Changeset) Reject(hunkIDs []string) (count int, err error) {
+	defer c.w.rest()
 	err = c.change(func(*layer.Tree) error {
 		chosen, err := c.choose(hunkIDs)
 		if err != nil {

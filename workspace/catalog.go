@@ -5,76 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"tenon/workspace/internal/hunks"
-	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
-
-// A resolved changeset is pruned when it is older than keepFor, or when newer ones take keepBytes.
-const (
-	keepFor   = 30 * 24 * time.Hour
-	keepBytes = 512 << 20
-)
-
-// NewChangeset makes an empty changeset. It is stored once it is used, or by Keep.
-func (w *Workspace) NewChangeset(title string) *Changeset {
-	now := time.Now()
-	c := &Changeset{w: w, id: store.NewID(), state: staging.New(), record: store.Record{Title: title, Created: now, Updated: now}}
-	w.hold(c)
-	return c
-}
-
-func (w *Workspace) hold(c *Changeset) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.held[c.id] = c
-}
-
-func (w *Workspace) holds(id string) *Changeset {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.held[id]
-}
-
-// Held returns the changesets that this workspace holds. It is cheap enough for every keystroke.
-func (w *Workspace) Held() []*Changeset {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.SortedFunc(maps.Values(w.held), func(a, b *Changeset) int { return strings.Compare(a.id, b.id) })
-}
-
-// Changeset takes hold of a changeset. The error wraps ErrUnknownID, or is Failed when another live server holds it.
-func (w *Workspace) Changeset(id string) (*Changeset, error) {
-	if c := w.holds(id); c != nil {
-		return c, nil
-	}
-	w.taking.Lock()
-	defer w.taking.Unlock()
-	if c := w.holds(id); c != nil {
-		return c, nil
-	}
-	holding, err := w.store.Hold(id)
-	if err != nil {
-		return nil, w.unusable(id, err)
-	}
-	w.engine.Recover() // its last owner may have died in an apply
-	c, err := w.load(id, func(store.Record) bool { return true })
-	if errors.Is(err, store.ErrDamaged) {
-		return nil, w.setAside(id, holding, err)
-	} else if err != nil {
-		holding.Release()
-		return nil, w.unusable(id, err)
-	}
-	c.holding = holding
-	c.noteStored()
-	w.hold(c)
-	return c, nil
-}
 
 // load reads a changeset without taking hold of it. It returns nil if its record isn't wanted.
 func (w *Workspace) load(id string, wanted func(store.Record) bool) (*Changeset, error) {
@@ -195,46 +131,4 @@ func (c *Changeset) summary() Summary {
 		s.CanUndo, s.applied = true, c.record.Applies[n-1].Time
 	}
 	return s
-}
-
-// prune removes resolved changesets that are too old, and the oldest of those that exceed budget, bar the newest.
-func (w *Workspace) prune(now time.Time, budget int64) {
-	type usage struct {
-		id      string
-		size    int64
-		updated time.Time
-	}
-	var resolved []usage
-	for _, id := range w.store.IDs() {
-		if updated, ok := w.resolvedSince(id, now); ok {
-			size, _ := w.store.Usage(id)
-			resolved = append(resolved, usage{id, size, updated})
-		}
-	}
-	slices.SortFunc(resolved, func(a, b usage) int { return b.updated.Compare(a.updated) })
-	for i, u := range resolved {
-		if budget -= u.size; now.Sub(u.updated) <= keepFor && (budget >= 0 || i == 0) || w.store.Held(u.id) {
-			continue
-		}
-		if holding, err := w.store.Hold(u.id); err == nil {
-			if updated, ok := w.resolvedSince(u.id, now); !ok || updated.After(u.updated) {
-				holding.Release() // another server used it just now
-			} else if err := holding.Remove(); err != nil {
-				w.options.Log.Warn("pruning a changeset", "id", u.id, "error", err)
-			}
-		}
-	}
-}
-
-// resolvedSince returns when a stored changeset was last used, and whether it has no unresolved hunks.
-func (w *Workspace) resolvedSince(id string, now time.Time) (updated time.Time, resolved bool) {
-	if _, err := w.store.Read(id); errors.Is(err, fs.ErrNotExist) {
-		_, updated = w.store.Usage(id) // a crash came before its first record
-		return updated, now.Sub(updated) > keepFor
-	}
-	c := w.peek(id, func(r store.Record) bool {
-		updated, resolved = r.Updated, !r.Unresolved
-		return r.Unresolved && now.Sub(updated) > keepFor // the person may have saved or made its edits since
-	})
-	return updated, resolved || c != nil && c.summary().Hunks == 0
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,35 @@ func TestOnlyResolvedChangesetsArePruned(t *testing.T) {
 	wantKept(1)
 	d.prune(time.Now().Add(2*keepFor), keepBytes)
 	wantKept(0)
+}
+
+func TestOldResolvedChangesetsAreLetGoAndStillWork(t *testing.T) {
+	d := newDesk(t, tree{"unresolved": "one\n", "unsaved": "one\n"})
+	d.open("unsaved")
+	unresolved, unsaved := d.replace(nil, "unresolved", "one", "two"), d.replace(nil, "unsaved", "one", "two")
+	d.accept(unsaved)
+	var resolved []*Changeset
+	for i := range keepAwake + 3 {
+		resolved = append(resolved, d.NewChangeset("test"))
+		d.write(resolved[i], fmt.Sprint(i), "new\n")
+		d.accept(resolved[i])
+	}
+	if held := d.Held(); len(held) != keepAwake+2 || !slices.Contains(held, unresolved) || !slices.Contains(held, unsaved) {
+		t.Fatalf("%d changesets are held", len(held))
+	}
+	d.undo(resolved[0])
+	d.wantHunks(resolved[0], "p")
+	if again, err := d.Changeset(resolved[1].ID()); again != resolved[1] || again.Revision() != 1 {
+		t.Fatalf("taking it again gives %p, %v", again, err)
+	}
+
+	other := d.second()
+	taken, err := other.Changeset(resolved[2].ID())
+	d.must(err)
+	other.undo(taken)
+	d.fails(errOf(resolved[2].Write("f", "", nil)), Failed, "another running Tenon")
+	d.must(other.Close())
+	d.wantHunks(resolved[2], "p")
 }
 
 func TestBlobsThatNoHunkNeedsAreRemoved(t *testing.T) {

@@ -21,6 +21,7 @@ type Changeset struct {
 	w     *Workspace
 	id    string
 	watch atomic.Pointer[watch]
+	used  atomic.Int64 // orders changesets by their last use
 
 	// writing is held for the whole of a change, and is taken before mu.
 	writing sync.Mutex
@@ -32,14 +33,16 @@ type Changeset struct {
 	stored   string         // state.Outline as of the last save
 	applying *layer.Tree    // during an apply, the layers from before it, which reads see until it is over
 	noted    *time.Timer    // set while a note is waiting to be stored
-	released bool
+	away     error          // why it can't be used: it is closed, or is asleep and hasn't been woken
+	asleep   bool           // let go of, until wake
 	differ   review.Differ
 }
 
-// watch says which buffers matter to how a changeset looks.
+// watch is what can be known of a changeset without its lock: above all, which buffers matter to how it looks.
 type watch struct {
 	paths      []string
 	everything bool // any typing can make its tests stale
+	resolved   bool
 }
 
 // ID names the changeset, across restarts too.
@@ -49,6 +52,7 @@ func (c *Changeset) ID() string { return c.id }
 func (c *Changeset) Revision() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.wake()
 	return c.record.Revision
 }
 
@@ -66,10 +70,10 @@ func (c *Changeset) Keep(taskID string) error {
 func (c *Changeset) Discard() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holding != nil || c.released {
+	if c.holding != nil || c.away != nil {
 		return false
 	}
-	c.released = true
+	c.away = errClosed
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
 	delete(c.w.held, c.id)
@@ -118,7 +122,7 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 		return c.applying
 	}
 	base := c.w.lower().Frozen()
-	if c.released {
+	if c.wake(); c.away != nil {
 		return base
 	}
 	rebase(base)
@@ -155,14 +159,16 @@ func (c *Changeset) stage(mutate func(base *layer.Tree) error) error {
 func (c *Changeset) note(mutate func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if mutate(); c.holding == nil || c.released {
+	c.wake()
+	c.use()
+	if mutate(); c.holding == nil || c.away != nil {
 		return
 	}
 	if c.notify(); c.noted == nil {
 		c.noted = time.AfterFunc(noteDelay, func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			if c.noted != nil && !c.released {
+			if c.noted != nil && c.away == nil {
 				c.saveOrReport(c.refresh())
 			}
 		})
@@ -171,9 +177,10 @@ func (c *Changeset) note(mutate func()) {
 
 // commit needs both locks. mutate may append to the record's lists or replace them, but not write to their elements.
 func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) error {
-	if c.released {
-		return Errorf(Failed, "changeset %s has been closed", c.id)
+	if c.away != nil {
+		return c.away
 	}
+	c.use()
 	record, state := c.record, c.state.Only(staging.All)
 	err := mutate(base)
 	if err == nil && len(c.state.Touched()) > 0 {
@@ -213,8 +220,7 @@ func (c *Changeset) save(base *layer.Tree) error {
 		c.noted.Stop()
 		c.noted = nil
 	}
-	c.record.Unresolved = c.state.Count(staging.Unapplied) > 0 ||
-		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return base.Covers(name) && base.Lower(name).Unsaved() })
+	c.record.Unresolved = c.unresolved(base)
 	c.record.Undoable = time.Time{}
 	if n := c.state.LatestApply(); n > 0 {
 		c.record.Undoable = c.record.Applies[n-1].Time
@@ -226,10 +232,16 @@ func (c *Changeset) save(base *layer.Tree) error {
 	return nil
 }
 
+// unresolved counts hunks in a buffer that isn't saved too, since closing it would make them pending again.
+func (c *Changeset) unresolved(base *layer.Tree) bool {
+	return c.state.Count(staging.Unapplied) > 0 ||
+		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return base.Covers(name) && base.Lower(name).Unsaved() })
+}
+
 func (c *Changeset) noteStored() {
 	c.stored = c.state.Outline()
 	tested := slices.ContainsFunc(c.record.Checks, func(check store.Check) bool { return check.IsTest })
-	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved})
+	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved, c.state.Count(staging.Unapplied) == 0})
 }
 
 func (c *Changeset) notify() {
@@ -244,12 +256,12 @@ func (c *Changeset) release() (err error) {
 	defer c.writing.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holding != nil && !c.released {
+	if c.holding != nil && c.away == nil {
 		if c.record.Unresolved || c.noted != nil {
 			err = c.save(c.refresh())
 		}
 		c.holding.Release()
 	}
-	c.released = true
+	c.away = errClosed
 	return err
 }

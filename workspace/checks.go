@@ -187,7 +187,7 @@ type evidence struct {
 }
 
 func (c *Changeset) evidence(base *layer.Tree) evidence {
-	if len(c.record.Checks) == 0 || c.released {
+	if len(c.record.Checks) == 0 || c.away != nil {
 		return evidence{}
 	}
 	return evidence{c.record.Checks, c.view(base, staging.All)}

@@ -73,7 +73,7 @@ func (d *desk) second() *desk {
 func (d *desk) crash(c *Changeset) *Changeset {
 	d.t.Helper()
 	for _, held := range d.Held() {
-		if held.released = true; held.holding != nil {
+		if held.away = errClosed; held.holding != nil {
 			held.holding.Release()
 		}
 	}

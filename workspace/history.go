@@ -21,6 +21,9 @@ type Decision = store.Decision
 func (c *Changeset) Decisions(since int) ([]Decision, int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.wake(); c.away != nil {
+		return nil, since
+	}
 	all := c.record.Decisions
 	return slices.Clone(all[min(max(since, 0), len(all)):]), len(all)
 }

@@ -52,9 +52,9 @@ func (c *Changeset) Snapshot(ctx context.Context) Snapshot {
 func (c *Changeset) render() (Snapshot, evidence) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := Snapshot{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision}
 	base := c.refresh()
-	if c.released {
+	s := Snapshot{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision}
+	if c.away != nil {
 		return s, evidence{}
 	}
 	changes := c.state.Pending(base, staging.All)
@@ -68,7 +68,7 @@ func (c *Changeset) File(path string) (File, bool) {
 	name, inside := c.w.BufferPath(path)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !inside || c.released || !c.state.Touches(name) {
+	if !inside || c.away != nil || !c.state.Touches(name) {
 		return File{}, false
 	}
 	base := c.refreshBy(func(base *layer.Tree) { c.state.RefreshPath(base, name) })

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"tenon/workspace/internal/apply"
 	"tenon/workspace/internal/baseline"
@@ -69,13 +70,16 @@ type Workspace struct {
 	engine    *apply.Engine
 	baselines *baseline.Keeper
 
-	taking sync.Mutex // held while a stored changeset is taken hold of
+	uses   atomic.Int64 // a clock for Changeset.used
+	pruned atomic.Int64 // when, in Unix seconds
+	closed atomic.Bool
 
 	mu        sync.Mutex // guards the rest, and is taken last
 	held      map[string]*Changeset
-	spellings map[string]string // the editor's name of each open file, to its canonical one
-	readable  []string          // from the settings
-	libraries []string          // from AddReadable
+	sleeping  map[string]weak.Pointer[Changeset] // let go of, but perhaps still in a caller's hands
+	spellings map[string]string                  // the editor's name of each open file, to its canonical one
+	readable  []string                           // from the settings
+	libraries []string                           // from AddReadable
 	problems  []string
 }
 
@@ -93,7 +97,8 @@ func Open(root string, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, Errorf(NotFound, "the workspace can't be opened: %w", err)
 	}
-	w := &Workspace{root: root, options: options, disk: &layer.Disk{Root: dir}, held: map[string]*Changeset{}, spellings: map[string]string{}}
+	w := &Workspace{root: root, options: options, disk: &layer.Disk{Root: dir},
+		held: map[string]*Changeset{}, sleeping: map[string]weak.Pointer[Changeset]{}, spellings: map[string]string{}}
 	home := realPath(options.StateHome)
 	sum := sha256.Sum256([]byte(root))
 	w.store.Dir = filepath.Join(home, "projects", fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:8]))
@@ -107,7 +112,7 @@ func Open(root string, options Options) (*Workspace, error) {
 		w.report(err.Error())
 	}
 	w.engine.Recover()
-	w.prune(time.Now(), keepBytes)
+	w.pruneIfDue()
 	return w, nil
 }
 
@@ -171,6 +176,7 @@ func (w *Workspace) folders(names []string) []string {
 
 // Close releases the workspace and the changesets that it holds.
 func (w *Workspace) Close() error {
+	w.closed.Store(true)
 	var errs []error
 	for _, c := range w.Held() {
 		errs = append(errs, c.release())
