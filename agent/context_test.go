@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"tenon/agent"
+	"tenon/agent/agenttest"
 	"tenon/tools"
 )
 
@@ -87,6 +88,21 @@ func TestAResultLargerThanTheWindowIsCutAndVouchesForNothing(t *testing.T) {
 	s.configure(func(settings *agent.Settings) { settings.ContextTokens = 20_000 })
 	equal(t, s.staged(s.complete()), "")
 	contains(t, s.model.Saw(1), "bytes cut to fit")
+}
+
+func TestAnEarlyOverflowCostsNoRule(t *testing.T) {
+	rules := strings.Repeat("Use tabs.\n", 2000)
+	s := newServer(t, files{"AGENTS.md": rules}, call("list_dir", nil), agenttest.Refuse(400, "prompt is too long"), say("Done."))
+	s.complete()
+	contains(t, s.model.Saw(-1), rules, agenttest.SummaryText)
+}
+
+func TestRulesTooLongForTheWindowAreCutWithANotice(t *testing.T) {
+	s := newServer(t, files{"AGENTS.md": strings.Repeat("Use tabs.\n", 2000)}, say("Done."))
+	s.model.Props(`{"default_generation_settings": {"n_ctx": 8192}}`)
+	s.complete()
+	contains(t, s.model.Saw(0), "bytes cut to fit")
+	contains(t, s.joined(agent.EventNotice), "AGENTS.md")
 }
 
 func TestAPromptThatCanNeverFitFails(t *testing.T) {

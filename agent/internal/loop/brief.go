@@ -15,7 +15,7 @@ import (
 
 const (
 	mostDiagnostics = 20
-	mostDecisions   = 50
+	mostDiffsQuoted = 50
 	// longestView is the most lines that view shows at once.
 	longestView = 800
 )
@@ -47,7 +47,7 @@ func (t *turn) brief(ctx context.Context) {
 	addition := history.Addition{Prompts: len(transcript.Waiting)}
 	briefing.Rules, addition.Rules = t.rules(folders, transcript.Rules)
 	briefing.Decisions, addition.Decisions = t.Changeset.Decisions(transcript.Decisions)
-	for i := mostDecisions; i < len(briefing.Decisions); i++ {
+	for i := mostDiffsQuoted; i < len(briefing.Decisions); i++ {
 		briefing.Decisions[i].Diff = ""
 	}
 	addition.Message = model.Message{Role: model.User, Text: briefing.String()}
@@ -82,7 +82,13 @@ func (t *turn) diagnostics(selected []string) []string {
 		return d.Severity == "hint" || d.Severity == "information" || t.Workspace.Private(d.Path)
 	})
 	rank := func(d tools.Diagnostic) int {
-		return slices.Index([]bool{slices.Contains(selected, d.Path), d.Severity == "error", true}, true)
+		switch {
+		case slices.Contains(selected, d.Path):
+			return 0
+		case d.Severity == "error":
+			return 1
+		}
+		return 2
 	}
 	slices.SortStableFunc(found, func(a, b tools.Diagnostic) int { return rank(a) - rank(b) })
 	var lines []string

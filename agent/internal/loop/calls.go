@@ -119,7 +119,8 @@ func (t *turn) dispatch(ctx context.Context, call model.Call, request tools.Call
 
 // answer gives the model the result of one of a reply's calls, with the rules of any folder that it first touched.
 func (t *turn) answer(j *job, calls int, warn bool) {
-	text := clip(j.result.Text, t.window.share(min(max(calls, 2), 8)*2))
+	// One result may take a quarter of the window, and several share a half.
+	text := clip(j.result.Text, t.window.share(2*min(max(calls, 2), parallelReads)))
 	if len(text) != len(j.result.Text) {
 		t.forgetSeen() // the record would vouch for lines that were cut
 	}

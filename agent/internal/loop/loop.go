@@ -2,7 +2,6 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -94,7 +93,7 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 
 func (t *turn) converse(ctx context.Context) *ending {
 	traits := t.Model.Provider.Inspect(ctx)
-	t.window.size = min(t.Model.Window, cmp.Or(max(traits.Window, 0), t.Model.Window))
+	t.window = newWindow(t.Model.Window, traits.Window)
 	if traits.NoTools {
 		t.useTextTools()
 	}

@@ -44,7 +44,9 @@ func (t *turn) propose(ctx context.Context, answer string) *ending {
 // approve asks about a plan, and ends the turn unless the person accepts it.
 func (t *turn) approve(ctx context.Context, summary, reason string) *ending {
 	if !t.Tools.Ask(ctx, tools.Question{TaskID: t.ID, Kind: tools.PlanQuestion, Summary: summary, Reason: reason}) {
-		t.tell(prompt.Declined.String())
+		if ctx.Err() == nil {
+			t.tell(prompt.Declined.String())
+		}
 		return end(event.Cancelled, "The plan was declined, and none of it was run.")
 	}
 	t.planning = false

@@ -15,26 +15,33 @@ import (
 var rulesFiles = []string{"AGENTS.md", "CLAUDE.md"}
 
 // rules reads the rules of those folders where they differ from what the model was told, with their new digests.
-// It reads the person's text: an edit that is only staged is no rule yet.
 func (t *turn) rules(folders []string, told map[string]string) ([]prompt.Rules, map[string]string) {
 	var changed []prompt.Rules
 	digests := map[string]string{}
-	view := t.Workspace.View()
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		rules, digest := prompt.Rules{Path: path.Join(folder, rulesFiles[0])}, ""
-		for _, name := range rulesFiles {
-			if document, err := view.Read(path.Join(folder, name)); err == nil {
-				rules = prompt.Rules{Path: path.Join(folder, name), Text: clip(document.Text, t.window.share(3))}
-				digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
-				break
-			}
+		rules, digest := t.rulesIn(folder)
+		if digest == told[folder] {
+			continue
 		}
-		if digest != told[folder] {
-			changed, digests[folder] = append(changed, rules), digest
+		if room := t.window.stated * model.BytesPerToken / 3; len(rules.Text) > room {
+			t.notice(rules.Path + " would take more than a third of the model's window, so its middle is left out.")
+			rules.Text = clip(rules.Text, room)
 		}
+		changed, digests[folder] = append(changed, rules), digest
 	}
 	return changed, digests
+}
+
+// rulesIn reads the person's own text, since an edit that is only staged is no rule yet. The digest is "" if there is none.
+func (t *turn) rulesIn(folder string) (rules prompt.Rules, digest string) {
+	view := t.Workspace.View()
+	for _, name := range rulesFiles {
+		if document, err := view.Read(path.Join(folder, name)); err == nil {
+			return prompt.Rules{Path: path.Join(folder, name), Text: document.Text}, fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
+		}
+	}
+	return prompt.Rules{Path: path.Join(folder, rulesFiles[0])}, ""
 }
 
 // foldersOf lists the root and every folder whose rules the model was told.

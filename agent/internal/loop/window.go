@@ -9,10 +9,18 @@ import (
 
 // window keeps track of how full the model's context is. Sizes are in tokens.
 type window struct {
-	size int
-	// surplus is how far the provider's latest count was above the estimate.
+	// stated is what the settings or the server say, and size is that or what an overflow has shown.
+	stated, size int
+	// surplus is the provider's latest count less the estimate of that request.
 	surplus int
 	warned  bool
+}
+
+func newWindow(configured, reported int) window {
+	if reported > 0 {
+		configured = min(configured, reported)
+	}
+	return window{stated: configured, size: configured}
 }
 
 // crowded reports whether to compact before sending a request.
@@ -29,15 +37,19 @@ func (w *window) crowded(request model.Request, maxOutput int) bool {
 
 // overflowed learns that the window is smaller than a request.
 func (w *window) overflowed(request model.Request) {
-	w.size = min(w.size, request.Tokens()*9/10)
+	const smallestUsable = 8192
+	w.size = min(w.size, max((request.Tokens()+w.surplus)*9/10, smallestUsable))
 }
 
 // measured learns from the provider's count of a request. It warns, once, if most of the request went unread.
 func (w *window) measured(request model.Request, usage model.Usage) (warning string) {
 	const smallestWindow = 1024
 	estimate := request.Tokens()
-	w.surplus = max(usage.Input-estimate, 0)
-	if w.warned || usage.Input < smallestWindow || usage.Input > estimate*2/5 {
+	if w.surplus = 0; usage.Input > estimate*2/5 {
+		w.surplus = usage.Input - estimate
+		return ""
+	}
+	if w.warned || usage.Input < smallestWindow {
 		return ""
 	}
 	w.warned = true
