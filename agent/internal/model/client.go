@@ -57,7 +57,7 @@ func (c *Client) Ask(ctx context.Context, request Request, listener Listener) (R
 		if !temporary || retries == c.Retries || stalls > maxStalls {
 			return Reply{}, fmt.Errorf("%s at %s: %w. %s", c.Name, c.Host, err, c.advice(err))
 		}
-		listener.Notice(fmt.Sprintf("%s: %v. Retrying in %v (%d of %d).", c.Name, err, wait.Round(100*time.Millisecond), retries+1, c.Retries))
+		listener.Notice(fmt.Sprintf("%s: %v. Retrying in %v (attempt %d).", c.Name, err, wait.Round(100*time.Millisecond), retries+2))
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
