@@ -5,7 +5,7 @@ COMMIT := $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export TENON_BINARY := $(CURDIR)/bin/tenon
 
-.PHONY: build demo test test-go test-tools lint lint-go bench soak fuzz clean
+.PHONY: build demo test test-go test-tools lint lint-go vet-macos bench soak fuzz clean
 
 build:
 	go build -ldflags '-s -w -X main.commit=$(COMMIT)' -o bin/tenon ./cmd/tenon
@@ -15,7 +15,7 @@ demo: build
 
 # The files in .ci/ add their own prerequisites to test and lint.
 test: test-go
-lint: lint-go
+lint: lint-go vet-macos
 
 test-tools:
 	@.ci/tool nvim 'nvim>=0.11'
@@ -24,12 +24,19 @@ test-tools:
 	@.ci/tool bwrap bubblewrap
 	@.ci/tool tmux tmux
 
+# Vetting is left to lint, which covers it.
 test-go: build test-tools
-	go test ./...
+	go test -vet=off -timeout 20m ./...
 
 lint-go:
 	@.ci/tool --own golangci-lint 'golangci-lint=2.12'
 	golangci-lint run --build-tags toolchains ./...
+
+# Tree-sitter needs cgo, which can't cross-compile. The model SDKs are slow to vet, and nothing above them is specific to a system.
+vet-macos:
+	export GOOS=darwin GOARCH=arm64 CGO_ENABLED=0; \
+	go vet $$(go list -e -test -f '{{or .ForTest .ImportPath}} {{.Deps}}' ./... | \
+	  awk '$$1 !~ /\.test$$/ { all[$$1] } /go-tree-sitter|openai-go/ { skip[$$1] } END { for (p in all) if (!(p in skip)) print p }')
 
 bench: build test-tools
 	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./cmd/tenon/internal/bench
