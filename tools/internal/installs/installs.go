@@ -72,13 +72,6 @@ func (r *Record) RanLive(command, cwd string) error {
 	return errors.Join(errs...)
 }
 
-// Forget drops a changeset's list.
-func (r *Record) Forget(changesetID string) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.write(changesetID, nil)
-}
-
 func fromRoot(command, cwd string) string {
 	if cwd == "" || cwd == "." {
 		return command
