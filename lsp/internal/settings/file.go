@@ -107,7 +107,7 @@ func isTooDeep(text string) bool {
 			return true
 		}
 	}
-	return strings.Count(text, "{") > most
+	return strings.Count(text, "{") > most || strings.Count(text, "[") > 10*most
 }
 
 func explainSyntax(syntax toml.ParseError, text string) string {

@@ -115,6 +115,7 @@ func TestAFileSavedInAnyOrdinaryWayReadsTheSame(t *testing.T) {
 		"model.name\u00a0= 'x'":                        "no-break space",
 		"[model]\nname = x":                            "line 2",
 		strings.Repeat("a.", 5000) + "a = 1":           "nested too deeply",
+		"a = " + strings.Repeat("[", 100_000):          "nested too deeply",
 		strings.Repeat("#", maxFile+1):                 "larger than",
 	} {
 		want(t, sources(t, saved, "", "").Merge(), Values{}, cause)

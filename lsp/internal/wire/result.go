@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,7 +49,7 @@ type Touched struct {
 
 // ResultOf renders a result for an editor.
 func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) Result {
-	result := Result{OK: r.OK(), Text: r.Text}
+	result := Result{OK: r.OK(), Text: bound(r.Text)}
 	switch data := r.Data.(type) {
 	case nil:
 	case project.Applied:
@@ -67,6 +68,15 @@ func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) Result {
 		result.Changeset = ChangesetOf(ctx, e, r.Changeset)
 	}
 	return result
+}
+
+// bound holds the text of a changeset action, which passes no dispatcher, to the envelope's limit.
+func bound(text string) string {
+	const most, notice = 64 << 10, "\n[The rest is cut. tenon/changeset/get lists every file.]"
+	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) > most {
+		return strings.ToValidUTF8(text[:most-len(notice)], "") + notice
+	}
+	return text
 }
 
 // Plain wraps a lower room's value, so that its omitempty tags mean what they do in encoding/json.
