@@ -11,6 +11,9 @@ import (
 	"tenon/workspace"
 )
 
+// minPieceBytes is the least room that a piece takes. A hit opens every file of its column, so they must be few.
+const minPieceBytes = 1 << 10
+
 // A packer fills the columns of a new segment. Small files share a column, and a large one takes several.
 type packer struct {
 	filters []*filter
@@ -36,7 +39,7 @@ func (p *packer) add(d *document, text []byte) {
 		p.folded = match.Fold(p.folded[:0], piece)
 		p.filters[len(p.filters)-1].add(p.folded)
 		d.pieces = append(d.pieces, Span{offset, len(piece), line})
-		p.filled, offset, line = p.filled+len(piece), offset+len(piece), line+bytes.Count(piece, []byte{'\n'})
+		p.filled, offset, line = p.filled+max(len(piece), minPieceBytes), offset+len(piece), line+bytes.Count(piece, []byte{'\n'})
 	}
 }
 

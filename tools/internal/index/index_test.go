@@ -102,6 +102,17 @@ func TestOnlyThePieceWithTheWordIsNominated(t *testing.T) {
 	}
 }
 
+func TestAHitAmongTinyFilesNominatesFew(t *testing.T) {
+	content := map[string]string{"needle": "needle"}
+	for n := range 200 {
+		content[fmt.Sprint("hay", n)] = "hay"
+	}
+	p := newProject(t, content)
+	if p.catchUp(); len(p.candidates("needle")) > columnBytes/minPieceBytes {
+		t.Errorf("%d files are nominated", len(p.candidates("needle")))
+	}
+}
+
 func TestAChangedFileIsNominatedUntilItIsIndexedAgain(t *testing.T) {
 	p := newProject(t, map[string]string{"a": column("alpha"), "b": column("beta"), "c": column("gamma")})
 	p.catchUp()
