@@ -49,9 +49,9 @@ func (e *fakeEditor) find(uri string, line int, title string) codeAction {
 }
 
 // choose runs the code action with a title on a line.
-func (e *fakeEditor) choose(uri string, line int, title string) string {
+func (e *fakeEditor) choose(uri string, line int, title string) {
 	e.Helper()
-	return e.call("workspace/executeCommand", e.find(uri, line, title).Command, nil)
+	e.call("workspace/executeCommand", e.find(uri, line, title).Command, nil)
 }
 
 func (e *fakeEditor) execute(command string, arguments ...any) string {

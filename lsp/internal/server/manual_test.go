@@ -43,7 +43,7 @@ func TestTheManualListsEveryMethodAndCommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.close() //nolint:errcheck // nothing ran
+	defer s.close()
 
 	methods := slices.AppendSeq([]string{MethodTaskEvent, methodChanged, editor.MethodApprove}, maps.Keys(s.handlers))
 	methods = slices.DeleteFunc(methods, func(method string) bool { return !strings.HasPrefix(method, "tenon/") })
