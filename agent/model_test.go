@@ -83,9 +83,17 @@ func TestTryModel(t *testing.T) {
 }
 
 func TestToolsGoInThePromptWhenTheServerCannotPassThemOn(t *testing.T) {
+	const noTools = `{"chat_template_caps": {"supports_tools": false}}`
 	for name, prepare := range map[string]func(*agenttest.Model){
-		"it says so when asked": func(m *agenttest.Model) { m.Props(`{"chat_template_caps": {"supports_tools": false}}`) },
-		"it refuses them":       func(m *agenttest.Model) { m.Then(agenttest.Refuse(400, "tiny:latest does not support tools")) },
+		"it says so when asked": func(m *agenttest.Model) { m.Props(noTools) },
+		"it says so once it has loaded": func(m *agenttest.Model) {
+			m.Props(agenttest.Loading)
+			m.Then(reply{Func: func(agenttest.Request) reply {
+				m.Props(noTools)
+				return say("I have no tools.")
+			}})
+		},
+		"it refuses them": func(m *agenttest.Model) { m.Then(agenttest.Refuse(400, "tiny:latest does not support tools")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			const written = `<tool_call>{"name": "view", "arguments": {"path":"a.txt"}}</tool_call>`

@@ -109,6 +109,9 @@ func (m *Model) Limit(bytes int) {
 	m.limit = bytes
 }
 
+// Loading is what Props takes for a server that can't answer yet.
+const Loading = `{"error": {"message": "Loading model"}}`
+
 // Props makes the model describe itself with the given JSON, as llama.cpp's server does.
 func (m *Model) Props(props string) {
 	m.mu.Lock()
@@ -193,6 +196,9 @@ func (m *Model) serveProps(w http.ResponseWriter, r *http.Request) {
 	if m.props == "" || r.URL.Path != "/props" {
 		http.NotFound(w, r)
 		return
+	}
+	if m.props == Loading {
+		w.WriteHeader(http.StatusServiceUnavailable)
 	}
 	_, _ = io.WriteString(w, m.props)
 }

@@ -50,6 +50,8 @@ func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 		// A summary may itself be too long for the real window, but a lone prompt can't be made shorter.
 		canShrink := summaries < secondChances && (len(request.Messages) > 1 || summaries > 0)
 		switch {
+		case err == nil && t.droppedTools(ctx, request):
+			t.count(reply.Usage)
 		case model.RefusesTools(err) && !t.textTools:
 			t.useTextTools()
 		case model.IsOverflow(err) && canShrink:

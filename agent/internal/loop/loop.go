@@ -55,9 +55,11 @@ type turn struct {
 	briefed bool
 	// textTools is set when tools go in the prompt, and calls come back as text.
 	textTools bool
-	window    window
-	repeats   repeats
-	sentBack  map[prompt.Note]int
+	// inspectAgain is set while the server has yet to say what it can do.
+	inspectAgain bool
+	window       window
+	repeats      repeats
+	sentBack     map[prompt.Note]int
 	// latestJob is the background job that a plan last started.
 	latestJob string
 	// untested says why Tenon's own run of the tests gave no verdict.
@@ -92,11 +94,7 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 }
 
 func (t *turn) converse(ctx context.Context) *ending {
-	traits := t.Model.Provider.Inspect(ctx)
-	t.window = newWindow(t.Model.Window, traits.Window)
-	if traits.NoTools {
-		t.useTextTools()
-	}
+	t.inspect(ctx)
 	for range t.MaxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil {

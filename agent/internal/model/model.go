@@ -123,6 +123,8 @@ type Provider interface {
 type Traits struct {
 	Window  int
 	NoTools bool
+	// Later is set when the server couldn't say just now, as while it loads the model.
+	Later bool
 }
 
 // BytesPerToken errs low, since code and JSON take more tokens than prose.

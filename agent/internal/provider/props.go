@@ -29,9 +29,12 @@ func (m *openaiModel) Inspect(ctx context.Context) model.Traits {
 	}
 	response, err := model.Direct.Do(request)
 	if err != nil {
-		return model.Traits{}
+		return model.Traits{Later: true}
 	}
 	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return model.Traits{Later: response.StatusCode == http.StatusServiceUnavailable}
+	}
 	var props struct {
 		Settings struct {
 			Window int `json:"n_ctx"`

@@ -1,11 +1,30 @@
 package loop
 
 import (
+	"context"
 	"strings"
 
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
 )
+
+// inspect asks the server about its window and its tools.
+func (t *turn) inspect(ctx context.Context) {
+	traits := t.Model.Provider.Inspect(ctx)
+	t.window, t.inspectAgain = newWindow(t.Model.Window, traits.Window), traits.Later
+	if traits.NoTools && !t.textTools {
+		t.useTextTools()
+	}
+}
+
+// droppedTools reports whether a server that has only now come up turns out to have ignored the request's tools.
+func (t *turn) droppedTools(ctx context.Context, request model.Request) bool {
+	if t.inspectAgain {
+		t.inspect(ctx)
+		t.inspectAgain = false
+	}
+	return t.textTools && request.Tools != nil
+}
 
 // useTextTools switches to describing the tools in the prompt, for a server that can't pass them to its model.
 func (t *turn) useTextTools() {
