@@ -2,6 +2,7 @@
 local async = require("tenon.async")
 local buffers = require("tenon.buffers")
 local changesets = require("tenon.changesets")
+local labels = require("tenon.labels")
 local message = require("tenon.message")
 local review = require("tenon.review")
 local save = require("tenon.save")
@@ -31,9 +32,13 @@ end
 ---@param found tenon.Target
 ---@return tenon.Hunk[]
 local function conflicts(found)
-  return vim.tbl_filter(function(hunk)
-    return hunk.state == "conflict"
-  end, found.hunks or {})
+  local conflicting = {}
+  for _, part in ipairs(found.hunks and { found } or found.changeset.files) do
+    for _, hunk in ipairs(part.hunks) do
+      conflicting[#conflicting + 1] = hunk.state == "conflict" and hunk or nil
+    end
+  end
+  return conflicting
 end
 
 ---@param found tenon.Target
@@ -92,10 +97,13 @@ end
 ---@param scope tenon.Scope
 function M.accept(session, scope)
   local found = target.find(session, scope)
-  if found.hunks and #conflicts(found) == #found.hunks then
+  local conflicting = #conflicts(found)
+  if conflicting == 0 then
+    decide(session, "apply", target.params(found))
+  elseif found.hunks and conflicting == #found.hunks then
     resolve(session, found)
   else
-    decide(session, "apply", target.params(found))
+    async.stop(("nothing was accepted. First :Tenon resolve %s."):format(labels.count(conflicting, "conflict")))
   end
 end
 

@@ -61,7 +61,7 @@ function Transcript:append(text, group)
     vim.api.nvim_buf_clear_namespace(buf, ns, 0, excess)
     vim.api.nvim_buf_set_lines(buf, 0, excess, true, {})
   end
-  vim.bo[buf].modifiable = false
+  vim.bo[buf].modifiable, vim.bo[buf].modified = false, false
   for _, win in ipairs(following) do
     Transcript.scroll_to_end(win)
   end

@@ -116,7 +116,12 @@ local function load(review, index)
       sides:update(changeset, file, texts, not failure)
     end)
   end
-  review.sides = Sides.open(review.session.root, review.windows, file, texts, M.write)
+  review.sides = Sides.open(review.session.root, review.windows, file, texts, {
+    write = M.write,
+    revert = function()
+      M.follow(review.session, review.id)
+    end,
+  })
   review.sides:update(changeset, file, texts, not failure)
   review.sides:go_beyond(-1, 1)
 end

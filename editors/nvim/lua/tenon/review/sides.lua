@@ -41,13 +41,24 @@ local function open_pane(root, win, name, content)
   return { win = win, buf = buf, places = {} }
 end
 
+---@param pane tenon.Pane
+---@param content string
+---@param editable boolean
+local function set_text(pane, content, editable)
+  vim.bo[pane.buf].modifiable = true
+  text.replace(pane.buf, content)
+  vim.bo[pane.buf].modifiable = editable
+  vim.bo[pane.buf].modified = false
+  vim.api.nvim_buf_clear_namespace(pane.buf, ns, 0, -1)
+end
+
 ---@param root string
 ---@param windows tenon.Layout
 ---@param file tenon.File
 ---@param texts { current: string, proposed: string }
----@param on_write fun()
+---@param on { write: fun(), revert: fun() } what :write and :edit! do on the proposed side
 ---@return tenon.Sides
-function Sides.open(root, windows, file, texts, on_write)
+function Sides.open(root, windows, file, texts, on)
   local self = setmetatable({
     path = file.path,
     current = open_pane(root, windows.current, "current/" .. (file.from or file.path), texts.current),
@@ -55,7 +66,16 @@ function Sides.open(root, windows, file, texts, on_write)
   }, Sides)
   vim.bo[self.proposed.buf].buftype = "acwrite"
   vim.bo[self.proposed.buf].modified = false
-  vim.api.nvim_create_autocmd("BufWriteCmd", { buffer = self.proposed.buf, nested = true, callback = on_write })
+  vim.api.nvim_create_autocmd("BufWriteCmd", { buffer = self.proposed.buf, nested = true, callback = on.write })
+  vim.api.nvim_create_autocmd("BufReadCmd", {
+    buffer = self.proposed.buf,
+    nested = true,
+    callback = function()
+      set_text(self.proposed, self.proposal or "", self.proposal ~= nil)
+      vim.bo.filetype = vim.bo.filetype -- :edit has turned highlighting off
+      on.revert()
+    end,
+  })
   for _, pane in ipairs({ self.current, self.proposed }) do
     vim.api.nvim_win_call(pane.win, vim.cmd.diffthis)
     vim.wo[pane.win][0].foldcolumn = "0"
@@ -74,17 +94,6 @@ end
 function Sides:edited_text()
   local content = text.of(self.proposed.buf)
   return content == "\n" and "" or content
-end
-
----@param pane tenon.Pane
----@param content string
----@param editable boolean
-local function set_text(pane, content, editable)
-  vim.bo[pane.buf].modifiable = true
-  text.replace(pane.buf, content)
-  vim.bo[pane.buf].modifiable = editable
-  vim.bo[pane.buf].modified = false
-  vim.api.nvim_buf_clear_namespace(pane.buf, ns, 0, -1)
 end
 
 ---@param pane tenon.Pane

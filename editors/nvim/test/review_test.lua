@@ -1,0 +1,118 @@
+local t = require("kit")
+
+local numbers = "one\ntwo\nthree\nfour\nfive\n"
+
+local function review()
+  t.files({ ["a.txt"] = numbers, ["b.txt"] = "b\n", ["check.sh"] = "true\n" })
+  t.setup({ task = { check = "sh check.sh" } })
+  t.open("a.txt")
+  t.task("shout %{1+1}", t.put("a.txt", "ONE\nand a half\ntwo\nthree\nfour\nFIVE\n"), t.put("b.txt", "B\n"))
+  t.tenon("review")
+  t.shows(t.proposed, "ONE")
+end
+
+local function cursor_text()
+  return vim.fn.getline(".")
+end
+
+t.case("keys step through the hunks and decide on them", function()
+  review()
+  t.equal(t.list(), "> M a.txt\n  M b.txt")
+  t.has(t.winbar("review"), "✓ passed: sh check.sh  3 hunks in 2 files  shout %{1+1}")
+  t.equal({ t.current() .. "\n", vim.wo.diff, cursor_text() }, { numbers, true, "ONE" })
+  for _, step in ipairs({ { "]c", "FIVE" }, { "]c", "B" }, { "[c", "FIVE" }, { "]f", "B" }, { "]c", "ONE" } }) do
+    t.keys(step[1])
+    t.becomes(cursor_text, step[2])
+  end
+
+  t.keys("gagr") -- the second key means the hunk that the first one moves on to
+  t.has(t.message("Applied 1 hunk"), "untested")
+  t.message("Rejected 1 hunk")
+  t.equal(t.disk("a.txt"), "ONE\nand a half\ntwo\nthree\nfour\nfive\n")
+  t.equal({ t.list(), cursor_text() }, { "> M b.txt", "B" })
+  t.keys("ga")
+  t.message("Applied 1 hunk")
+  t.equal({ t.disk("b.txt"), vim.fn.tabpagenr("$"), vim.fn.expand("%:t"), vim.wo.diff }, { "B\n", 1, "a.txt", false })
+end)
+
+t.case("the list shows and decides on whole files", function()
+  review()
+  t.keys("<C-w>kj")
+  t.becomes(t.proposed, "B")
+  t.keys("kga")
+  t.message("Applied 2 hunks to a.txt")
+  t.keys("q")
+  t.becomes(t.list, "")
+  t.has(t.status(), "1 hunk")
+end)
+
+t.case("an amended proposal is what gets accepted", function()
+  review()
+  t.keys("A, says I<Esc>:w<CR>")
+  t.message("now the proposal")
+  t.equal({ t.disk("a.txt"), vim.bo.modified }, { numbers, false })
+  t.has(t.winbar("review"), "~ stale")
+  t.keys("GA!<Esc>gA") -- with no :w
+  t.message("Applied 2 hunks")
+  t.equal(t.disk("a.txt"), "ONE, says I\nand a half\ntwo\nthree\nfour\nFIVE!\n")
+end)
+
+t.case("edits to a proposal that has moved on are neither lost nor forced", function()
+  review()
+  t.keys("A!<Esc>")
+  t.script(t.replace("a.txt", "three", "THREE"), { text = "More." })
+  t.tenon("reply more", "task completed")
+  t.keys(":w<CR>")
+  t.message("the proposal changed while you edited it")
+  t.has(t.proposed(), "ONE!")
+  t.keys(":e!<CR>")
+  t.becomes(t.proposed, "ONE\nand a half\ntwo\nTHREE\nfour\nFIVE")
+  t.equal(vim.bo.modified, false)
+end)
+
+t.case("a conflict shows both sides", function()
+  review()
+  t.keys("gTGA mine<Esc>gt")
+  t.shows(t.current, "five mine")
+  t.becomes(t.virtual, { "6+theirs:", "6+[FIVE]" })
+  t.keys("]c")
+  t.becomes(cursor_text, "five mine")
+  t.keys("gm")
+  t.answer("theirs:")
+  t.message("pending again")
+  t.equal({ cursor_text(), t.virtual() }, { "FIVE", {} })
+end)
+
+t.case("new, deleted, binary and CRLF files", function()
+  t.files({ ["crlf.txt"] = "a\r\nb\r\n", ["gone.txt"] = "gone\n", ["check.sh"] = "printf 'a\\0b' > blob.bin\n" })
+  t.task(
+    "mix",
+    t.call("bash", { command = "sh check.sh" }),
+    t.replace("crlf.txt", "b", "B"),
+    t.call("delete", { path = "gone.txt" }),
+    t.put("new.txt", "new\n")
+  )
+  t.tenon("review")
+  t.shows(t.proposed, "binary file")
+  t.equal({ t.list(), vim.bo.modifiable }, { "> A blob.bin\n  M crlf.txt\n  D gone.txt\n  A new.txt", false })
+  t.keys("ga")
+  t.message("Applied")
+  t.keys("oc<Esc>ga")
+  t.message("Applied")
+  t.equal({ t.current(), t.proposed() }, { "gone", "" })
+  t.keys("ga")
+  t.message("Applied")
+  t.keys("A!<Esc>ga")
+  t.message("Applied")
+  t.equal(vim.tbl_map(t.disk, { "blob.bin", "crlf.txt", "new.txt", "gone.txt" }), { "a\0b", "a\r\nB\r\nc\r\n", "new!\n" })
+end)
+
+t.case("closing one window closes the review", function()
+  review()
+  t.keys(":q<CR>")
+  t.becomes(function()
+    return vim.fn.tabpagenr("$")
+  end, 1)
+  t.tenon("review")
+  t.shows(t.proposed, "ONE")
+end)
