@@ -5,7 +5,8 @@ local numbers = "one\ntwo\nthree\nfour\nfive\n"
 local function shout_at_both_ends()
   t.files({
     ["a.txt"] = numbers,
-    ["check.sh"] = 'grep -q ONE a.txt && grep -q FIVE a.txt || { echo "a.txt:5: too quiet"; exit 1; }\n',
+    ["a.c"] = "",
+    ["check.sh"] = 'grep -q ONE a.txt && grep -q FIVE a.txt || { echo "a.c:5: error: too quiet"; exit 1; }\n',
   })
   t.setup({ task = { check = "sh check.sh" } })
   t.open("a.txt")
@@ -30,7 +31,7 @@ end)
 t.case("verify fills the quickfix list, and typing makes a pass stale", function()
   shout_at_both_ends()
   t.tenon("verify hunk", "✗ failed for this hunk alone")
-  t.equal(t.quickfix(), { "a.txt:5 too quiet" })
+  t.equal(t.quickfix(), { "a.c:5 too quiet" })
   t.tenon("verify", "✓ passed for the change: sh check.sh")
   t.equal(t.quickfix(), {})
   t.has(t.status(), "✓ passed")
@@ -89,7 +90,7 @@ t.case("an accept is one undo step, and keeps the cursor, marks and folds", func
   local before = "head\nlet x = 1 + tail\ngone\nkeep\nfold a\nfold b\nlast\n"
   t.files({ ["a.txt"] = before })
   t.open("a.txt")
-  t.task("edit", t.put("a.txt", "new\nhead\nlet total = 1 + tail\nkeep\nfold a\nfold b\nlast\nmore\n"))
+  t.task("edit", t.put("a.txt", "new\nhead\nlet total = 1 + tail\nkeep\nfold a!\nfold b!\nlast\nmore\n"))
   t.keys("5GzfjGmc3Gmb2GmaftA<Esc>b")
   t.tenon("accept file", "Applied")
   t.equal({ vim.fn.line("."), vim.fn.expand("<cword>") }, { 3, "tail" })

@@ -49,6 +49,7 @@ end)
 t.case("empty, CRLF and other forms keep their bytes", function()
   local forms = {
     ["empty.txt"] = { "", "filled\n", "filled\n" },
+    ["blank.txt"] = { "", "\n", "\n" },
     ["emptied.txt"] = { "full\n", "", "" },
     ["crlf.txt"] = { "a\r\nb\r\n", "a\nB\nc\n", "a\r\nB\r\nc\r\n" },
     ["mixed.txt"] = { "a\r\nb\nc\r\n", "a\nB\nc\n", "a\r\nB\nc\r\n" },
@@ -107,6 +108,16 @@ t.case("a file opened later shows its hunks, and a reload keeps them", function(
   t.keys("G")
   t.tenon("accept", "Applied")
   t.equal(t.disk("a.txt"), "zero\none\nTWO\n")
+end)
+
+t.case("a long proposed line wraps to its window", function()
+  t.files({ ["a.txt"] = "short\n" })
+  t.open("a.txt")
+  t.task("lengthen", t.replace("a.txt", "short", "short " .. ("世"):rep(45)))
+  t.equal(t.virtual(), { "1+short[ " .. ("世"):rep(37) .. "]", "1+[" .. ("世"):rep(8) .. "]" })
+  t.tenon("review")
+  t.shows(t.proposed, "世")
+  t.equal(vim.wo.wrap, true)
 end)
 
 t.case("grep sees unsaved text under each buffer's present name", function()

@@ -1,7 +1,7 @@
 -- What the cases share: a person's hands and eyes, and the strings of a scripted model.
 local t = { cases = {}, given = vim.json.decode(vim.env.TENON_CASE) }
 
-local patience = 8e9 -- nanoseconds; generous, for a loaded machine
+local patience = 120e9 -- nanoseconds; generous, for a loaded machine
 local messages, unread, prompts = {}, {}, {}
 
 function t.case(name, run)

@@ -30,10 +30,10 @@ local function write(question)
   end
   if places[approval.where] then
     local from = approval.cwd and approval.cwd ~= "." and ", from " .. approval.cwd or ""
-    out:line(("It would run %s%s."):format(places[approval.where], from))
+    out:line(("Where: %s%s."):format(places[approval.where], from))
   end
   if approval.reason ~= "" then
-    out:line(approval.reason)
+    out:line("Why: " .. approval.reason)
   end
   return first
 end

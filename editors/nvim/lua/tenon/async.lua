@@ -5,6 +5,7 @@ local M = {}
 
 ---Ends the running action, with a message unless the person already knows why.
 ---@param text? string
+---@return any never so that it can follow `or`
 function M.stop(text)
   error({ reason = text })
 end
@@ -72,6 +73,17 @@ function M.await(start)
   return vim.F.unpack_len(answer)
 end
 
+---@async
+---@param ask fun(answer: function)
+---@return any
+local function await_person(ask)
+  local answer = M.await(function(resume)
+    ask(vim.schedule_wrap(resume))
+  end)
+  vim.cmd.redraw() -- or the prompt and the next message would together need a press of Enter
+  return answer
+end
+
 ---Asks which item is meant. A dismissal ends the action.
 ---@async
 ---@generic T
@@ -80,9 +92,20 @@ end
 ---@param label fun(item: T): string
 ---@return T
 function M.select(prompt, items, label)
-  return M.await(function(resume)
-    vim.ui.select(items, { prompt = prompt, format_item = label, kind = "tenon" }, vim.schedule_wrap(resume))
+  return await_person(function(answer)
+    vim.ui.select(items, { prompt = prompt, format_item = label, kind = "tenon" }, answer)
   end) or M.stop()
+end
+
+---Like select, but takes an only item without asking.
+---@async
+---@generic T
+---@param prompt string
+---@param items T[]
+---@param label fun(item: T): string
+---@return T
+function M.choose(prompt, items, label)
+  return #items == 1 and items[1] or M.select(prompt, items, label)
 end
 
 ---Asks for a line of text. A blank one ends the action.
@@ -90,8 +113,8 @@ end
 ---@param prompt string
 ---@return string
 function M.input(prompt)
-  local text = vim.trim(M.await(function(resume)
-    vim.ui.input({ prompt = prompt }, vim.schedule_wrap(resume))
+  local text = vim.trim(await_person(function(answer)
+    vim.ui.input({ prompt = prompt }, answer)
   end) or "")
   if text == "" then
     M.stop()

@@ -62,7 +62,7 @@ end
 ---@param candidates tenon.Changeset[]
 ---@return tenon.Changeset
 function M.choose(candidates)
-  return #candidates == 1 and candidates[1] or async.select("Which change?", candidates, labels.changeset)
+  return async.choose("Which change?", candidates, labels.changeset)
 end
 
 ---The only pending changeset, or the one that the person picks.

@@ -3,12 +3,10 @@ local buffers = require("tenon.buffers")
 local labels = require("tenon.labels")
 local places = require("tenon.places")
 local text = require("tenon.text")
+local virtual = require("tenon.virtual")
 local words = require("tenon.words")
 
 local M = {}
-
----A longer proposal is cut short, and left to the review.
-local most_lines = 200
 
 ---What each buffer shows: its hunks, by the extmark that follows each as the person types.
 ---@alias tenon.Drawing table<integer, table<integer, tenon.Place>>
@@ -20,20 +18,6 @@ local drawings = setmetatable({}, { __mode = "k" })
 ---@return integer
 local function namespace(session)
   return vim.api.nvim_create_namespace("tenon.inline " .. session.root)
-end
-
----@param lines string[]
----@param spans tenon.Spans
----@return tenon.Chunk[][]
-local function virtual_lines(lines, spans)
-  local shown = {}
-  for n = 1, math.min(#lines, most_lines) do
-    shown[n] = words.virtual_line(lines[n], spans[n])
-  end
-  if #lines > most_lines then
-    table.insert(shown, { { ("… and %d more: see :Tenon review"):format(#lines - most_lines), "TenonMuted" } })
-  end
-  return shown
 end
 
 ---Neovim shows virtual lines above the first line only when it is scrolled up to them.
@@ -66,7 +50,7 @@ local function draw_lines(buf, ns, place)
       highlight(place.first + n - 1, span[1], span[2], "TenonDeleteWord", 201)
     end
   end
-  local shown, above = virtual_lines(new, added), place.stop == 0
+  local shown, above = virtual.lines(buf, new, added), place.stop == 0
   local row = math.max(math.min(place.stop, vim.api.nvim_buf_line_count(buf)) - 1, 0)
   vim.api.nvim_buf_set_extmark(buf, ns, row, 0, { virt_lines = shown, virt_lines_above = above })
   if above then
@@ -112,9 +96,11 @@ function M.draw(session)
   for _, changeset in vim.spairs(session.changesets) do
     for _, file in ipairs(changeset.files) do
       local buf = open[file.fromUri or file.uri]
-      for _, place in ipairs(buf and places.current(changeset, file) or {}) do
-        drawing[buf] = drawing[buf] or {}
-        drawing[buf][draw_hunk(buf, ns, place)] = place
+      if buf then
+        drawing[buf], vim.b[buf].tenon_width = drawing[buf] or {}, virtual.width(buf)
+        for _, place in ipairs(places.current(changeset, file)) do
+          drawing[buf][draw_hunk(buf, ns, place)] = place
+        end
       end
     end
   end
@@ -136,15 +122,19 @@ function M.places(session, buf)
   return shown
 end
 
----Draws in each buffer as it opens.
+---Draws again when a buffer with hunks gets a window, or a window of another width.
 ---@param session tenon.Session
 ---@param group integer
 function M.watch(session, group)
-  vim.api.nvim_create_autocmd("BufWinEnter", {
+  vim.api.nvim_create_autocmd({ "BufWinEnter", "WinResized" }, {
     group = group,
     callback = function(event)
-      local drawing = drawings[session]
-      if drawing and session.client.attached_buffers[event.buf] and not drawing[event.buf] then
+      local drawing = drawings[session] or {}
+      local due = next(session.changesets) and session.client.attached_buffers[event.buf] and not drawing[event.buf]
+      for buf in pairs(drawing) do
+        due = due or vim.api.nvim_buf_is_valid(buf) and vim.b[buf].tenon_width ~= virtual.width(buf)
+      end
+      if due then
         M.draw(session)
       end
     end,

@@ -1,6 +1,7 @@
 -- One running server, and what the plugin knows of its project.
 local async = require("tenon.async")
 local config = require("tenon.config")
+local text = require("tenon.text")
 
 ---@class tenon.Hooks
 ---@field handlers table<string, fun(session: tenon.Session, params: any): any> for the server's messages, by method
@@ -72,19 +73,26 @@ function Session:exited(code, signal)
   end
 end
 
----Keeps a copy of each document that is sent. An edit is checked against it, since Neovim's versions can repeat.
+---Keeps a copy of each document on its way to the server. An edit is checked against that, since Neovim's versions
+---can repeat. It also mends the text of an empty buffer, which Neovim gives as one newline.
 ---@private
 ---@param method string
 ---@param params table
+---@return table params to send
 function Session:record(method, params)
   local document = params and params.textDocument
-  if method == "textDocument/didOpen" then
-    self.documents[document.uri] = { version = document.version, text = document.text }
-  elseif method == "textDocument/didChange" then
-    self.documents[document.uri] = { version = document.version, text = params.contentChanges[1].text }
-  elseif method == "textDocument/didClose" then
+  if method == "textDocument/didClose" then
     self.documents[document.uri] = nil
+  elseif method == "textDocument/didOpen" or method == "textDocument/didChange" then
+    local content = document.text or params.contentChanges[1].text
+    if #content <= 2 and text.is_empty(vim.uri_to_bufnr(document.uri)) then
+      content, params = "", vim.deepcopy(params) -- other servers share the original
+      local holder = document.text and params.textDocument or params.contentChanges[1]
+      holder.text = content
+    end
+    self.documents[document.uri] = { version = document.version, text = content }
   end
+  return params
 end
 
 ---@private
@@ -101,8 +109,7 @@ function Session:connect(command, dispatchers)
   local rpc = vim.lsp.rpc.start(command, vim.tbl_extend("force", dispatchers, { on_exit = on_exit }), { cwd = self.root })
   local notify = rpc.notify
   rpc.notify = function(method, params)
-    self:record(method, params)
-    return notify(method, params)
+    return notify(method, self:record(method, params))
   end
   return rpc
 end
@@ -134,7 +141,7 @@ function Session:client_config(command)
       experimental = { tenon = { approve = true, review = true } },
     },
     -- Neovim's incremental changes go wrong at the end of a file that lacks a final newline.
-    flags = { allow_incremental_sync = false, debounce_text_changes = 150, exit_timeout = false },
+    flags = { allow_incremental_sync = false },
     handlers = handlers,
     commands = commands,
   }

@@ -54,9 +54,8 @@ end
 ---@param event tenon.Event
 local function finish(session, task, event)
   approvals.withdraw(session, task.transcript)
-  if task.changeset_id then
-    changesets.refresh(session, task.changeset_id)
-  end
+  task.changeset_id = task.changeset_id or session:request("tenon/task/get", { taskId = task.id }).changesetId
+  changesets.refresh(session, task.changeset_id)
   local changeset = session.changesets[task.changeset_id]
   for _, check in ipairs(changeset and changeset.tested == "failed" and changeset.checks or {}) do
     if check.current and check.exitCode ~= 0 and check.command == changeset.testCommand then
@@ -64,7 +63,7 @@ local function finish(session, task, event)
     end
   end
   local pending = changeset and (" %s to see in :Tenon review"):format(labels.size(changeset.files)) or ""
-  if panel.shown() ~= task.transcript or changeset then
+  if panel.shown() ~= task.transcript or changeset or event.status == "failed" then
     local show = event.status == "failed" and message.warn or message.info
     show(("task %s.%s"):format(event.status == "limit" and "stopped" or event.status, pending))
   end
@@ -235,10 +234,10 @@ function M.cancel(session)
   elseif #running == 0 then
     async.stop("nothing is running.")
   end
-  local chosen = #running == 1 and running[1]
-    or async.select("Cancel which?", running, function(work)
-      return labels.brief(work.title, 70)
-    end)
+  ---@type tenon.Run|tenon.Task
+  local chosen = async.choose("Cancel which?", running, function(work)
+    return labels.brief(work.title, 70)
+  end)
   if session.tasks[chosen.id] then
     session:request("tenon/task/cancel", { taskId = chosen.id })
   else

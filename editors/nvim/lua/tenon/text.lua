@@ -34,9 +34,20 @@ function M.lines(content, fileformat)
   return lines, ended
 end
 
+---Whether a buffer has no lines. It shows one empty line then, just as it does for a file of one newline.
 ---@param buf integer
----@return string text as Neovim sends it to a server
+---@return boolean
+function M.is_empty(buf)
+  return vim.deep_equal(vim.api.nvim_buf_get_lines(buf, 0, 2, false), { "" })
+    and vim.api.nvim_buf_call(buf, vim.fn.wordcount).bytes == 0
+end
+
+---@param buf integer
+---@return string
 function M.of(buf)
+  if M.is_empty(buf) then
+    return ""
+  end
   local line_end = line_ends[vim.bo[buf].fileformat]
   local content = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), line_end)
   return vim.bo[buf].endofline and content .. line_end or content
@@ -61,25 +72,34 @@ function M.edited(buf, edits)
   return table.concat(parts) .. content:sub(done + 1)
 end
 
----Replaces only the middle of a line, so that a cursor or extmark on either side stays on its character.
----@param buf integer
----@param row integer
+---Where a column's character is once its line has changed.
+---@param column integer
 ---@param old string
 ---@param new string
-local function change_line(buf, row, old, new)
-  local shortest, head, tail = math.min(#old, #new), 0, 0
-  while head < shortest and old:byte(head + 1) == new:byte(head + 1) do
-    head = head + 1
+---@return integer
+local function follow_column(column, old, new)
+  local rest = old:sub(column + 1)
+  if old:sub(1, column + 1) ~= new:sub(1, column + 1) and rest ~= "" and vim.endswith(new, rest) then
+    return #new - #rest
   end
-  while head + tail < shortest and old:byte(-tail - 1) == new:byte(-tail - 1) do
-    tail = tail + 1
+  return column
+end
+
+---Changes a line in place. In Neovim 0.11 the API's functions would drop its marks, and any fold that ends on it.
+---@param buf integer
+---@param line integer from 1
+---@param old string
+---@param new string
+local function change_line(buf, line, old, new)
+  local columns = {}
+  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+    local cursor = vim.api.nvim_win_get_cursor(win)
+    columns[win] = cursor[1] == line and follow_column(cursor[2], old, new) or nil
   end
-  -- Other servers are told of the change, and can't take half a character.
-  head = head < #old and head + vim.str_utf_start(old, head + 1) or head
-  while tail > 0 and vim.str_utf_start(old, #old - tail + 1) ~= 0 do
-    tail = tail - 1
+  assert(vim.fn.setbufline(buf, line, (new:gsub("%z", "\n"))) == 0, "the buffer can't be changed just now")
+  for win, column in pairs(columns) do
+    vim.api.nvim_win_set_cursor(win, { line, column })
   end
-  vim.api.nvim_buf_set_text(buf, row, head, row, #old - tail, { new:sub(head + 1, #new - tail) })
 end
 
 ---Deletes lines. Their marks go to the line that follows, where Neovim would drop them.
@@ -111,6 +131,9 @@ function M.replace(buf, content)
   local old = vim.api.nvim_buf_get_lines(buf, 0, -1, true)
   local new, ended = M.lines(content, vim.bo[buf].fileformat)
   end_undo_step(buf)
+  if #new > 0 and M.is_empty(buf) then
+    vim.api.nvim_buf_set_lines(buf, 0, -1, true, old) -- the line that it shows becomes a real one
+  end
   for change in vim.iter(M.diff(old, new, 60)):rev() do
     local paired = math.min(change.removed, change.added)
     local rest = change.old + paired
@@ -121,7 +144,7 @@ function M.replace(buf, content)
       vim.api.nvim_buf_set_lines(buf, rest, rest, true, added)
     end
     for n = paired, 1, -1 do
-      change_line(buf, change.old + n - 1, old[change.old + n], new[change.new + n])
+      change_line(buf, change.old + n, old[change.old + n], new[change.new + n])
     end
   end
   if vim.bo[buf].endofline ~= ended then

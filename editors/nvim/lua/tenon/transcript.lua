@@ -71,6 +71,7 @@ end
 function Transcript.scroll_to_end(win)
   vim.api.nvim_win_call(win, function()
     vim.fn.cursor(vim.fn.line("$"), vim.v.maxcol)
+    vim.fn.winline() -- scrolls to the cursor, which Neovim does by itself only in the current window
   end)
 end
 

@@ -24,15 +24,17 @@ local function split(lines)
   return words, places
 end
 
+---Marks a word. Changed words with only spaces between them make one span.
 ---@param spans tenon.Spans
+---@param lines string[]
 ---@param place { line: integer, from: integer }
 ---@param word string
-local function add(spans, place, word)
+local function add(spans, lines, place, word)
   local line = spans[place.line] or {}
   local last = line[#line]
-  if last and last[2] == place.from then
+  if last and not lines[place.line]:sub(last[2] + 1, place.from):find("%S") then
     last[2] = place.from + #word
-  elseif word:find("%S") or place.from > 0 then
+  else
     table.insert(line, { place.from, place.from + #word })
   end
   spans[place.line] = line
@@ -51,28 +53,13 @@ function M.changed(old, new)
   end
   for _, change in ipairs(text.diff(old_words, new_words)) do
     for n = change.old + 1, change.old + change.removed do
-      add(removed, old_places[n], old_words[n])
+      add(removed, old, old_places[n], old_words[n])
     end
     for n = change.new + 1, change.new + change.added do
-      add(added, new_places[n], new_words[n])
+      add(added, new, new_places[n], new_words[n])
     end
   end
   return removed, added
-end
-
----Highlights a line for display as a virtual one, padded so that its colour fills the window.
----@param line string
----@param spans? [integer, integer][]
----@return tenon.Chunk[]
-function M.virtual_line(line, spans)
-  local chunks, done = {}, 0
-  for _, span in ipairs(spans or {}) do
-    table.insert(chunks, { line:sub(done + 1, span[1]), "TenonAdd" })
-    table.insert(chunks, { line:sub(span[1] + 1, span[2]), "TenonAddWord" })
-    done = span[2]
-  end
-  table.insert(chunks, { line:sub(done + 1) .. (" "):rep(vim.o.columns), "TenonAdd" })
-  return chunks
 end
 
 return M

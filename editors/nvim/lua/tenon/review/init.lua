@@ -7,6 +7,7 @@ local layout = require("tenon.review.layout")
 local list = require("tenon.review.list")
 local message = require("tenon.message")
 local places = require("tenon.places")
+local text = require("tenon.text")
 
 local M = {}
 
@@ -47,7 +48,7 @@ local function amend(review, force)
     async.stop("the proposal changed while you edited it. :w! replaces it with yours, and :e! drops your edits.")
   end
   local tick = vim.api.nvim_buf_get_changedtick(sides.proposed.buf)
-  params.text = sides:edited_text()
+  params.text = text.of(sides.proposed.buf)
   ---@type tenon.Result
   local result = session:request("tenon/changeset/amend", params)
   if not result.ok then
@@ -106,8 +107,12 @@ local function load(review, index)
   if active ~= review or not layout.is_whole(review.windows) then
     return
   end
+  local moved_on = vim.api.nvim_win_get_cursor(review.windows.list)[1] ~= review.index
   review.changeset, review.index = changeset, index
   list.draw(review.windows.list, changeset, index)
+  if not moved_on then -- or else the file that the person has moved to is about to be loaded
+    vim.api.nvim_win_set_cursor(review.windows.list, { index, 0 })
+  end
   texts = texts or { current = "", proposed = (file.hunks[1].note or assert(failure).message) .. "\n" }
   if sides and sides:is_edited() then
     return -- the person's edits stay until they are written
@@ -176,6 +181,16 @@ function M.follow(session, id)
   end
 end
 
+---Shows the file that the list's cursor is on. The gate must be held.
+---@async
+---@param review tenon.Review
+local function load_selected(review)
+  local index = layout.is_whole(review.windows) and vim.api.nvim_win_get_cursor(review.windows.list)[1]
+  if index and index ~= review.index then
+    load(review, index)
+  end
+end
+
 ---@param review tenon.Review
 local function bind_list(review)
   local buf = vim.api.nvim_win_get_buf(review.windows.list)
@@ -186,12 +201,7 @@ local function bind_list(review)
   vim.api.nvim_create_autocmd("CursorMoved", {
     buffer = buf,
     callback = function()
-      local index = vim.fn.line(".")
-      if index ~= review.index then
-        async.run(with_review, function()
-          load(review, index)
-        end)
-      end
+      async.run(with_review, load_selected)
     end,
   })
   vim.bo[buf].filetype = "tenon-review"
@@ -229,9 +239,7 @@ function M.places(session)
   local shown, in_list
   with_review(function(review)
     in_list = vim.api.nvim_get_current_win() == review.windows.list
-    if in_list and vim.fn.line(".") ~= review.index then
-      load(review, vim.fn.line("."))
-    end
+    load_selected(review)
     shown = review.sides and review.sides:focus().places
   end)
   return shown or async.stop(), in_list

@@ -69,7 +69,6 @@ function M.draw(win, changeset, index)
       hl_mode = "combine",
     })
   end
-  vim.api.nvim_win_set_cursor(win, { index, 0 })
   vim.wo[win][0].winbar = labels.bar(heading(changeset))
   vim.wo[win][0].statusline = labels.bar(keys.hints())
 end

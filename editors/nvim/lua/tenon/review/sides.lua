@@ -5,6 +5,7 @@ local labels = require("tenon.labels")
 local layout = require("tenon.review.layout")
 local places = require("tenon.places")
 local text = require("tenon.text")
+local virtual = require("tenon.virtual")
 local words = require("tenon.words")
 
 local ns = vim.api.nvim_create_namespace("tenon.sides")
@@ -90,12 +91,6 @@ function Sides:is_edited()
   return vim.api.nvim_buf_is_loaded(self.proposed.buf) and vim.bo[self.proposed.buf].modified
 end
 
----@return string
-function Sides:edited_text()
-  local content = text.of(self.proposed.buf)
-  return content == "\n" and "" or content
-end
-
 ---@param pane tenon.Pane
 ---@param place tenon.Place
 ---@param below tenon.Chunk[][]
@@ -116,13 +111,38 @@ function Sides:draw_conflicts()
       local theirs = text.lines(place.hunk.newText)
       local _, spans = words.changed(text.lines(place.hunk.currentText or ""), theirs)
       local key = config.keys().resolve or ":Tenon resolve"
-      local left = { { { ("conflict: %s for mine, theirs or redo"):format(key), "TenonConflict" } } }
+      local left = { { { ("conflict: %s to resolve"):format(key), "TenonConflict" } } }
       local right = { { { "theirs: " .. (place.hunk.note or #theirs == 0 and "delete these lines" or ""), "TenonConflict" } } }
-      for row, line in ipairs(theirs) do
-        left[row + 1], right[row + 1] = { { "" } }, words.virtual_line(line, spans[row])
+      for row, chunks in ipairs(virtual.lines(self.proposed.buf, theirs, spans)) do
+        left[row + 1], right[row + 1] = { { "" } }, chunks
       end
       mark_conflict(self.current, self.current.places[n], left)
       mark_conflict(self.proposed, place, right)
+    end
+  end
+end
+
+---@param pane tenon.Pane
+---@return boolean overflows whether a changed line runs past the window's edge
+local function overflows(pane)
+  local width = virtual.width(pane.buf)
+  for _, place in ipairs(pane.places) do
+    for _, line in ipairs(vim.api.nvim_buf_get_lines(pane.buf, place.first, place.stop, false)) do
+      if vim.fn.strdisplaywidth((line:gsub("%z", "^@"))) > width then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---Wrapping can put the sides out of level, so it is on only where part of a change would be out of sight.
+---@private
+function Sides:fit()
+  local wrap = overflows(self.current) or overflows(self.proposed)
+  for _, pane in ipairs({ self.current, self.proposed }) do
+    for _, option in ipairs({ "wrap", "linebreak", "breakindent" }) do
+      vim.wo[pane.win][0][option] = wrap
     end
   end
 end
@@ -137,6 +157,7 @@ function Sides:update(changeset, file, texts, is_text)
   set_text(self.current, texts.current, false)
   set_text(self.proposed, texts.proposed, is_text)
   vim.api.nvim_win_call(self.proposed.win, vim.cmd.diffupdate)
+  self:fit()
   self:draw_conflicts()
   local note = file.hunks[1].note or is_text and "edit it, and :w" or ""
   vim.wo[self.current.win][0].winbar = labels.bar({ { "Current" } })
