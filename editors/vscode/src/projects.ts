@@ -53,18 +53,26 @@ export class Projects {
   /** The project of a file, else of the active editor, else the only one, else the one that the person picks. */
   async choose(uri = vscode.window.activeTextEditor?.document.uri): Promise<Project | undefined> {
     if (this.byRoot.size === 0) throw new Error('Tenon works on a folder. Open one first.');
-    const obvious = (uri && this.containing(uri)) ?? (this.byRoot.size === 1 ? this.all[0] : undefined);
+    const obvious = this.behind(uri) ?? (this.byRoot.size === 1 ? this.all[0] : undefined);
     if (obvious) return obvious;
     const folder = await vscode.window.showWorkspaceFolderPick();
     return folder && this.at(folder.uri.toString());
   }
 
+  /** Brings the folders in use up to date. With none in use, it starts with the one that the person is in. */
   async load(): Promise<void> {
-    await Promise.all(this.all.map((project) => project.load()));
+    const inUse = this.all.filter(({ server }) => server.inUse);
+    const likely = this.behind(vscode.window.activeTextEditor?.document.uri) ?? this.all[0];
+    await Promise.all((inUse.length === 0 && likely ? [likely] : inUse).map((project) => project.load()));
   }
 
   async close(): Promise<void> {
     await Promise.all(this.all.map((project) => project.server.close()));
+  }
+
+  /** Unlike `containing`, this knows a preview by its file's path. */
+  private behind(uri: vscode.Uri | undefined): Project | undefined {
+    return uri && this.containing(vscode.Uri.file(uri.path));
   }
 
   private followFolders(): void {

@@ -88,7 +88,7 @@ export type TaskEvent = { taskId: string; seq: number } & (
   | { type: 'toolResult'; callId: string; ok: boolean; text: string }
   | { type: 'usage'; inputTokens: number; outputTokens: number; cachedTokens?: number }
   | { type: 'notice'; message: string }
-  | { type: 'done'; status: Ending; message: string; turn: number }
+  | { type: 'done'; status: Ending; message: string; turn: number; tested: Tested }
 );
 
 export interface Approval {

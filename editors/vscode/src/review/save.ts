@@ -24,7 +24,9 @@ async function whileActive(document: vscode.TextDocument, command: string): Prom
   await vscode.window.showTextDocument(document, { preview: false });
   await vscode.commands.executeCommand(command);
   if (shows(activeTab)) return;
-  const visited = vscode.window.tabGroups.activeTabGroup.tabs.find(shows);
-  if (activeTab) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  const tabsNow = vscode.window.tabGroups.activeTabGroup.tabs;
+  const visited = tabsNow.find(shows);
+  // A review closes when its last hunk is accepted.
+  if (tabsNow.some((tab) => tab.label === activeTab?.label)) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
   if (visited && !wasOpen && !document.isDirty) await vscode.window.tabGroups.close(visited, true);
 }

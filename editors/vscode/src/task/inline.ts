@@ -15,6 +15,7 @@ export function registerInlinePrompt(projects: Projects, view: TaskView): vscode
   const submit = (mode: Mode) => async ({ thread, text }: vscode.CommentReply): Promise<void> => {
     const context = contextOf(thread.uri, thread.range);
     thread.dispose();
+    controller.commentingRangeProvider = { provideCommentingRanges: () => [] };
     await view.start({ prompt: text, mode, context });
   };
 

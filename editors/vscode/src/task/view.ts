@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { confirm, inBackground, notify, setContext } from '../notify';
+import { confirm, inBackground, notify } from '../notify';
 import type { Project } from '../project';
 import type { Projects } from '../projects';
 import type { Mode, TaskEvent, TaskStart } from '../protocol';
@@ -105,9 +105,8 @@ export class TaskView implements vscode.Disposable {
       questions: this.approvals.waiting.map(({ id, folder, approval }) => ({
         ...approval, id, asker: projects.at(folder.uri.toString())?.task(approval.taskId)?.title ?? folder.name,
       })),
-      model: (shown?.project ?? projects.all[0])?.model ?? '',
+      model: (shown?.project ?? projects.all.find(({ server }) => server.inUse))?.model ?? '',
     };
-    setContext('tenon.running', task?.status === 'running');
     this.page.post({ type: 'state', state });
   }
 

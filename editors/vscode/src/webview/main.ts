@@ -29,7 +29,7 @@ const drawChange = redrawing(change, (pending: ViewState['change']) => {
   const verdict = button(`row ${tested}`, { type: 'showOutput' },
     icon(verdicts[tested].icon), element('span', '', verdicts[tested].label, testCommand && element('code', '', testCommand)));
   verdict.title = testCommand ? `Show the output of ${testCommand}` : '';
-  return [element('div', 'summary', element('span', 'size', size), verdict), button('primary', { type: 'review' }, 'Review')];
+  return [element('span', 'size', size), button('primary', { type: 'review' }, 'Review'), verdict];
 });
 
 function showState(state: ViewState): void {

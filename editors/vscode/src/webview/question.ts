@@ -4,7 +4,7 @@ import { visible } from '../wording';
 import { button, element, icon } from './dom';
 
 const kinds: Record<Approval['kind'], { heading: string; answers: [string, Decision][] }> = {
-  command: { heading: 'Allow this?', answers: [['Allow Once', 'once'], ['Always Allow', 'always'], ['Deny', 'deny']] },
+  command: { heading: 'Allow this?', answers: [['Allow Once', 'once'], ['Always', 'always'], ['Deny', 'deny']] },
   plan: { heading: 'Approve this plan?', answers: [['Approve', 'once'], ['Deny', 'deny']] },
   continue: { heading: 'Continue the plan?', answers: [['Continue', 'once'], ['Stop', 'deny']] },
 };

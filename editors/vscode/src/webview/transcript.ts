@@ -1,5 +1,5 @@
 import type { TaskEvent } from '../protocol';
-import { statuses } from '../wording';
+import { statuses, verdicts } from '../wording';
 import { button, element, icon, labelled } from './dom';
 import { renderMarkdown } from './markdown';
 import { ToolCall } from './toolcall';
@@ -47,7 +47,7 @@ export class Transcript {
         this.tokens.cached += event.cachedTokens ?? 0;
         break;
       case 'notice':
-        this.append(element('div', 'remark', icon('info'), element('span', '', event.message)));
+        this.append(element('div', 'remark', icon('info'), withCode(event.message)));
         break;
       case 'done':
         this.running.forEach((call) => call.abandon());
@@ -76,7 +76,13 @@ export class Transcript {
   }
 }
 
-function ending({ status, message, turn }: TaskEvent & { type: 'done' }): HTMLElement {
+function ending({ status, message, turn, tested }: TaskEvent & { type: 'done' }): HTMLElement {
   const rewind = labelled(button('icon rewind', { type: 'rewind', turn }, icon('discard')), `Rewind to the end of turn ${turn}`);
-  return element('div', 'remark ending', icon(statuses[status].icon), element('span', '', message || statuses[status].label), rewind);
+  const { icon: mark } = status === 'completed' && tested === 'failed' ? verdicts.failed : statuses[status];
+  return element('div', 'remark ending', icon(mark), withCode(message || statuses[status].label), rewind);
+}
+
+/** Tenon's own remarks put commands in backticks. */
+function withCode(text: string): HTMLElement {
+  return element('span', '', ...text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? element('code', '', part) : part)));
 }

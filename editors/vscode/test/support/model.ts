@@ -35,6 +35,10 @@ export class Model {
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url !== '/v1/chat/completions') {
+      response.writeHead(404).end();
+      return;
+    }
     this.requests.push({ authorization: request.headers.authorization, body: await text(request) });
     const { say, calls = [], until } = this.replies.shift() ?? { say: 'That is all.' };
     const send = (chunk: object): boolean => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
@@ -43,7 +47,7 @@ export class Model {
     await until;
     const toolCalls = calls.map(([name, args], index) => ({ index, id: `call${++this.calls}`, type: 'function', function: { name, arguments: JSON.stringify(args) } }));
     send({ choices: [{ index: 0, delta: { tool_calls: toolCalls }, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }] });
-    send({ choices: [], usage: { prompt_tokens: 1200, completion_tokens: 30 } });
+    send({ choices: [], usage: { prompt_tokens: 8000, completion_tokens: 30 } });
     response.end('data: [DONE]\n\n');
   }
 }

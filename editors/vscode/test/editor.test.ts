@@ -1,0 +1,337 @@
+// The cases share one window, in order, because starting one takes longer than any of them.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { cart, files, markup, poem, prices } from './support/files';
+import type { Reply } from './support/model';
+import { Session } from './support/session';
+import { eventually, gone, shown, type Workbench } from './support/workbench';
+
+const session = new Session();
+const { model, codeServer } = session;
+let ui: Workbench;
+let hasFailed = false;
+
+before(async () => {
+  // The copy shadow, which some machines fall back to, would ask about these.
+  ui = await session.start(files, { 'tenon.task.check': 'sh check.sh', 'tenon.shell.allow': ['sh check.sh', 'sh slow.sh'] });
+  await ui.status('Tenon').waitFor();
+});
+
+after(() => session.stop());
+
+/** A case that leaves a picture of the window if it fails, and spares the later ones their time-outs. */
+function step(name: string, run: () => Promise<void>): void {
+  test(name, async () => {
+    assert.ok(!hasFailed, 'An earlier case failed.');
+    try {
+      await run();
+    } catch (error) {
+      hasFailed = true;
+      const path = join(tmpdir(), 'tenon-vscode-failure.png');
+      await ui.page.screenshot({ path });
+      throw new Error(`The window is pictured in ${path}.`, { cause: error });
+    }
+  });
+}
+
+function replacing(path: string, ...edits: [old: string, replacement: string][]): Reply {
+  return { calls: edits.map(([old, replacement]) => ['str_replace', { path, old_str: old, new_str: replacement }]) };
+}
+
+async function propose(prompt: string, ...replies: Reply[]): Promise<void> {
+  model.script(...replies);
+  await ui.start('Edit', prompt);
+  await ui.turnEnds();
+  await ui.row(prompt).waitFor();
+}
+
+async function rejectAll(title: string): Promise<void> {
+  await ui.onRow(title, 'Reject');
+  await ui.confirm('Reject All');
+  await gone(ui.row(title));
+}
+
+const onDisk = (path: string, text: string): Promise<void> => eventually(() => assert.equal(session.onDisk(path), text));
+
+step('the first prompt, on an unsaved file, starts the server and asks for a model', async () => {
+  await ui.open('cart.py');
+  await ui.typeAfter(ui.editor('cart.py'), 'def total', '  # unsaved');
+  assert.deepEqual(await codeServer.tenonServers(), []);
+
+  model.script({ say: 'ok' }, {
+    say: 'I will **check the price** and round the `total`.',
+    ...replacing('cart.py', ['        self.items.append', '        assert price > 0\n        self.items.append'], ['sum(self.items)', 'round(sum(self.items), 2)']),
+  });
+  await ui.press('Shift+Home');
+  await ui.press('Control+Alt+k');
+  await shown(ui.page, '.review-widget .monaco-editor.focused').waitFor();
+  await ui.insert('Tidy the cart');
+  await shown(ui.page, '.review-widget .monaco-button:not(.disabled)', 'Edit').waitFor();
+  await ui.screenshot('prompt');
+  await ui.press('Control+Enter');
+
+  await ui.pickRow('Another server').waitFor();
+  await ui.screenshot('model');
+  await ui.pick('Another server');
+  await ui.answer('base URL', model.url);
+  await ui.answer("model's name", 'scripted');
+  await ui.answer('API key', 'made-up-key');
+  await ui.turnEnds();
+
+  assert.match(model.lastRequest, /def total\(self\): {2}# unsaved/);
+  assert.equal(model.requests.at(-1)?.authorization, 'Bearer made-up-key');
+  const settings = readFileSync(codeServer.settingsFile('Machine'), 'utf8');
+  assert.match(settings, /scripted/);
+  assert.doesNotMatch(settings, /made-up-key/);
+  await shown(ui.task, '.markdown strong', 'check the price').waitFor();
+  await shown(ui.task, '.tokens', '16K in · 60 out').waitFor();
+  assert.equal((await codeServer.tenonServers()).length, 1);
+});
+
+step('the diff shows a tested change while the file stays as it was', async () => {
+  await ui.status('Tests passed: sh check.sh').waitFor();
+  await ui.task.getByRole('button', { name: 'Review' }).click();
+  await ui.line(ui.editor('cart.py', 'proposed'), 'round(sum(self.items), 2)').waitFor();
+  await ui.line(ui.editor('cart.py', 'current'), '# unsaved').waitFor();
+  await ui.lens(ui.editor('cart.py', 'proposed'), 'Accept').waitFor();
+  await ui.screenshot('review');
+  assert.equal(session.onDisk('shop/cart.py'), cart);
+});
+
+step('one hunk is accepted, another rejected, and the accept undone', async () => {
+  await ui.lens(ui.editor('cart.py', 'proposed'), 'Accept').click();
+  await ui.notified('This part alone is untested');
+  await ui.line(ui.editor('cart.py', 'current'), 'assert price > 0').waitFor();
+  await ui.line(ui.editor('cart.py', 'proposed'), 'round(sum').click({ position: { x: 4, y: 8 } });
+  await ui.press('Control+Alt+n');
+  await gone(ui.tab('Review: Tidy the cart'));
+
+  const editor = ui.editor('cart.py');
+  await ui.line(editor, 'assert price > 0').waitFor();
+  await ui.line(editor, 'return sum(self.items)').waitFor();
+  await ui.unsavedTab('cart.py').waitFor();
+  assert.equal(session.onDisk('shop/cart.py'), cart);
+
+  await ui.command('Tenon: Undo Accept');
+  await gone(ui.line(editor, 'assert price > 0'));
+  await ui.line(editor, '# unsaved').waitFor();
+  await ui.onRow('Cart.add', 'Reject');
+  await gone(ui.row('Tidy the cart'));
+});
+
+step('an approval shows the command, place and reason, and is obeyed', async () => {
+  const touch = (name: string): Reply => ({ calls: [['bash', { command: `touch ${name}`, live: true }]] });
+  const answer = (name: string, label: string): Promise<void> => shown(ui.task, '.question', `touch ${name}`).getByRole('button', { name: label }).click();
+  model.script(touch('denied'), touch('once'), touch('always'), touch('always'));
+  // The workspace's own settings allow touch, which must count for nothing.
+  await ui.start('Edit', 'Leave some marks');
+  await shown(ui.task, '.question', /touch denied.*Where.*your real files.*Why.+Leave some marks/s).waitFor();
+  await ui.status('Tenon needs approval').waitFor();
+  await ui.screenshot('approval');
+  await answer('denied', 'Deny');
+  await answer('once', 'Allow Once');
+  await answer('always', 'Always');
+  await ui.turnEnds();
+  assert.throws(() => session.onDisk('shop/denied'), /ENOENT/);
+  assert.deepEqual([session.onDisk('shop/once'), session.onDisk('shop/always')], ['', '']);
+});
+
+step('markup in an answer and in a command\'s output is displayed, not run', async () => {
+  const image = `${model.url}/pixel.png`;
+  model.script(
+    { calls: [['bash', { command: 'cat markup.html' }]] },
+    { say: `${markup}\n\n![pixel](${image}) [quit](command:workbench.action.closeWindow) [script](javascript:alert(1)) <command:tenon.acceptAll>` },
+  );
+  await ui.start('Ask', 'What does <b>this</b> hold?');
+  await ui.turnEnds();
+  await shown(ui.task, 'summary', 'cat markup.html').click();
+  await shown(ui.task, '.output', markup).waitFor();
+  await shown(ui.task, '.markdown', markup).waitFor();
+  await shown(ui.task, '.markdown', '[quit](command:workbench.action.closeWindow) [script](javascript:alert(1))').waitFor();
+  await ui.screenshot('markup');
+
+  assert.equal(await ui.task.locator('main').locator('img, script, b').count(), 0);
+  assert.deepEqual(await ui.task.locator('a').evaluateAll((links) => links.map((link) => link.getAttribute('href'))), [image]);
+  assert.equal(await ui.task.locator('body').getAttribute('data-ran'), null);
+});
+
+step('an accept saves a clean file without formatting it, and is one undo step', async () => {
+  await ui.open('prices.json');
+  await propose('Raise prices', replacing('prices.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
+  await ui.onRow('"apple":10', 'Accept');
+  await onDisk('shop/prices.json', prices.replace(':1', ':10'));
+  await ui.notified('Applied 1 hunk');
+  await ui.onRow('Raise prices', 'Undo Accept');
+  await onDisk('shop/prices.json', prices);
+  await ui.notified('Undid 1 hunk');
+
+  await ui.row('"apple":10').waitFor();
+  await ui.command('Tenon: Review Changes');
+  await ui.line(ui.editor('prices.json', 'proposed'), '"kiwi":30').waitFor();
+  await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept All' }).click();
+  await onDisk('shop/prices.json', prices.replace(':1', ':10').replace(':3', ':30'));
+  await ui.notified('Applied 2 hunks');
+  await gone(ui.tab('Review: Raise prices'));
+
+  await ui.open('prices.json');
+  const editor = ui.editor('prices.json');
+  await ui.press('Control+z');
+  await ui.line(editor, '"apple":1,').waitFor();
+  await ui.line(editor, '"kiwi":3,').waitFor();
+  // An ordinary save does format, so the checks above could have failed.
+  await eventually(async () => {
+    await ui.press('Control+s');
+    assert.match(session.onDisk('shop/prices.json'), /^ +"apple": 1,$/m);
+  });
+});
+
+step('edits to the proposed side are what gets accepted', async () => {
+  await propose('Shout', replacing('amend.txt', ['two', 'TWO']));
+  await ui.row('TWO').click();
+  await ui.typeAfter(ui.editor('amend.txt', 'proposed'), 'TWO', ' and a half');
+  await ui.unsavedTab('amend.txt').waitFor();
+  await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept File' }).click();
+  await onDisk('shop/amend.txt', poem.replace('two', 'TWO and a half'));
+  await gone(ui.tab('amend.txt (Proposed)'));
+});
+
+step('previews follow typing, and a conflict offers mine, theirs or redo', async () => {
+  await ui.open('conflict.txt');
+  await propose('Count in French', replacing('conflict.txt', ['one', 'un'], ['three', 'trois'], ['five', 'cinq']));
+  await ui.row('trois').click();
+  await ui.line(ui.editor('conflict.txt', 'proposed'), 'trois').waitFor();
+  await ui.tab('conflict.txt').filter({ hasNotText: 'Proposed' }).click();
+  for (const word of ['one', 'three', 'five']) await ui.typeAfter(ui.editor('conflict.txt'), word, ` (my ${word})`);
+  await shown(ui.task, '.change', '3 conflicts').waitFor();
+  await ui.lens(ui.editor('conflict.txt'), 'Keep Mine').waitFor();
+  await ui.screenshot('conflict');
+
+  await ui.onRow('Line 1', 'Resolve Conflict');
+  await ui.pick('Keep Mine');
+  await gone(ui.row('Line 1'));
+  await ui.onRow('Line 3', 'Resolve Conflict');
+  await ui.pick('Take Theirs');
+  await ui.row('trois').waitFor();
+  model.script({ calls: [['view', { path: 'conflict.txt' }]] }, replacing('conflict.txt', ['five (my', 'cinq (my']));
+  await ui.onRow('Line 5', 'Resolve Conflict');
+  await ui.pick('Redo');
+  await ui.turnEnds(2);
+
+  await ui.row('trois').click();
+  for (const line of ['one (my one)', 'trois', 'cinq (my five)']) await ui.line(ui.editor('conflict.txt', 'proposed'), line).waitFor();
+  await rejectAll('Count in French');
+});
+
+step('a failure leads to its line, and chosen hunks can be verified alone', async () => {
+  await propose('Break it', replacing('verify.txt', ['one', 'fine'], ['four', 'WRONG']));
+  await ui.status('Tests failed: sh check.sh').click();
+  await shown(ui.page, '.monaco-editor[data-uri^="tenon-page"] .view-line', 'a wrong word').waitFor();
+  await ui.screenshot('failure');
+  await ui.row('verify.txt:4').click();
+  await ui.line(ui.editor('verify.txt', 'proposed'), 'WRONG').waitFor();
+  await ui.status('Ln 4,').waitFor();
+
+  await ui.lens(ui.editor('verify.txt', 'proposed'), 'Verify').click();
+  await ui.notified('sh check.sh passed with 1 hunk alone');
+  await ui.row('Tests failed').waitFor();
+  await rejectAll('Break it');
+});
+
+step('a task streams, stops, takes a follow-up and rewinds', async () => {
+  await ui.open('rewind.txt');
+  await propose('Start the count', replacing('rewind.txt', ['one', 'first']));
+  model.script(replacing('rewind.txt', ['five', 'fifth']), { calls: [['bash', { command: 'sh slow.sh', timeout_s: 600 }]] });
+  await ui.prompt('Go on');
+  await shown(ui.task, '.output', 'still going').waitFor();
+  await ui.row('fifth').waitFor();
+  await ui.screenshot('running');
+  await ui.task.getByRole('button', { name: 'Stop' }).click();
+  await ui.turnEnds(2);
+
+  await ui.task.getByRole('button', { name: 'Rewind to the end of turn 1' }).click();
+  await ui.confirm('Rewind');
+  await gone(ui.row('fifth'));
+  await gone(shown(ui.task, '.prompt', 'Go on'));
+  await ui.row('first').waitFor();
+
+  model.script({ say: 'Half of an answer', until: new Promise(() => undefined) });
+  await ui.prompt('Say more');
+  await shown(ui.task, '.running .markdown', 'Half of an answer').waitFor();
+});
+
+step('after a crash the server is back with its pending changes', async () => {
+  const [crashed] = await codeServer.tenonServers();
+  assert.ok(crashed);
+  process.kill(crashed, 'SIGKILL');
+  await ui.task.locator('main:not(.running)').waitFor();
+  await ui.row('first').waitFor();
+  const servers = await codeServer.tenonServers();
+  assert.equal(servers.length, 1);
+  assert.notEqual(servers[0], crashed);
+});
+
+step('each folder has its own server, and several tasks are under review at once', async () => {
+  await ui.open('post.txt');
+  await propose('Add a draft', { calls: [['write_file', { path: 'drafts/new.txt', content: 'draft\n' }], ['delete', { path: 'post.txt' }]] });
+  assert.equal((await codeServer.tenonServers()).length, 2);
+  await ui.onRow('Add a draft', 'Review Changes');
+  await ui.line(ui.editor('new.txt', 'proposed'), 'draft').waitFor();
+  await ui.screenshot('several');
+
+  await ui.onRow('Start the count', 'Accept');
+  await onDisk('shop/rewind.txt', poem.replace('one', 'first'));
+  await ui.notified('Applied 1 hunk');
+  await ui.onRow('Add a draft', 'Accept');
+  await ui.notified('Applied 2 hunks');
+  assert.equal(session.onDisk('blog/drafts/new.txt'), 'draft\n');
+  assert.throws(() => session.onDisk('blog/post.txt'), /ENOENT/);
+});
+
+step('a diagnostic starts a task from the light bulb, and the model can read it', async () => {
+  await ui.open('broken.json');
+  await ui.editor('broken.json').locator('.squiggly-error').waitFor();
+  await ui.press('F8');
+  await shown(ui.page, '.marker-widget', 'Expected comma').waitFor();
+  model.script({ calls: [['diagnostics', {}]] });
+  await ui.press('Control+.');
+  await shown(ui.page, '.action-widget .monaco-list-row.focused', 'Fix "Expected comma"').waitFor();
+  await ui.screenshot('light-bulb');
+  await ui.press('Enter');
+  await shown(ui.task, '.prompt', 'Expected comma').waitFor();
+  await ui.turnEnds();
+  await shown(ui.task, 'summary', 'diagnostics').click();
+  await shown(ui.task, '.output', /broken\.json.*Expected comma/s).waitFor();
+});
+
+step('symbol search follows typing, and opens the definition', async () => {
+  await ui.command('Tenon: Search Symbols…');
+  const input = ui.page.getByPlaceholder('Search for a definition');
+  await input.fill('size');
+  await ui.pickRow('Cart.size').waitFor();
+  await input.fill('totl');
+  await gone(ui.pickRow('Cart.size'));
+  await ui.screenshot('symbols');
+  await ui.pick('Cart.total');
+  await ui.editor('cart.py').waitFor();
+  await ui.status('Ln 8,').waitFor();
+});
+
+step('the view starts a plan, asks before it runs, and lists earlier tasks', async () => {
+  await ui.command('Tenon: New Task');
+  await shown(ui.task, '.welcome .row', 'Add a draft').waitFor();
+  await ui.screenshot('welcome');
+  model.script({ say: '1. Write it down.\n2. Check it.' }, { calls: [['write_file', { path: 'plan.txt', content: 'planned\n' }]] });
+  await ui.task.getByLabel('Mode').selectOption('plan');
+  await ui.prompt('Think first');
+  await shown(ui.task, '.question', 'Write it down').waitFor();
+  await ui.screenshot('plan');
+  await ui.task.getByRole('button', { name: 'Approve' }).click();
+  await ui.row('plan.txt').waitFor();
+
+  await ui.command('Tenon: Earlier Tasks…');
+  await ui.pick('Tidy the cart');
+  await shown(ui.task, '.markdown', 'check the price').waitFor();
+});

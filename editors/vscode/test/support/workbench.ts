@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+
+/** Long enough for a machine that is very busy. Nothing waits for it unless a test is failing. */
+export const patienceMs = 180_000;
+
+/** Repeats a check until it stops throwing, for what the page can't be asked to wait on. */
+export async function eventually(check: () => unknown): Promise<void> {
+  for (const deadline = Date.now() + patienceMs; ; await pause(100)) {
+    try {
+      await check();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export function shown(parent: Page | FrameLocator | Locator, selector: string, hasText?: string | RegExp): Locator {
+  return parent.locator(selector, { hasText }).filter({ visible: true }).first();
+}
+
+export async function gone(locator: Locator): Promise<void> {
+  await locator.waitFor({ state: 'hidden' });
+}
+
+/** VS Code's window, as a person uses it. Every step waits for what it needs. */
+export class Workbench {
+  /** The page inside the Task view. */
+  readonly task: FrameLocator;
+
+  constructor(readonly page: Page) {
+    this.task = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
+  press(key: string): Promise<void> {
+    return this.page.keyboard.press(key);
+  }
+
+  /** Types without the editor's help, such as closing a bracket. */
+  insert(text: string): Promise<void> {
+    return this.page.keyboard.insertText(text);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`);
+    await this.pick(title);
+  }
+
+  async open(name: string): Promise<void> {
+    await this.quickOpen(name);
+    await this.pick(name);
+    await shown(this.page, `.monaco-editor.focused[data-uri^="vscode-remote"][data-uri$="/${name}"]`).waitFor();
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.pickRow(label).click();
+  }
+
+  pickRow(label: string): Locator {
+    return shown(this.page, '.quick-input-list .monaco-list-row .label-name', new RegExp(`^\\s*${literally(label)}$`));
+  }
+
+  /** Fills in the input box whose title or prompt has the given words. */
+  async answer(words: string, text: string): Promise<void> {
+    const input = shown(this.page, '.quick-input-widget', words).locator('.quick-input-box input');
+    await input.fill(text);
+    await input.press('Enter');
+  }
+
+  async prompt(text: string): Promise<void> {
+    await this.task.locator('textarea').fill(text);
+    await this.task.locator('textarea').press('Enter');
+  }
+
+  /** Starts a task from the palette, and waits until the Task view has it. */
+  async start(mode: 'Edit' | 'Ask' | 'Plan', prompt: string): Promise<void> {
+    await this.command(`Tenon: ${mode}…`);
+    await this.answer(`Tenon: ${mode}`, prompt);
+    await shown(this.task, '.prompt', prompt).waitFor();
+  }
+
+  async turnEnds(turn = 1): Promise<void> {
+    await this.task.locator('main:not(.running) .ending').nth(turn - 1).waitFor();
+  }
+
+  /** An editor on a real file, or on one side of its preview. */
+  editor(name: string, side: 'file' | 'current' | 'proposed' = 'file'): Locator {
+    const scheme = side === 'file' ? 'vscode-remote' : `tenon-${side}`;
+    return shown(this.page, `.monaco-editor[data-uri^="${scheme}:"][data-uri*="/${name}"]`);
+  }
+
+  line(editor: Locator, text: string): Locator {
+    return shown(editor, '.view-lines:not(.line-delete) > .view-line', text);
+  }
+
+  async typeAfter(editor: Locator, line: string, text: string): Promise<void> {
+    await this.line(editor, line).click({ position: { x: 4, y: 8 } });
+    await this.press('End');
+    await this.insert(text);
+    await this.line(editor, text.trim()).waitFor();
+  }
+
+  lens(editor: Locator, title: string): Locator {
+    return shown(editor, '.codelens-decoration a', title);
+  }
+
+  tab(label: string): Locator {
+    return shown(this.page, '.tab', label);
+  }
+
+  unsavedTab(label: string): Locator {
+    return shown(this.page, '.tab.dirty', label);
+  }
+
+  /** A row of the Changes view. */
+  row(text: string): Locator {
+    return shown(this.page, '.customview-tree .monaco-list-row', text);
+  }
+
+  /** Clicks a button that a row shows under the pointer. A redraw can take the row away in between. */
+  async onRow(text: string, action: string): Promise<void> {
+    const button = this.row(text).getByRole('button', { name: action });
+    await eventually(async () => {
+      await this.row(text).hover({ position: { x: 60, y: 10 } });
+      assert.ok(await button.isVisible(), `The row "${text}" has no button "${action}".`);
+    });
+    await button.click();
+  }
+
+  status(text: string): Locator {
+    return shown(this.page, '.statusbar-item', text);
+  }
+
+  /** Finds a notification in the list of all of them, since a toast may time out or be crowded out. */
+  async notified(text: string): Promise<void> {
+    await this.page.locator('#status\\.notifications').click();
+    await shown(this.page, '.notifications-center .notification-list-item', text).waitFor();
+    await this.page.locator('.notifications-center').getByRole('button', { name: 'Clear All Notifications' }).click();
+  }
+
+  async confirm(action: string): Promise<void> {
+    await this.page.locator('.monaco-dialog-box').getByRole('button', { name: action, exact: true }).click();
+  }
+
+  /** Saves the window in both themes if TENON_SCREENSHOTS names a folder. */
+  async screenshot(name: string): Promise<void> {
+    const folder = process.env.TENON_SCREENSHOTS;
+    if (!folder) return;
+    for (const [colorScheme, theme] of [['light', 'vs'], ['dark', 'vs-dark']] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+      await pause(1000); // Webviews and syntax colours follow a moment later.
+      await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
+    }
+  }
+
+  private async quickOpen(text: string): Promise<void> {
+    await this.page.locator('.command-center-quick-pick').click();
+    await this.page.locator('.quick-input-box input').fill(text);
+  }
+}
+
+function literally(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
