@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -114,19 +113,24 @@ func hasAncestor(name string, dirs map[string]bool) bool {
 }
 
 func (t *Tracker) walk(dir string) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var visit func(dir string) error
-	visit = func(dir string) error {
+	var helpers sync.WaitGroup
+	busy := make(chan struct{}, runtime.GOMAXPROCS(0)-1)
+	var visit func(dir string)
+	visit = func(dir string) {
 		for _, sub := range t.readFolder(dir) {
-			if !group.TryGo(func() error { return visit(sub) }) {
-				_ = visit(sub)
+			select {
+			case busy <- struct{}{}:
+				helpers.Go(func() {
+					visit(sub)
+					<-busy
+				})
+			default:
+				visit(sub)
 			}
 		}
-		return nil
 	}
-	group.Go(func() error { return visit(dir) })
-	_ = group.Wait() // visit never fails
+	visit(dir)
+	helpers.Wait()
 }
 
 // readFolder brings one folder's entries up to date, and returns the folders among them.
