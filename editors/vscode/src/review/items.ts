@@ -26,13 +26,17 @@ export function itemOf(row: Row, showFolder: boolean): vscode.TreeItem {
     case 'failure': return failureItem(row, row.failure);
     case 'file': return fileItem(row);
     case 'hunk': return hunkItem(row);
-    case 'accepted': return entryItem(row.entry, 'accepted', 'check-all', 'accepted');
+    case 'accepted': return entryItem(row.entry, 'accepted', 'check-all', 'applied');
     case 'elsewhere': return entryItem(row.entry, 'elsewhere', 'lock', 'open in another editor or terminal');
   }
 }
 
 export function describeHunk(hunk: Hunk): string {
   return hunk.note ?? (headline(hunk.newText) || headline(hunk.oldText) || 'Blank lines');
+}
+
+function item(fields: Partial<vscode.TreeItem>): vscode.TreeItem {
+  return Object.assign(new vscode.TreeItem(''), fields);
 }
 
 function icon(id: string, color?: string): vscode.ThemeIcon {
@@ -49,7 +53,7 @@ function review(choice: Choice): vscode.Command {
 
 function changesetItem({ project, changeset }: Choice, showFolder: boolean): vscode.TreeItem {
   const isWorking = project.task(changeset.taskId)?.status === 'running';
-  return {
+  return item({
     id: changeset.id,
     label: changeset.title,
     description: showFolder ? `${project.folder.name} · ${size(changeset)}` : size(changeset),
@@ -57,14 +61,14 @@ function changesetItem({ project, changeset }: Choice, showFolder: boolean): vsc
     iconPath: isWorking ? icon('loading~spin') : icon('diff-multiple', verdicts[changeset.tested].color),
     contextValue: ['changeset', changeset.canUndo && 'undoable', changeset.taskId && 'task'].filter(Boolean).join(' '),
     collapsibleState: Expanded,
-  };
+  });
 }
 
 function verdictItem(choice: Choice): vscode.TreeItem {
   const { id, tested } = choice.changeset;
   const check = decidingCheck(choice.changeset);
   const hasFailures = tested === 'failed' && check !== undefined && check.failures.length > 0;
-  return {
+  return item({
     // The verdict is part of the id, so that new failures come up expanded.
     id: `${id} ${tested}`,
     label: verdicts[tested].label,
@@ -74,25 +78,25 @@ function verdictItem(choice: Choice): vscode.TreeItem {
     contextValue: 'verdict',
     command: { title: 'Show Test Output', command: 'tenon.showOutput', arguments: [choice] },
     collapsibleState: hasFailures ? Expanded : None,
-  };
+  });
 }
 
 function failureItem(choice: Choice, failure: Failure): vscode.TreeItem {
   const at = new vscode.Position(Math.max(failure.line - 1, 0), Math.max((failure.column ?? 1) - 1, 0));
-  return {
+  return item({
     label: posix.basename(placeOf(failure)),
     description: headline(failure.message, 200),
     tooltip: `${placeOf(failure)}\n${failure.message}`,
     iconPath: icon('close', verdicts.failed.color),
     command: { title: 'Go to Failure', command: 'vscode.open', arguments: [failureUri(choice, failure), { selection: new vscode.Range(at, at) }] },
-  };
+  });
 }
 
 function fileItem(choice: FileChoice): vscode.TreeItem {
   const { changeset, file } = choice;
   const folder = posix.dirname(file.path);
   const change = { modify: '', create: 'new', delete: 'deleted', move: `from ${file.from ?? ''}` }[file.change];
-  return {
+  return item({
     id: `${changeset.id} file ${file.path}`,
     label: posix.basename(file.path),
     description: [folder === '.' ? '' : folder, change].filter(Boolean).join(' · '),
@@ -102,7 +106,7 @@ function fileItem(choice: FileChoice): vscode.TreeItem {
     contextValue: 'file',
     command: review(choice),
     collapsibleState: changeset.files.length > mostExpandedFiles ? Collapsed : Expanded,
-  };
+  });
 }
 
 function hunkItem(choice: HunkChoice): vscode.TreeItem {
@@ -110,7 +114,7 @@ function hunkItem(choice: HunkChoice): vscode.TreeItem {
   const isConflict = hunk.state === 'conflict';
   const line = `Line ${hunk.range.start.line + 1}`;
   const extent = `+${lineCount(hunk.newText)} −${lineCount(hunk.oldText)}`;
-  return {
+  return item({
     id: `${changeset.id} hunk ${hunk.id}`,
     label: hunk.note ?? hunk.symbol ?? line,
     description: isConflict ? 'conflict' : hunk.note ? '' : `${extent}  ${describeHunk(hunk)}`,
@@ -118,7 +122,7 @@ function hunkItem(choice: HunkChoice): vscode.TreeItem {
     iconPath: isConflict ? icon('warning', 'list.warningForeground') : hunkIcon(hunk),
     contextValue: isConflict ? 'conflict' : 'hunk',
     command: review(choice),
-  };
+  });
 }
 
 function hunkIcon({ oldText, newText }: Hunk): vscode.ThemeIcon {
@@ -135,5 +139,5 @@ function hunkTooltip({ note, currentText, oldText, newText }: Hunk): vscode.Mark
 }
 
 function entryItem(entry: ChangesetEntry, contextValue: string, iconId: string, description: string): vscode.TreeItem {
-  return { id: `${entry.id} ${contextValue}`, label: entry.title, description, iconPath: icon(iconId, 'descriptionForeground'), contextValue };
+  return item({ id: `${entry.id} ${contextValue}`, label: entry.title, description, iconPath: icon(iconId, 'descriptionForeground'), contextValue });
 }

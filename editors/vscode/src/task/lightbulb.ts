@@ -15,8 +15,9 @@ export function registerLightBulb(projects: Projects): vscode.Disposable {
       const asksServer = project.server.inUse || isInvoked || context.diagnostics.length > 0;
       const actions = asksServer ? await serverActions(project, document, range, context, token) : [];
       if (isInvoked || !range.isEmpty) {
-        const title = 'Tenon: Prompt…';
-        actions.push({ title, kind: RefactorRewrite, command: { title, command: 'tenon.prompt' } });
+        const prompt = new vscode.CodeAction('Tenon: Prompt…', RefactorRewrite);
+        prompt.command = { title: prompt.title, command: 'tenon.prompt' };
+        actions.push(prompt);
       }
       return actions;
     },

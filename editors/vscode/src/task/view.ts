@@ -116,13 +116,14 @@ export class TaskView implements vscode.Disposable {
       case 'ready': return Promise.all([this.replay(), this.projects.load()]);
       case 'submit': return this.submit(message.prompt, message.mode);
       case 'open': return this.show(allTasks(this.projects).find(({ taskId }) => taskId === message.taskId));
-      case 'answer': return this.approvals.answer(message.id, message.decision);
       case 'chooseModel': return vscode.commands.executeCommand('tenon.chooseModel');
       case 'stop': return shown && this.stop(shown);
       case 'rewind': return shown && this.rewind(shown, message.turn);
       case 'review': return shown && runOn(shown, 'tenon.review');
       case 'showOutput': return shown && runOn(shown, 'tenon.showOutput');
+      case 'answer': this.approvals.answer(message.id, message.decision);
     }
+    return undefined;
   }
 
   private async submit(prompt: string, mode: Mode): Promise<void> {

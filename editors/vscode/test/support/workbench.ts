@@ -8,13 +8,15 @@ export const patienceMs = 180_000;
 
 /** Repeats a check until it stops throwing, for what the page can't be asked to wait on. */
 export async function eventually(check: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + patienceMs; ; await pause(100)) {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
     try {
       await check();
       return;
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await pause(100);
   }
 }
 
