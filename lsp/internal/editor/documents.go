@@ -144,8 +144,8 @@ func (e *Editor) Document(location string) (Document, bool) {
 	return e.find(e.byFile, file)
 }
 
-// Opened returns the open document that the workspace calls path.
-func (e *Editor) Opened(path string) (Document, bool) {
+// opened returns the open document that the workspace calls path.
+func (e *Editor) opened(path string) (Document, bool) {
 	return e.find(e.byPath, path)
 }
 

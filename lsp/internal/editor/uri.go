@@ -36,7 +36,7 @@ func FileURI(path string) uri.URI {
 // URI is the editor's own spelling for an open file, and for any other a URI
 // under the editor's name for the root.
 func (e *Editor) URI(path string) uri.URI {
-	if document, ok := e.Opened(path); ok {
+	if document, ok := e.opened(path); ok {
 		return document.URI
 	}
 	if filepath.IsAbs(path) {

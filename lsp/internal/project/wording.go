@@ -2,7 +2,6 @@ package project
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"tenon/workspace"
@@ -14,26 +13,6 @@ func Count(n int, thing string) string {
 		return "1 " + thing
 	}
 	return fmt.Sprintf("%d %ss", n, thing)
-}
-
-// DecidingTest is the run that a changeset's verdict rests on: a current test
-// whose latest run failed, else the latest current test, else the latest test.
-func DecidingTest(checks []workspace.Check) (deciding workspace.Check, found bool) {
-	type test struct{ command, cwd string }
-	seen := map[test]bool{}
-	for _, check := range slices.Backward(checks) {
-		if !check.IsTest || seen[test{check.Command, check.Cwd}] {
-			continue
-		}
-		if check.Current && check.ExitCode != 0 {
-			return check, true
-		}
-		seen[test{check.Command, check.Cwd}] = check.Current
-		if !found || check.Current && !deciding.Current {
-			deciding, found = check, true
-		}
-	}
-	return deciding, found
 }
 
 // describeApply takes the verdict of the whole changeset from before the apply.

@@ -48,52 +48,11 @@ func diffPage(snapshot workspace.Snapshot, answer string) *page {
 	return p
 }
 
-func describeTests(snapshot workspace.Snapshot) string {
-	test, ran := project.DecidingTest(snapshot.Checks)
-	if !ran {
-		return "Untested."
-	}
-	verdict := verdicts[snapshot.Tested]
-	text := fmt.Sprintf("%s%s: %s", strings.ToUpper(verdict[:1]), verdict[1:], test.Command)
-	if detail := cmp.Or(test.Doubt, test.Summary); detail != "" {
-		text += " (" + detail + ")"
-	}
-	return text
-}
-
-var verdicts = map[workspace.Tested]string{
-	workspace.TestsPassed: "tests passed",
-	workspace.TestsFailed: "tests FAILED",
-	workspace.TestsStale:  "tests out of date",
-	workspace.Untested:    "untested",
-}
-
 // comment adds wrapped prose that can't be taken for part of the diff.
 func (p *page) comment(text string) {
 	for line := range strings.Lines(wrap(text, pageWidth-2)) {
 		p.lines = append(p.lines, strings.TrimRight("# "+line, " \r\n"))
 	}
-}
-
-// wrap breaks long lines at spaces, and leaves indented and fenced ones alone.
-func wrap(text string, width int) string {
-	var wrapped strings.Builder
-	fenced := false
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "```") {
-			fenced = !fenced
-		}
-		for !fenced && len(line) > width+1 && !strings.ContainsAny(line[:1], " \t|") {
-			at := strings.LastIndexByte(line[:width+1], ' ')
-			if at < 0 {
-				break
-			}
-			wrapped.WriteString(line[:at] + "\n")
-			line = line[at+1:]
-		}
-		wrapped.WriteString(line)
-	}
-	return wrapped.String()
 }
 
 // addFile gives each hunk a section of its own, so that a line of the page names one hunk.
@@ -168,10 +127,6 @@ func span(first, count int) string {
 		first--
 	}
 	return fmt.Sprintf("%d,%d", first, count)
-}
-
-func oneLine(text string) string {
-	return strings.ReplaceAll(text, "\n", `\n`)
 }
 
 func countLines(text string) int {

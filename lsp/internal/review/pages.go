@@ -145,13 +145,3 @@ func (r *Review) show(ctx context.Context, location uri.URI, line int) error {
 	}
 	return nil
 }
-
-// shorten fits the first line of a text into a menu or a status line.
-func shorten(text string, width int) string {
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(editor.Visible(strings.TrimSpace(line[:min(len(line), 8*width)])))
-	if len(runes) <= width && rest == "" {
-		return string(runes)
-	}
-	return strings.TrimSpace(string(runes[:min(len(runes), width-1)])) + "…"
-}

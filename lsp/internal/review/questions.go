@@ -86,19 +86,6 @@ func (r *Review) showQuestion(ctx context.Context, q *question) error {
 	return r.showPage(ctx, &p, "question", ".md")
 }
 
-// fold breaks every line that is still too long, so that no part of a command lies off the screen.
-func fold(text string) string {
-	var folded []string
-	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "  "), "\n") {
-		var pieces []string
-		for piece := range slices.Chunk([]rune(line), pageWidth) {
-			pieces = append(pieces, string(piece))
-		}
-		folded = append(folded, strings.Join(pieces, "\n"))
-	}
-	return strings.Join(folded, "\n")
-}
-
 // answerCommands are about the oldest question alone, so that no two can be confused.
 func (r *Review) answerCommands() (commands []protocol.Command) {
 	r.mu.Lock()

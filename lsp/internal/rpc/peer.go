@@ -25,8 +25,8 @@ type Handler func(ctx context.Context, params jsonrpc2.RawMessage) (any, error)
 // Router chooses the handler of a message, or returns nil for an unknown method.
 type Router func(method string) Handler
 
-// ErrClosed is the error of a call that the other end can no longer answer.
-var ErrClosed = errors.New("the connection is closed")
+// errClosed is the error of a call that the other end can no longer answer.
+var errClosed = errors.New("the connection is closed")
 
 // Peer is one end of a connection.
 type Peer struct {
@@ -44,7 +44,7 @@ type Peer struct {
 func NewPeer(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) *Peer {
 	p := &Peer{log: log, cancels: map[jsonrpc2.ID]context.CancelFunc{}}
 	p.lifetime, p.end = context.WithCancelCause(ctx)
-	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: MaxMessage, ended: p.end, gone: p.lifetime.Done()}
+	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: maxMessage, ended: p.end, gone: p.lifetime.Done()}
 	p.conn = jsonrpc2.NewConn(framed, jsonrpc2.WithCodec(codec{}))
 	return p
 }
@@ -66,7 +66,7 @@ func (p *Peer) Start(route Router) {
 
 // Stop ends the connection and cancels the requests under way.
 func (p *Peer) Stop() {
-	p.end(ErrClosed)
+	p.end(errClosed)
 }
 
 // Wait returns when the connection has ended and every handler has returned.
@@ -96,7 +96,7 @@ func (p *Peer) Call(ctx context.Context, method string, params, result any) erro
 	case err == nil:
 		return codec{}.Unmarshal(answer, result)
 	case p.lifetime.Err() != nil:
-		return ErrClosed
+		return errClosed
 	case ctx.Err() != nil:
 		number, _ := id.Number()
 		p.Notify(protocol.MethodCancelRequest, map[string]int64{"id": number})
@@ -122,7 +122,7 @@ func (p *Peer) handle(pooled context.Context, request *jsonrpc2.Request, route R
 	}
 	ctx, done := p.admit(request)
 	if done == nil {
-		return nil, ErrClosed
+		return nil, errClosed
 	}
 	defer done()
 	defer func() {

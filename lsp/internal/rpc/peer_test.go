@@ -44,7 +44,7 @@ type wire struct {
 func connect(t *testing.T, handlers map[string]Handler) *wire {
 	peerIn, in := io.Pipe()
 	out, peerOut := io.Pipe()
-	w := &wire{t, NewPeer(t.Context(), peerIn, peerOut, quiet), in, &stream{in: bufio.NewReader(out), limit: MaxMessage}}
+	w := &wire{t, NewPeer(t.Context(), peerIn, peerOut, quiet), in, &stream{in: bufio.NewReader(out), limit: maxMessage}}
 	w.peer.Start(func(method string) Handler { return handlers[method] })
 	t.Cleanup(func() {
 		in.Close()
@@ -121,7 +121,7 @@ func TestBadNotificationsAreDropped(t *testing.T) {
 
 func TestAnOversizedMessageIsRefusedBeforeItArrives(t *testing.T) {
 	w := connect(t, nil)
-	w.send(fmt.Sprintf("Content-Length: %d\r\n\r\n", MaxMessage+1))
+	w.send(fmt.Sprintf("Content-Length: %d\r\n\r\n", maxMessage+1))
 	if got := w.receive(); !strings.Contains(got.Error.Message, "256 MiB") {
 		t.Errorf("got %+v", got)
 	}
@@ -166,7 +166,7 @@ func TestTheEndOfInputEndsCallsAndHandlers(t *testing.T) {
 	w.send(frame(`{"jsonrpc":"2.0","id":1,"method":"ask"}`))
 	w.receive()
 	w.in.Close()
-	if err := <-failed; !errors.Is(err, ErrClosed) {
+	if err := <-failed; !errors.Is(err, errClosed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -182,7 +182,7 @@ func TestAnEditorThatStopsReadingHoldsNothingUp(t *testing.T) {
 	}
 	w.in.Close()
 	w.peer.Wait()
-	if err := w.peer.Call(t.Context(), "question", nil, nil); !errors.Is(err, ErrClosed) {
+	if err := w.peer.Call(t.Context(), "question", nil, nil); !errors.Is(err, errClosed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -196,7 +196,7 @@ func FuzzStream(f *testing.F) {
 		for err := error(nil); err == nil; {
 			_, _, err = s.Read(t.Context())
 		}
-		written := &stream{in: bufio.NewReader(&out), limit: MaxMessage}
+		written := &stream{in: bufio.NewReader(&out), limit: maxMessage}
 		for body, err := written.frame(); err == nil; body, err = written.frame() {
 			if _, err := jsonrpc2.DecodeMessage(body); err != nil {
 				t.Fatalf("wrote %q: %v", body, err)

@@ -15,8 +15,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 )
 
-// MaxMessage is the most bytes that one incoming message may hold.
-const MaxMessage = 256 << 20
+// maxMessage is the most bytes that one incoming message may hold.
+const maxMessage = 256 << 20
 
 // stream is LSP framing that outlives bad input: it answers what it can't
 // read with an error, and goes on to the next Content-Length.
@@ -180,7 +180,7 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	case err := <-written:
 		return int64(len(frame)), err
 	case <-s.gone:
-		return 0, ErrClosed
+		return 0, errClosed
 	}
 }
 

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -27,9 +25,6 @@ const (
 	MethodTaskEvent = "tenon/task/event"
 	methodChanged   = "tenon/changeset/changed"
 )
-
-// changeDelay gathers a burst of changes, such as typing, into one notification.
-const changeDelay = 30 * time.Millisecond
 
 // session is an initialized connection: one editor and its project.
 type session struct {
@@ -167,35 +162,5 @@ func (s *session) onEvent(event agent.Event) {
 	s.review.OnEvent(event)
 }
 
-func (s *session) onChange(changesetID string) {
-	s.mu.Lock()
-	s.changed[changesetID] = true
-	s.mu.Unlock()
-	s.announceSoon()
-}
-
-func (s *session) announceSoon() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-func (s *session) announceChanges(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.wake:
-		}
-		time.Sleep(changeDelay)
-		s.mu.Lock()
-		ids := slices.Sorted(maps.Keys(s.changed))
-		clear(s.changed)
-		s.mu.Unlock()
-		for _, id := range ids {
-			s.editor.Notify(methodChanged, project.Choice{ChangesetID: id})
-		}
-		s.review.Refresh()
-	}
-}
+// none is the params of a method that takes none, and the answer of one that has nothing to say.
+type none struct{}

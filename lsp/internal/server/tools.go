@@ -8,6 +8,7 @@ import (
 
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
+	"tenon/lsp/internal/wire"
 	"tenon/tools"
 )
 
@@ -55,4 +56,21 @@ func (s *session) takeDiagnostics(params diagnosticsParams) error {
 		s.project.Tools.SetDiagnostics(path, editor.Foreign(path, params.Diagnostics))
 	}
 	return nil
+}
+
+type auditQuery struct {
+	Limit int `json:"limit"`
+}
+
+type auditList struct {
+	Entries  any      `json:"entries"`
+	Problems []string `json:"problems"`
+}
+
+func (s *session) listAudit(_ context.Context, params auditQuery) (auditList, error) {
+	if params.Limit < 0 {
+		return auditList{}, rpc.InvalidParams("limit must not be negative. Leave it out for every entry.")
+	}
+	entries, problems, err := s.project.Tools.AuditLog(params.Limit)
+	return auditList{wire.Plain(entries), problems}, err
 }

@@ -94,7 +94,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 			budget -= len(file.Text)
 			outline = symbols.Outline(file.Path, file.Text)
 		}
-		rendered.Files = append(rendered.Files, FileOf(e, file, outline))
+		rendered.Files = append(rendered.Files, fileOf(e, file, outline))
 	}
 	for _, check := range snapshot.Checks {
 		rendered.Checks = append(rendered.Checks, checkOf(e, check))
@@ -102,8 +102,8 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	return rendered
 }
 
-// FileOf renders one file's hunks. With no outline they name no symbols.
-func FileOf(e *editor.Editor, file workspace.File, outline []symbols.Symbol) File {
+// fileOf renders one file's hunks. With no outline they name no symbols.
+func fileOf(e *editor.Editor, file workspace.File, outline []symbols.Symbol) File {
 	rendered := File{Path: file.Path, URI: e.URI(file.Path), From: file.From, Change: file.Change}
 	if file.From != "" {
 		rendered.FromURI = e.URI(file.From)

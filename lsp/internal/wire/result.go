@@ -2,14 +2,11 @@ package wire
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"tenon/lsp/internal/editor"
@@ -88,16 +85,4 @@ type plain struct{ value any }
 
 func (p plain) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	return json.MarshalEncode(encoder, p.value, jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true))
-}
-
-// Error gives a lower room's error its JSON-RPC code, with its kind as data.
-func Error(err error) error {
-	if _, hasCode := errors.AsType[*jsonrpc2.Error](err); err == nil || hasCode || errors.Is(err, context.Canceled) {
-		return err
-	}
-	code, kind := jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), workspace.KindOf(err)
-	if errors.Is(err, workspace.ErrUnknownID) || kind == workspace.InvalidArgument || kind == workspace.NotFound {
-		code = jsonrpc2.InvalidParams
-	}
-	return &jsonrpc2.Error{Code: code, Message: err.Error(), Data: jsonrpc2.RawMessage(`{"kind":"` + kind + `"}`)}
 }
