@@ -6,22 +6,28 @@ import (
 	"tenon/workspace"
 )
 
-// DecidingTest is the run that a changeset's verdict rests on: a current test
-// whose latest run failed, else the latest current test, else the latest test.
-func DecidingTest(checks []workspace.Check) (deciding workspace.Check, found bool) {
+// DecidingTest is the latest run that bears out a changeset's verdict. Where
+// that is untested, it is a run whose doubt says why.
+func DecidingTest(checks []workspace.Check, verdict workspace.Tested) (workspace.Check, bool) {
 	type test struct{ command, cwd string }
-	seen := map[test]bool{}
+	cleared := map[test]bool{}
 	for _, check := range slices.Backward(checks) {
-		if !check.IsTest || seen[test{check.Command, check.Cwd}] {
-			continue
+		key, counts := test{check.Command, check.Cwd}, check.Doubt == ""
+		var decides bool
+		switch verdict {
+		case workspace.TestsPassed:
+			decides = counts && check.Current && check.ExitCode == 0
+		case workspace.TestsFailed:
+			decides = counts && check.Current && check.ExitCode != 0 && !cleared[key]
+		case workspace.TestsStale:
+			decides = counts
+		default:
+			decides = !counts
 		}
-		if check.Current && check.ExitCode != 0 {
+		if check.IsTest && decides {
 			return check, true
 		}
-		seen[test{check.Command, check.Cwd}] = check.Current
-		if !found || check.Current && !deciding.Current {
-			deciding, found = check, true
-		}
+		cleared[key] = cleared[key] || check.IsTest && counts && check.Current
 	}
-	return deciding, found
+	return workspace.Check{}, false
 }

@@ -19,7 +19,7 @@ var verdicts = map[workspace.Tested]string{
 }
 
 func describeTests(snapshot workspace.Snapshot) string {
-	test, ran := project.DecidingTest(snapshot.Checks)
+	test, ran := project.DecidingTest(snapshot.Checks, snapshot.Tested)
 	if !ran {
 		return "Untested."
 	}

@@ -84,7 +84,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 		Edit: e.WorkspaceEdit(snapshot.Edits), Omitted: snapshot.Omitted, Diff: snapshot.Diff,
 		Tested: snapshot.Tested, CanUndo: snapshot.CanUndo,
 	}
-	if test, ok := project.DecidingTest(snapshot.Checks); ok {
+	if test, ok := project.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
 		rendered.TestCommand = test.Command
 	}
 	budget := symbolBudget
