@@ -46,6 +46,8 @@ func (l *layer) take(name string, raw any) {
 		if err != nil {
 			l.spoil(name, "%s %v, so it is ignored.", name, err)
 		}
+	case isAddress(raw) && (isGroup(name) || strings.HasPrefix(fold(name), "model") || likely(name) == ""):
+		l.spoil(baseURLKey, "there is no setting %.80q that takes an address. Did you mean %s?", name, baseURLKey)
 	case isGroup(name):
 		l.spoil(likely(name+"."), "%s must be a table of settings, such as %s.", name, likely(name+"."))
 	case likely(name) != "":
@@ -62,6 +64,20 @@ func (l *layer) report(format string, args ...any) {
 func (l *layer) spoil(key, format string, args ...any) {
 	l.spoiled = append(l.spoiled, key)
 	l.report(format, args...)
+}
+
+// spoilModelOf notes that a table which was left out may have chosen the model.
+func (l *layer) spoilModelOf(left *layer) {
+	for _, name := range []string{providerKey, baseURLKey} {
+		if left.values[name] != nil || slices.Contains(left.spoiled, name) {
+			l.spoiled = append(l.spoiled, name)
+		}
+	}
+}
+
+func isAddress(raw any) bool {
+	value, err := address(raw)
+	return err == nil && value != ""
 }
 
 func isGroup(name string) bool {

@@ -83,7 +83,7 @@ func (s *Sources) modelDoubt(chosen map[string]Entry) string {
 		return ""
 	}
 	hasProvider := chosen[providerKey].Value != nil
-	if s.config.problem != "" && !hasProvider {
+	if s.config.problem != "" && (!hasProvider || s.config.layers == nil) {
 		return s.config.problem
 	}
 	for _, l := range s.ownLayers() {

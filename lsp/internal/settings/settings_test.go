@@ -164,14 +164,22 @@ func TestABrokenFileLiftsNoRestriction(t *testing.T) {
 	saveConfig(t, "")
 	s.Reload(nil, nil)
 	want(t, s.Merge(), Values{})
+
+	s.Reload(nil, os.ErrPermission)
+	want(t, s.Merge(), Values{}, ".tenon.toml can't be read")
+	s.Reload([]byte{}, nil)
+	want(t, s.Merge(), Values{})
 }
 
 func TestAFaultNeverSendsCodeToADefaultEndpoint(t *testing.T) {
 	for config, doubtful := range map[string]bool{
-		`model = { provider = "openai", baseURL = "http://localhost:1/v1" }`: true,
-		`model.provider = "ollama"`: true,
-		`[model`:                    true,
-		`model.nmae = "x"`:          false,
+		`model = { provider = "openai", baseURL = "http://localhost:1/v1" }`:  true,
+		`model = { provider = "openai", endpoint = "http://localhost:1/v1" }`: true,
+		`workspace.app.model.baseUrl = "http://localhost:1/v1"`:               true,
+		`workspace.app.task.check = ""`:                                       false,
+		`model.provider = "ollama"`:                                           true,
+		`[model`:                                                              true,
+		`model.nmae = "x"`:                                                    false,
 	} {
 		if got := sources(t, config, "", "").Merge().ModelDoubt; (got != "") != doubtful {
 			t.Errorf("%s: the doubt is %q", config, got)
@@ -179,6 +187,9 @@ func TestAFaultNeverSendsCodeToADefaultEndpoint(t *testing.T) {
 		if got := sources(t, config, `{"model": {"baseUrl": "http://localhost:1/v1"}}`, "").Merge().ModelDoubt; got != "" {
 			t.Errorf("%s: the doubt is %q although the editor names the endpoint", config, got)
 		}
+	}
+	if sources(t, `model.baseUrl = "http://localhost:1/v1`, `{"model": {"provider": "openai"}}`, "").Merge().ModelDoubt == "" {
+		t.Error("a file that was never read may hold the endpoint of the editor's provider")
 	}
 }
 

@@ -20,7 +20,8 @@ type Sources struct {
 // file is a settings file as it was last read.
 type file struct {
 	data    []byte
-	problem string   // why it can't be read now
+	unread  bool     // data says nothing, since reading failed
+	problem string   // why it can't be used now
 	layers  []*layer // from the last time that it could be
 }
 
@@ -59,11 +60,11 @@ func (s *Sources) Reload(repository []byte, repositoryErr error) bool {
 // update keeps the last good layers of a file that has broken, so that a slip
 // while editing it lifts no restriction.
 func (f *file) update(path string, data []byte, err error, layers func(string, map[string]any) []*layer) (changed bool) {
-	if err == nil && bytes.Equal(data, f.data) && (data != nil || f.problem == "") {
+	if err == nil && !f.unread && bytes.Equal(data, f.data) {
 		return false
 	}
 	var tree map[string]any
-	if err == nil {
+	if f.unread = err != nil; err == nil {
 		tree, err = parseTOML(data)
 	}
 	before := f.problem
@@ -85,6 +86,9 @@ func (s *Sources) configLayers(path string, tree map[string]any) []*layer {
 		table, isTable := projects[project].(map[string]any)
 		if dir := expandHome(project); !isTable || !filepath.IsAbs(dir) {
 			layers[0].report(`workspace.%q must be a table named for an absolute path, such as [workspace."/home/me/app"].`, project)
+			if isTable {
+				layers[0].spoilModelOf(newLayer(path, table))
+			}
 		} else if realPath(dir) == s.root {
 			layers = append(layers, newLayer(fmt.Sprintf("%s [workspace.%q]", path, project), table))
 		}
