@@ -177,6 +177,22 @@ func TestHunksAreSettledOneByOneOnThePage(t *testing.T) {
 	}
 }
 
+func TestEachAcceptCanBeUndoneInTurn(t *testing.T) {
+	e := start(t, newRoot(t, files{"a.txt": "a\n", "b.txt": "b\n"}), plain, nil)
+	for _, name := range []string{"a", "b"} {
+		e.execute("tenon.accept", object{"changesetId": e.replace("", name+".txt", name, "changed")})
+	}
+	for _, name := range []string{"b", "a"} {
+		e.choose(e.uri("c.txt"), 0, "Undo the last accept")
+		if got := read(t, filepath.Join(e.root, name+".txt")); got != name+"\n" {
+			t.Errorf("%s.txt holds %q", name, got)
+		}
+	}
+	if menu := e.menu(e.uri("c.txt"), span(0, 0, 0, 0), nil); strings.Contains(menu, "Undo") {
+		t.Errorf("with nothing to undo, the menu is:\n%s", menu)
+	}
+}
+
 func TestAConflictOffersMineTheirsOrRedo(t *testing.T) {
 	model := agenttest.New(t, fixPrice, agenttest.Say("Done."), agenttest.Say("It is right already."))
 	e := start(t, newRoot(t, files{"price.py": price}), plain, withModel(model, ""))

@@ -78,8 +78,8 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 	commands = append(commands, r.taskCommands()...)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.applied != "" {
-		commands = append(commands, command("Undo the last accept", commandUndo, project.Choice{ChangesetID: r.applied}))
+	if len(r.applied) > 0 {
+		commands = append(commands, command("Undo the last accept", commandUndo, project.Choice{ChangesetID: r.applied[len(r.applied)-1]}))
 	}
 	return commands
 }

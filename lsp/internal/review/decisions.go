@@ -74,7 +74,7 @@ func (r *Review) accept(ctx context.Context, t target, _ string) (any, error) {
 		result, err := r.project.Apply(ctx, choice)
 		if applied, ok := result.Data.(project.Applied); ok && applied.Hunks > 0 {
 			r.mu.Lock()
-			r.applied = choice.ChangesetID
+			r.applied = append(r.applied, choice.ChangesetID)
 			r.mu.Unlock()
 		}
 		return result, err
@@ -99,13 +99,22 @@ func (r *Review) undo(ctx context.Context, t target, _ string) (any, error) {
 	}
 	return r.decide(ctx, t, func(ctx context.Context, choice project.Choice) (tools.Result, error) {
 		result, err := r.project.Undo(ctx, choice)
-		if result.Changeset != nil && !result.Changeset.Snapshot(ctx).CanUndo {
-			r.mu.Lock()
-			r.applied = ""
-			r.mu.Unlock()
+		if err == nil && result.OK() {
+			r.forgetAccept(choice.ChangesetID)
 		}
 		return result, err
 	})
+}
+
+func (r *Review) forgetAccept(changesetID string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for at, id := range slices.Backward(r.applied) {
+		if id == changesetID {
+			r.applied = slices.Delete(r.applied, at, at+1)
+			return
+		}
+	}
 }
 
 // decide carries out a decision and tells the person how it went.

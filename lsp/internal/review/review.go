@@ -38,7 +38,7 @@ type Review struct {
 	cancels   map[string]func() // by progress token
 	questions []*question
 	reviewed  project.Choice // the changeset last shown, at its revision then
-	applied   string         // the changeset last accepted from
+	applied   []string       // the changeset of each accept that has not been undone, oldest first
 
 	refreshing sync.Mutex // guards hinted, and keeps hints in order on the wire
 	hinted     map[uri.URI]bool
