@@ -38,6 +38,8 @@ func TestExplain(t *testing.T) {
 		{"E   KeyError: 'DATABASE_URL'", "shell.exposeFiles", true, env},
 		{"ENOENT: no such file or directory, open '/me/app/api/.env'", "api/.env", true, []approval.Grant{{File: "api/.env"}}},
 		{"TypeError: process.env.PORT is undefined", "", false, nil},
+		{"E   NameError: name 'DATABASE_URL' is not defined", "", false, nil},
+		{"./db.go:7:2: undefined: DATABASE_URL", "", false, nil},
 		{"open .env.example: no such file or directory", "", false, nil},
 		{"    load('.env')\nE   assert 1 == 2", "", false, nil},
 		{fmt.Sprintf("GET http://localhost:%d gave 500", open), "", false, nil},

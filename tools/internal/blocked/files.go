@@ -14,7 +14,9 @@ var (
 	missing = regexp.MustCompile(`(?i)no such file|not ?found|ENOENT|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|find|read|load)|` +
 		`error loading|does(?: not|n't) exist|missing|permission denied|KeyError|not ?(?:set|defined|present)|unset|undefined|` +
 		`must be set|required|unbound variable|ImproperlyConfigured`)
-	variable = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
+	// unknownName matches a compiler's or interpreter's complaint about the code's own names, which often mirror a variable's.
+	unknownName = regexp.MustCompile(`NameError|ReferenceError|ImportError|AttributeError|undefined: |undefined reference|(?i:cannot find (?:name|value|symbol))`)
+	variable    = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
 )
 
 // findFiles looks for a hidden file that the output misses by name or, since most loaders of .env files
@@ -25,7 +27,7 @@ func (f *Finding) findFiles(run Run) {
 	}
 	var complaints strings.Builder
 	for line := range strings.Lines(run.Output) {
-		if missing.MatchString(line) {
+		if missing.MatchString(line) && !unknownName.MatchString(line) {
 			complaints.WriteString(line)
 		}
 	}

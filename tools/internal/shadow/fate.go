@@ -26,7 +26,7 @@ const (
 
 var (
 	dependencyNames = strings.Fields(`node_modules bower_components .pnpm-store .venv __pycache__ __pypackages__ .eggs .tox .nox
-		.pytest_cache .mypy_cache .ruff_cache .hypothesis .gradle .parcel-cache .turbo .next .nyc_output .zig-cache`)
+		.pytest_cache .mypy_cache .ruff_cache .hypothesis .gradle .parcel-cache .turbo .next .nyc_output .zig-cache .cache`)
 	// dependencyMarks are files that virtualenvs, conda and caches such as cargo's put in their folders.
 	dependencyMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 )
