@@ -82,6 +82,22 @@ func TestAlwaysCoversTheSameCommandsRunTheSameWay(t *testing.T) {
 	}
 }
 
+// The digest pins how a command is spelt too: a new spelling would silently drop every stored answer.
+func TestVersion1AnswersStillHold(t *testing.T) {
+	const stored = `{"version": 1, "commands": {"362a38463dfc79a8bb420fd2a7baf660af1310e1ab40c831fbe4ec6cb9f565dd": "live: touch"},
+		"toolchain": ["go test"], "grants": [{"file": ".env"}, {"port": 5432}]}`
+	dir := t.TempDir()
+	if err := os.WriteFile(dir+"/approvals.json", []byte(stored), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := start(t, dir, Deny)
+	s.runs(Request{Command: `A=1 touch "a b" >c`}, false)
+	s.runs(Request{Command: "go test ./...", Where: policy.ConfinedCopy}, false)
+	if files, ports := s.Granted(); !slices.Equal(files, []string{".env"}) || !slices.Equal(ports, []int{5432}) {
+		t.Errorf("granted %q and %v", files, ports)
+	}
+}
+
 func TestAPlanSparesOnlyTheOrdinaryQuestion(t *testing.T) {
 	s := start(t, t.TempDir(), Once)
 	s.runs(Request{Command: "touch a", Approved: true}, false)

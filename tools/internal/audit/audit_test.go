@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"tenon/tools/internal/redact"
 )
@@ -66,6 +67,18 @@ func TestTheLogIsBoundedAndKeepsTheLatest(t *testing.T) {
 	latest, _, _ := Read(dir, 2)
 	if len(all) > 25 || len(latest) != 2 || latest[0].Input != "98" || latest[1].Input != "99" {
 		t.Errorf("%d entries, ending in %v", len(all), latest)
+	}
+}
+
+func TestVersion1Opens(t *testing.T) {
+	const line = `{"v":1,"time":"2026-01-02T03:04:05Z","event":"call","taskId":"t","changesetId":"c","tool":"bash","input":"{}","outcome":"failed","detail":"why","durationMs":7}`
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "audit.jsonl"), []byte(line+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want := Entry{time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), "call", "t", "c", "bash", "{}", "failed", "why", 7}
+	if entries, problems, err := Read(dir, 0); len(entries) != 1 || entries[0] != want {
+		t.Errorf("%v, %q, %v", entries, problems, err)
 	}
 }
 
