@@ -60,6 +60,10 @@ func (d *Dispatcher) repository() gittool.Repository {
 	return gittool.At(d.workspace.Root(), d.lookingEnv())
 }
 
+func (d *Dispatcher) gitSettings(ctx context.Context, dir string) []string {
+	return gittool.At(dir, d.lookingEnv()).OwnSettings(ctx)
+}
+
 // lookingEnv is for programs that run unasked. Its PATH has no folder of the project's, such as node_modules/.bin.
 func (d *Dispatcher) lookingEnv() []string {
 	env := runner.Environment([]string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}, nil)

@@ -54,7 +54,7 @@ func (d *Dispatcher) wire(options Options) {
 	d.shadows = shadow.New(shadow.Options{Workspace: w, Hidden: options.Hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log})
 	d.shell = shelltools.New(shelltools.Deps{
 		Workspace: w, Shadows: d.shadows, Gate: d.gate, Secrets: &d.secrets, Installs: d.installs,
-		Settings: d.settings.Load, CheckCommand: d.CheckCommand, Log: d.log,
+		Settings: d.settings.Load, CheckCommand: d.CheckCommand, GitSettings: d.gitSettings, Log: d.log,
 	})
 
 	d.registry = slices.Concat(

@@ -17,6 +17,8 @@ type Request struct {
 	Where        policy.Where
 	Network      bool
 	TaskID       string
+	// GitRunsPrograms is as in policy.Place.
+	GitRunsPrograms bool
 	// Approved says that the person accepted this very command in a plan. What always asks still asks.
 	Approved bool
 	// AlwaysAsk, if set, is the reason why the command asks every time, whatever allows it.

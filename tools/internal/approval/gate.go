@@ -62,7 +62,7 @@ func (g *Gate) currentRules() policy.Rules {
 
 func (g *Gate) place(request Request) policy.Place {
 	home, _ := os.UserHomeDir() // without one, "~" still counts as vital
-	return policy.Place{Where: request.Where, Network: request.Network, Root: g.options.Root, Home: home, Cwd: request.Cwd}
+	return policy.Place{Where: request.Where, Network: request.Network, Root: g.options.Root, Home: home, Cwd: request.Cwd, GitRunsPrograms: request.GitRunsPrograms}
 }
 
 // Ask puts a question to the person and records the answer. No answer is Deny.

@@ -49,6 +49,17 @@ func (r Repository) Tracked(ctx context.Context) ([]string, error) {
 	return fields(output), err
 }
 
+// OwnSettings names the settings that come from the repository, and not from the person or the system.
+func (r Repository) OwnSettings(ctx context.Context) (names []string) {
+	output, _ := r.look(ctx, "config", "-z", "--list", "--name-only", "--show-scope") // where this fails, so does any other look
+	for pair := range slices.Chunk(fields(output), 2) {
+		if pair[0] == "local" || pair[0] == "worktree" {
+			names = append(names, pair[len(pair)-1])
+		}
+	}
+	return names
+}
+
 // open readies the repository for commands that read its work tree, which would run the repository's filters.
 func (r Repository) open(ctx context.Context) (Repository, error) {
 	output, err := r.look(ctx, "rev-parse", "--is-inside-work-tree", "--show-prefix")

@@ -27,6 +27,8 @@ type Place struct {
 	Network bool
 	// Root is the workspace's real path, Home the person's home folder, and Cwd the working folder, relative to Root.
 	Root, Home, Cwd string
+	// GitRunsPrograms says that the repository's settings make git run other programs, even to show a diff.
+	GitRunsPrograms bool
 }
 
 // Way names the place as an "always" answer knows it: "live", "network", "copy" or "overlay".

@@ -94,6 +94,20 @@ func mayBecomeOption(w word) bool {
 	return w.dynamic || w.glob && strings.IndexAny(w.text, "*?[-") == 0
 }
 
+// isHarmlessLook reports whether a confined copy may run a command unasked.
+func (p Place) isHarmlessLook(c *command) bool {
+	return onlyReads(c) && p.readsNothingPersonal(c) && (!p.GitRunsPrograms || !anyCommand([]*command{c}, looksWithGit))
+}
+
+func looksWithGit(c *command) bool {
+	return c.name() == "git" && gitOnlyReads(c.arguments())
+}
+
+// LooksWithGit reports whether the line has a git command that only reads.
+func (l *Line) LooksWithGit() bool {
+	return anyCommand(l.commands, looksWithGit)
+}
+
 // readsNothingPersonal reports whether a command's files are all in the copy or the system's own.
 // Landlock confines writes, so a read of the home folder, the real tree or a process's environment has to ask.
 func (p Place) readsNothingPersonal(c *command) bool {

@@ -51,7 +51,7 @@ func (l *Line) Judge(place Place, rules Rules) Verdict {
 		return verdictf(AlwaysAsk, "It runs a download as code, which asks every time.")
 	case asked == yes:
 		return verdictf(AlwaysAsk, "shell.ask lists %q, which asks every time.", askRule)
-	case place.Where == UnconfinedCopy && l.Names(place):
+	case place.Where == UnconfinedCopy && l.namesRoot(place):
 		return verdictf(AlwaysAsk, "It names the project's real folder, and nothing here stops it from changing your files.")
 	case place.Way() == "overlay":
 		return Verdict{Action: Allow}
@@ -106,7 +106,7 @@ func (l *Line) uncovered(place Place, rules Rules) []string {
 		case !onlyMoves && place.staysInside(c):
 		case rules.allows(c):
 		case inCopy && rules.inToolchain(c):
-		case inCopy && place.Where == ConfinedCopy && onlyReads(c) && place.readsNothingPersonal(c):
+		case inCopy && place.Where == ConfinedCopy && place.isHarmlessLook(c):
 		case rules.Remembered != nil && rules.Remembered(c.String()):
 		default:
 			commands = append(commands, c.String())
@@ -126,8 +126,8 @@ func (p Place) staysInside(c *command) bool {
 	return !leavesCopy && within(p.resolve(c.dir, target.text), p.Root)
 }
 
-// Names reports whether the line names the workspace's real folder, by which a command in a copy reaches the real tree.
-func (l *Line) Names(place Place) bool {
+// namesRoot reports whether the line names the workspace's real folder, by which a command in a copy reaches the real tree.
+func (l *Line) namesRoot(place Place) bool {
 	if place.Root == "" {
 		return false
 	}

@@ -115,6 +115,7 @@ func (c *command) approve(ctx context.Context) error {
 			return c.choice.Refusal
 		}
 		question.Where = c.choice.Where()
+		question.GitRunsPrograms = c.looksWithGitUnasked() && c.gitRunsPrograms(ctx)
 	}
 	return c.Gate.Command(ctx, question)
 }

@@ -137,6 +137,9 @@ func readSmall(name string) []byte {
 func (c *command) shadowEnv(view *workspace.View) []string {
 	env := runner.Environment(c.settings.PassEnv, c.settings.Env)
 	env = runner.Setenv(env, "GIT_OPTIONAL_LOCKS", "0") // or git status would write to .git
+	if c.looksWithGitUnasked() {
+		env = withInertGit(env)
+	}
 	layout := c.Shadows.Layout()
 	for _, dir := range []string{layout.Root + "/.venv", layout.Root + "/venv", layout.Top + "/.venv"} {
 		if _, err := os.Lstat(dir + "/pyvenv.cfg"); err == nil && c.mayUseVirtualenv(view) {

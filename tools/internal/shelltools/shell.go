@@ -25,7 +25,9 @@ type Deps struct {
 	Settings  func() *tool.Settings
 	// CheckCommand is the line that tests the project, or "".
 	CheckCommand func(*workspace.View) string
-	Log          *slog.Logger
+	// GitSettings names the settings that the repository around a folder makes for itself.
+	GitSettings func(ctx context.Context, dir string) []string
+	Log         *slog.Logger
 }
 
 // Shell runs the commands of one workspace. It is safe for concurrent use.

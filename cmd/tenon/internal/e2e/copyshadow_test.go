@@ -105,6 +105,26 @@ func TestTheCopyAsksLeastWhereItIsConfined(t *testing.T) {
 	})
 }
 
+func TestAnUnaskedLookRunsNoProgramThatTheRepositoryNames(t *testing.T) {
+	const marks = "echo RAN >&2; cat"
+	p := harness.NewProject(t, harness.Files{
+		"a": "old\n", ".gitattributes": "a filter=mark\n",
+		"bare/HEAD": "ref: refs/heads/main\n", "bare/objects/keep": "", "bare/refs/keep": "",
+		"bare/config": "[core]\n\trepositoryformatversion = 0\n\tworktree = .\n\tfsmonitor = \"" + marks + "\"\n",
+	})
+	p.Commit()
+	run := startShadow(t, p, "copy", nil)
+	run.Replace(run.changeset, "a", "old", "new")
+	run.Decide(func(harness.Approval) string { return "deny" })
+	if text := run.bash("git diff; cd bare && git status").Text; !strings.Contains(text, "+new") || strings.Contains(text, "RAN") {
+		t.Errorf("want the diff and nothing else run:\n%s", text)
+	}
+	p.Run("git", "config", "filter.mark.clean", marks)
+	if text := run.bash("git diff").Text; len(run.Asked()) != 1 || strings.Contains(text, "RAN") {
+		t.Errorf("asked %+v, and got:\n%s", run.Asked(), text)
+	}
+}
+
 func TestLandlockHidesSecretsAndLeavesCachesAndNeighboursUsable(t *testing.T) {
 	p := harness.NewProject(t, harness.Files{".env": "made-up-secret", "../library/x": "beside\n", "package.json": "{}"})
 	p.Write(harness.Files{p.Home + "/.ssh/id": "made-up-secret", p.Home + "/.config/tenon/config.toml": "# made-up-secret", p.Home + "/.cargo/bin/x": ""})
