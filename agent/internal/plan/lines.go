@@ -23,8 +23,12 @@ var directives = map[string]struct{ tool, argument string }{
 
 var (
 	directiveLine = regexp.MustCompile(`^([A-Z][A-Z_]+):(.*)$`)
-	listMarker    = regexp.MustCompile(`^(\d+[.)]|[-*])\s+`)
-	fenceLine     = regexp.MustCompile("^([ \t]*)(```+|~~~+)([^`]*)$")
+	listMarker    = regexp.MustCompile(`^(#+\s+)?((?i:step) \d+[.:)]\s+|\d+[.)]\s+|[-*+]\s+)?`)
+	// emphasised is a keyword in bold, with its colon inside or out, or a whole line in bold.
+	emphasised = regexp.MustCompile(`^\*\*([A-Z_]+)(?::\*\*(.*)|\*\*:(.*)|:(.*)\*\*)$`)
+	// unfinished is a command that goes on in the next line.
+	unfinished = regexp.MustCompile(`(\\|&&|\|)$|(^|[^<])<<-?\s*['"]?[A-Z]`)
+	fenceLine  = regexp.MustCompile("^([ \t]*)(```+|~~~+)([^`]*)$")
 	// proseLabel is how a model heads a paragraph. Any other word in capitals is a directive that it made up.
 	proseLabel = regexp.MustCompile(`^(NOTES?|PLAN|STEPS?|SUMMARY|IMPORTANT|WARNING|TODO|GOAL)$`)
 )
@@ -65,7 +69,9 @@ func (p *lineParser) line(line string) {
 		if fence := fenceLine.FindStringSubmatch(line); fence != nil {
 			p.proseFence(fence[3])
 		}
-		line = unquote(listMarker.ReplaceAllString(line, ""))
+		if plain := withoutMarkdown(line); directiveLine.MatchString(plain) {
+			line = plain
+		}
 	}
 	keyword, rest := "", ""
 	if match := directiveLine.FindStringSubmatch(line); match != nil {
@@ -96,11 +102,14 @@ func (p *lineParser) proseFence(language string) {
 
 func (p *lineParser) step(keyword, value string) {
 	directive := directives[keyword]
-	if p.prose {
-		value = unquote(value)
+	if value = unwrap(value, "`"); keyword != "EXECUTE" {
+		value = unwrap(unwrap(value, `"`), "'")
 	}
-	if value == "" {
+	switch {
+	case value == "":
 		p.fail(p.read, "%s: needs a %s after it", keyword, directive.argument)
+	case p.prose && keyword == "EXECUTE" && unfinished.MatchString(value): // the rest would pass for prose
+		p.fail(p.read, "a command must fit on its line. Put a longer one in a script with WRITE_FILE:")
 	}
 	arguments := map[string]any{directive.argument: value}
 	switch {
@@ -148,9 +157,15 @@ func (p *lineParser) block() string {
 	return ""
 }
 
-// unquote removes the backticks around a span of Markdown code.
-func unquote(text string) string {
-	if len(text) > 2 && text[0] == '`' && strings.IndexByte(text[1:], '`') == len(text)-2 {
+// withoutMarkdown removes the heading, list marker, bold and backticks with which a model may dress a step.
+func withoutMarkdown(line string) string {
+	line = listMarker.ReplaceAllString(line, "")
+	return unwrap(emphasised.ReplaceAllString(line, "$1:$2$3$4"), "`")
+}
+
+// unwrap removes one pair of quotes from around the whole of a text.
+func unwrap(text, quote string) string {
+	if strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) && strings.Count(text, quote) == 2 {
 		return text[1 : len(text)-1]
 	}
 	return text

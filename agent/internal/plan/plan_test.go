@@ -30,14 +30,15 @@ func check(t *testing.T, text, got, want string) {
 
 var files = map[string]string{
 	"# Set up\nMAKE_DIR: a b\n\nEXECUTE: echo `date`\nREAD_FILE: x\nRUN_SCRIPT: test": "make_dir{\"path\":\"a b\"}Set up;bash{\"command\":\"echo `date`\"};" + `view{"path":"x"};run_script{"name":"test"};`,
-	"EXECUTE: npm install express":                       `bash{"command":"npm install express","network":true};`,
-	"WRITE_FILE: a\n\n'''py\nEXECUTE: no\n\n\tx \n'''\n": `write_file{"content":"EXECUTE: no\n\n\tx \n","path":"a"};`,
-	"WRITE_FILE: a\n'''\n'''":                            `write_file{"content":"","path":"a"};`,
-	"WRITE_FILE: a\n'''\n'''sh\nx\n'''\n'''":             `write_file{"content":"'''sh\nx\n'''\n","path":"a"};`,
-	"WRITE_FILE: a\n~~~\n'''\n~~~":                       `write_file{"content":"'''\n","path":"a"};`,
-	"WRITE_FILE: a\n`'''\n'''\n`'''":                     `write_file{"content":"'''\n","path":"a"};`,
-	`[{"tool":"view","arguments":{},"description":"d"}]`: `view{}d;`,
-	`{"plan":[{"tool":"list_dir"}]}`:                     `list_dir;`,
+	"MAKE_DIR: \"a b\"\nREAD_FILE: `x`\nEXECUTE: \"a b\"":                             `make_dir{"path":"a b"};view{"path":"x"};bash{"command":"\"a b\""};`,
+	"EXECUTE: npm install express":                                                    `bash{"command":"npm install express","network":true};`,
+	"WRITE_FILE: a\n\n'''py\nEXECUTE: no\n\n\tx \n'''\n":                              `write_file{"content":"EXECUTE: no\n\n\tx \n","path":"a"};`,
+	"WRITE_FILE: a\n'''\n'''":                                                         `write_file{"content":"","path":"a"};`,
+	"WRITE_FILE: a\n'''\n'''sh\nx\n'''\n'''":                                          `write_file{"content":"'''sh\nx\n'''\n","path":"a"};`,
+	"WRITE_FILE: a\n~~~\n'''\n~~~":                                                    `write_file{"content":"'''\n","path":"a"};`,
+	"WRITE_FILE: a\n`'''\n'''\n`'''":                                                  `write_file{"content":"'''\n","path":"a"};`,
+	`[{"tool":"view","arguments":{},"description":"d"}]`:                              `view{}d;`,
+	`{"plan":[{"tool":"list_dir"}]}`:                                                  `list_dir;`,
 
 	"MAKE_DIR: a\nREMOVE: b\nEXECUTE:":   "error: line 2: \"REMOVE: b\" is not a step. Start it with EXECUTE:, READ_FILE:, MAKE_DIR:, RUN_SCRIPT: or WRITE_FILE:\nline 3: EXECUTE: needs a command",
 	"\nWRITE_FILE: a":                    "error: line 2: WRITE_FILE: must be followed",
@@ -77,15 +78,18 @@ func TestParseTakesAFileHoweverItWasSaved(t *testing.T) {
 
 func TestExtract(t *testing.T) {
 	for answer, want := range map[string]string{
-		"PLAN:\n1. Edit it.\n'''\ncode\n'''":                                "",
-		"Do this:\n'''\nEXECUTE: ls\n'''\nNOTE: that is all.":               `bash{"command":"ls"};`,
-		"1. `EXECUTE: ls`\n2. WRITE_FILE: `a`\n   '''\n   x\n    y\n   '''": `bash{"command":"ls"};write_file{"content":"x\n y\n","path":"a"};`,
-		"So:\n'''json\n[{\"tool\":\"list_dir\"}]\n'''\nOK?":                 "list_dir;",
-		"DELETE_FILE: a\nEXECUTE: ls":                                       "error: line 1:",
-		"EXECUTE: ls\nRUN: ls":                                              "error: line 2:",
-		"API_KEY: stays in the settings.":                                   "",
-		"WRITE_FILE: a\n'''\nx\n'''\ny\n'''\nz\n'''":                        "error: line 6:",
-		"[{\"tool\": \"view\",":                                             "error: it is not valid JSON",
+		"PLAN:\n1. Edit it.\n'''\ncode\n'''":                                                   "",
+		"Do this:\n'''\nEXECUTE: ls\n'''\nNOTE: that is all.":                                  `bash{"command":"ls"};`,
+		"1. `EXECUTE: ls`\n2. WRITE_FILE: `a`\n   '''\n   x\n    y\n   '''":                    `bash{"command":"ls"};write_file{"content":"x\n y\n","path":"a"};`,
+		"So:\n'''json\n[{\"tool\":\"list_dir\"}]\n'''\nOK?":                                    "list_dir;",
+		"### MAKE_DIR: a\n- **EXECUTE:** ls **\n**READ_FILE**: `b`\nStep 4: **RUN_SCRIPT: c**": `make_dir{"path":"a"};bash{"command":"ls **"};view{"path":"b"};run_script{"name":"c"};`,
+		"EXECUTE: cat > a <<'EOF'\nx\nEOF":                                                     "error: line 1: a command must fit",
+		"EXECUTE: ls \\\n  -l":                                                                 "error: line 1: a command must fit",
+		"DELETE_FILE: a\nEXECUTE: ls":                                                          "error: line 1:",
+		"EXECUTE: ls\nRUN: ls":                                                                 "error: line 2:",
+		"API_KEY: stays in the settings.":                                                      "",
+		"WRITE_FILE: a\n'''\nx\n'''\ny\n'''\nz\n'''":                                           "error: line 6:",
+		"[{\"tool\": \"view\",":                                                                "error: it is not valid JSON",
 	} {
 		check(t, answer, render(Extract(fenced(answer))), want)
 	}
