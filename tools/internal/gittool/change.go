@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"tenon/tools/internal/approval"
@@ -22,8 +23,16 @@ var personalEnv = strings.Fields(`
 // plainName rules out an option, a URL, and a refspec that forces or deletes.
 var plainName = regexp.MustCompile(`^[^-+:\s\x00][^:*\s\x00]*$`)
 
+// add leaves out the private files that a folder or a pattern would bring in.
 func (c *call) add(ctx context.Context) (tool.Result, error) {
-	return c.live(ctx, "", append([]string{"add", "--"}, c.paths...))
+	changed, err := c.repository.status(ctx, "all", c.paths)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	excluded, notes := c.excludePrivate(slices.Concat(changed.Modified, changed.Untracked), "it is left out")
+	result, err := c.live(ctx, "", slices.Concat([]string{"add", "--"}, c.paths, excluded))
+	result.Text = notes + result.Text
+	return result, err
 }
 
 func (c *call) commit(ctx context.Context) (tool.Result, error) {

@@ -133,6 +133,17 @@ func (c *call) pathspec(given string) (string, error) {
 	return name, nil
 }
 
+// excludePrivate gives a pathspec that leaves out each private file among names, and a line on what follows from that.
+func (c *call) excludePrivate(names []string, consequence string) (pathspecs []string, notes string) {
+	for _, name := range names {
+		if c.Workspace.Private(name) {
+			pathspecs = append(pathspecs, ":(exclude,literal)"+name)
+			notes += fmt.Sprintf("[%s is private, so %s.]\n", name, consequence)
+		}
+	}
+	return pathspecs, notes
+}
+
 // unseenEdits names the pending hunks and unsaved buffers, which a person may expect a commit to hold.
 func (c *call) unseenEdits(ctx context.Context) string {
 	var notes []string

@@ -48,14 +48,8 @@ func (c *call) diffSection(ctx context.Context, title string, options ...string)
 	if err != nil || names == "" {
 		return "", err
 	}
-	args := slices.Concat(inertDiff, options, []string{"--find-renames", "--"}, c.scope())
-	var notes string
-	for _, name := range fields(names) {
-		if c.Workspace.Private(name) {
-			args = append(args, ":(exclude,literal)"+name)
-			notes += fmt.Sprintf("[%s is private, so its changes aren't shown.]\n", name)
-		}
-	}
+	excluded, notes := c.excludePrivate(fields(names), "its changes aren't shown")
+	args := slices.Concat(inertDiff, options, []string{"--find-renames", "--"}, c.scope(), excluded)
 	patch := &head{}
 	if err := c.repository.run(ctx, runner.Command{Args: args, Stdout: patch}); err != nil {
 		return "", err
