@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,4 +111,45 @@ func TestAPromptThatCanNeverFitFails(t *testing.T) {
 	s.model.Limit(1000)
 	s.start(agent.Request{})
 	s.ends(1, agent.Failed, "maximum context length", "larger window")
+}
+
+func TestViewingFilesAgainAfterASummaryIsNoLoop(t *testing.T) {
+	content, views := files{}, []reply{}
+	for n := range 8 {
+		content[fmt.Sprint(n)], views = "x\n", append(views, view(fmt.Sprint(n)))
+	}
+	s := newServer(t, content, slices.Concat(views, []reply{agenttest.Refuse(400, "prompt is too long")}, views, []reply{say("Done.")})...)
+	s.complete()
+	lacks(t, s.model.Saw(-1), "Do something different")
+}
+
+func TestAConversationWhoseReasoningIsRefusedIsSummarised(t *testing.T) {
+	thought := call("list_dir", nil)
+	thought.Reasoning = "Look first."
+	stale := agenttest.Refuse(400, "messages.1.content.0: Invalid `signature` in `thinking` block.")
+	s := newServer(t, nil, thought, stale, say("Done."), stale, stale)
+	s.use("anthropic")
+	task := s.complete()
+	contains(t, s.model.Saw(-1), "Do the work", agenttest.SummaryText)
+	lacks(t, s.model.Requests()[2].Body, "signature")
+	must(t, s.Send(task.ID, "Again"))
+	s.ends(2, agent.Failed, "signature")
+}
+
+func TestALibrarysRulesAreNotTheProjects(t *testing.T) {
+	s := newServer(t, files{"web/AGENTS.md": "Ours.\n", "web/node_modules/x/AGENTS.md": "Theirs.\n", "web/node_modules/x/a.js": "x\n"},
+		view("web/node_modules/x/a.js"), say("Done."))
+	s.complete()
+	contains(t, s.model.Saw(1), "Ours.")
+	lacks(t, s.model.Saw(1), "Theirs.")
+	equal(t, s.joined(agent.EventNotice), "")
+}
+
+func TestRulesThatCannotBeReadGetOneNotice(t *testing.T) {
+	s := newServer(t, files{"AGENTS.md": "\n", "CLAUDE.md": "Caf\xe9 rules.\n", "a/AGENTS.md": "\x00\x00\x00\x01\x02", "a/x": "x\n"},
+		view("a/x"), call("list_dir", args{"path": "a"}), say("Done."))
+	s.complete()
+	contains(t, s.model.Saw(0), "Caf\uFFFD rules.")
+	contains(t, s.joined(agent.EventNotice), "CLAUDE.md is not UTF-8", "not given the rules in a/AGENTS.md")
+	equal(t, len(s.heard(agent.EventNotice)), 2)
 }

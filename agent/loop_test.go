@@ -183,3 +183,19 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 	}
 	equal(t, len(s.List()), 0)
 }
+
+func TestAWholeCallInTextIsRunThoughTheWordsAfterItAreCutOff(t *testing.T) {
+	const whole = `<tool_call>{"name": "list_dir", "arguments": {}}</tool_call>`
+	s := newServer(t, nil, reply{Text: whole + " The result will be", Finish: "length"},
+		reply{Text: whole + `<tool_call><function=list_dir>`, Finish: "length"}, say("Done."))
+	s.complete()
+	equal(t, s.outcomes(), "ok ok invalid_argument")
+}
+
+func TestARefusalComesWithTheProvidersExplanation(t *testing.T) {
+	s := newServer(t, nil, reply{Raw: "event: message_delta\ndata: " +
+		`{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"Out of bounds."}}}` + "\n\n"})
+	s.use("anthropic")
+	s.start(agent.Request{})
+	s.ends(1, agent.Failed, "declined", "Out of bounds.")
+}

@@ -10,6 +10,7 @@ import (
 	"tenon/agent/internal/loop"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/provider"
+	"tenon/workspace"
 )
 
 // Secrets are the keys in the environment that output and logs must not show.
@@ -38,8 +39,12 @@ func (a *Agent) Model() string {
 }
 
 // TryModel asks the model for one tool call, with no retries, and says what came of it.
+// The error has the kind workspace.NotFound only if no model has been chosen at all.
 func (a *Agent) TryModel(ctx context.Context) (string, error) {
 	client, err := a.client()
+	if errors.Is(err, provider.ErrNoModel) {
+		return "", workspace.Errorf(workspace.NotFound, "%w", err)
+	}
 	if err != nil {
 		return "", err
 	}

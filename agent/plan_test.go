@@ -104,3 +104,20 @@ func TestAPlanCanStopTheJobThatItStarted(t *testing.T) {
 	s.start(agent.Request{Plan: steps(call("bash", args{"command": "sleep 600", "background": true}), bash("true"), call("job", args{"id": "latest", "action": "stop"}))})
 	s.ends(1, agent.Completed, "3 of 3")
 }
+
+func TestAModelsPlanCannotReadAFileOnItsBehalf(t *testing.T) {
+	s := newServer(t, files{"a.txt": "old\n"}, say("READ_FILE: a.txt\nWRITE_FILE: a.txt\n```\nnew\n```"))
+	task := s.start(agent.Request{Mode: agent.ModePlan})
+	s.ends(1, agent.Completed, "1 of 2")
+	equal(t, s.outcomes(), "ok stale")
+	equal(t, s.staged(task), "")
+}
+
+func TestACancelledPlanSaysHowFarItGot(t *testing.T) {
+	s := newServer(t, nil)
+	task := s.start(agent.Request{Plan: steps(write("a.txt", "x"), bash("echo up; sleep 600"), write("b.txt", "x"))})
+	s.await(agent.EventToolOutput, 1)
+	must(t, s.Cancel(task.ID))
+	s.ends(1, agent.Cancelled, "1 of 3 steps succeeded")
+	equal(t, len(s.questions()), 1)
+}

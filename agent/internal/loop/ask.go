@@ -14,7 +14,7 @@ import (
 // ask gets the model's next reply into the history, after making room and delivering what the person has said.
 func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 	if t.window.crowded(t.request(), t.Model.MaxOutput) {
-		if err := t.compact(ctx); err != nil {
+		if err := t.compact(ctx, windowFull); err != nil {
 			return model.Reply{}, err
 		}
 	}
@@ -37,7 +37,7 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 	return reply, nil
 }
 
-// send makes a request, and makes it again in another form if the server refuses it for its tools or its size.
+// send makes a request, and makes it again in another form if the server refuses it for its tools, its size or its reasoning.
 func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 	listener := model.Listener{
 		Text:     func(delta string) { t.Emit(event.Event{Type: event.Text, Delta: delta}) },
@@ -57,7 +57,12 @@ func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 		case model.IsOverflow(err) && canShrink:
 			summaries++
 			t.window.overflowed(request)
-			if err := t.compact(ctx); err != nil {
+			if err := t.compact(ctx, windowFull); err != nil {
+				return request, reply, err
+			}
+		case model.RefusesReasoning(err) && summaries == 0:
+			summaries++
+			if err := t.compact(ctx, staleReasoning); err != nil {
 				return request, reply, err
 			}
 		default:
@@ -95,6 +100,9 @@ func (t *turn) findCalls(reply *model.Reply) {
 		}
 	}
 	words, calls := model.CallsInText(reply.Text, t.offered())
+	if calls != nil && reply.Stop == model.Truncated && model.LastCallIsClosed(reply.Text) {
+		reply.Stop = model.Finished // only the words after it were cut off
+	}
 	reply.Text, reply.Calls = words, model.Repair(calls, t.Log.Transcript().Messages)
 }
 

@@ -13,10 +13,16 @@ import (
 
 const mostStagedListed = 100
 
+// The reasons to compact.
+const (
+	windowFull     = "The conversation is filling the model's window"
+	staleReasoning = "The provider no longer accepts the reasoning in this conversation"
+)
+
 // compact replaces the whole conversation with one message: providers refuse a history that was edited in part.
 // The model summarises the work. The rules and the person's prompts are carried over as they are.
-func (t *turn) compact(ctx context.Context) error {
-	t.notice("The conversation is filling the model's window, so it is being summarised.")
+func (t *turn) compact(ctx context.Context, why string) error {
+	t.notice(why + ", so it is being summarised.")
 	transcript := t.Log.Transcript()
 	summary, err := t.summarise(ctx, transcript.Messages)
 	if err != nil {
@@ -35,6 +41,7 @@ func (t *turn) compact(ctx context.Context) error {
 	t.Log.Add(addition)
 	t.forgetSeen()
 	t.window.surplus = 0
+	t.repeats = repeats{} // the model is told to view its files again
 	return nil
 }
 

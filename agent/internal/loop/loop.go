@@ -60,6 +60,7 @@ type turn struct {
 	window       window
 	repeats      repeats
 	sentBack     map[prompt.Note]int
+	warned       map[string]bool
 	// latestJob is the background job that a plan last started.
 	latestJob string
 	// untested says why Tenon's own run of the tests gave no verdict.
@@ -79,18 +80,18 @@ func end(status event.Status, format string, args ...any) *ending {
 // Run carries out the steps if there are any, and otherwise has the model answer the waiting prompts.
 // It returns the event that ends the turn, for the caller to record.
 func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
-	t := &turn{Task: task, specs: task.Tools.List(), planning: task.Mode == Plan, sentBack: map[prompt.Note]int{}}
+	t := &turn{Task: task, specs: task.Tools.List(), planning: task.Mode == Plan, sentBack: map[prompt.Note]int{}, warned: map[string]bool{}}
 	var ended *ending
 	if steps != nil {
 		ended = t.runPlan(ctx, steps, nil)
 	} else {
 		ended = t.converse(ctx)
 	}
-	if ctx.Err() != nil {
-		ended = end(event.Cancelled, "The turn was cancelled, and staged edits are kept.")
+	if ctx.Err() != nil && ended.status != event.Cancelled {
+		ended = end(event.Cancelled, "Staged edits are kept.")
 	}
 	tested, verdict := t.verdict(context.WithoutCancel(ctx))
-	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(ended.message + " " + verdict), Tested: string(tested)}
+	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict), Tested: string(tested)}
 }
 
 func (t *turn) converse(ctx context.Context) *ending {
@@ -111,7 +112,7 @@ func (t *turn) converse(ctx context.Context) *ending {
 func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 	switch {
 	case reply.Stop == model.Refused:
-		return end(event.Failed, "The model declined to answer. Reword the prompt, or rewind the task.")
+		return end(event.Failed, "The model declined to answer. Reword the prompt, or rewind the task. %s", reply.Explanation)
 	case len(reply.Calls) > 0:
 		return t.runCalls(ctx, reply)
 	case reply.Stop == model.Truncated:
@@ -161,4 +162,12 @@ func (t *turn) tell(text string) {
 
 func (t *turn) notice(message string) {
 	t.Emit(event.Event{Type: event.Notice, Message: t.Tools.Redact(message)})
+}
+
+// warn gives a notice once in a turn.
+func (t *turn) warn(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !t.warned[message] {
+		t.warned[message] = true
+		t.notice(message)
+	}
 }

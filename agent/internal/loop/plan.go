@@ -44,9 +44,10 @@ func (t *turn) propose(ctx context.Context, answer string) *ending {
 // approve asks about a plan, and ends the turn unless the person accepts it.
 func (t *turn) approve(ctx context.Context, summary, reason string) *ending {
 	if !t.Tools.Ask(ctx, tools.Question{TaskID: t.ID, Kind: tools.PlanQuestion, Summary: summary, Reason: reason}) {
-		if ctx.Err() == nil {
-			t.tell(prompt.Declined.String())
+		if ctx.Err() != nil {
+			return end(event.Cancelled, "None of the plan was run.")
 		}
+		t.tell(prompt.Declined.String())
 		return end(event.Cancelled, "The plan was declined, and none of it was run.")
 	}
 	t.planning = false
@@ -71,9 +72,14 @@ func (t *turn) runPlan(ctx context.Context, steps []plan.Step, seen *tools.Seen)
 		}
 		report := fmt.Sprintf("Step %d of %d %s. %s\n%s", i+1, len(steps), outcome, step, clip(result.Text, stepReport))
 		reports = append(reports, report)
-		if ctx.Err() != nil || !result.OK() && !t.goOn(ctx, report, len(steps)-i-1) {
-			return end(event.Failed, "Stopped at step %d (%s). %d of %d steps succeeded.", i+1, step.Tool, succeeded, len(steps))
+		if ctx.Err() == nil && (result.OK() || t.goOn(ctx, report, len(steps)-i-1)) {
+			continue
 		}
+		status := event.Failed
+		if ctx.Err() != nil {
+			status = event.Cancelled
+		}
+		return end(status, "Stopped at step %d (%s). %d of %d steps succeeded.", i+1, step.Tool, succeeded, len(steps))
 	}
 	return end(event.Completed, "%d of %d steps succeeded.", succeeded, len(steps))
 }
@@ -89,6 +95,10 @@ func (t *turn) goOn(ctx context.Context, report string, left int) bool {
 func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *tools.Seen) tools.Result {
 	call, err := t.bind(model.Call{ID: id, Name: step.Tool, Arguments: string(step.Arguments)})
 	t.Emit(callEvent(call))
+	// The model wrote every step before any ran, and hears only a part of each result: a step's view shows it nothing.
+	if seen != nil && t.reads(call) {
+		seen = new(tools.Seen)
+	}
 	var result tools.Result
 	if err != nil {
 		result = tools.Fail(err)

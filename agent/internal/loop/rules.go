@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
+	"tenon/workspace"
 )
 
-// rulesFiles are the names of a folder's rules. The first that exists counts.
+// rulesFiles are the names of a folder's rules. The first that has any text counts.
 var rulesFiles = []string{"AGENTS.md", "CLAUDE.md"}
 
 // rules reads the rules of those folders where they differ from what the model was told, with their new digests.
@@ -35,13 +39,24 @@ func (t *turn) rules(folders []string, told map[string]string) ([]prompt.Rules, 
 
 // rulesIn reads the person's own text, since an edit that is only staged is no rule yet. The digest is "" if there is none.
 func (t *turn) rulesIn(folder string) (rules prompt.Rules, digest string) {
-	view := t.Workspace.View()
+	view, none := t.Workspace.View(), prompt.Rules{Path: path.Join(folder, rulesFiles[0])}
+	if entry, err := view.Stat(folder); err != nil || entry.Type != workspace.Dir {
+		return none, ""
+	}
 	for _, name := range rulesFiles {
-		if document, err := view.Read(path.Join(folder, name)); err == nil {
-			return prompt.Rules{Path: path.Join(folder, name), Text: document.Text}, fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
+		name = path.Join(folder, name)
+		switch document, err := view.Read(name); {
+		case workspace.KindOf(err) == workspace.NotFound:
+		case err != nil:
+			t.warn("The model is not given the rules in %s: %v", name, err)
+		case strings.TrimSpace(document.Text) != "":
+			if !utf8.ValidString(document.Text) {
+				t.warn("%s is not UTF-8, so the model misses some of its characters. Save it as UTF-8, or set files.encoding.", name)
+			}
+			return prompt.Rules{Path: name, Text: strings.ToValidUTF8(document.Text, "\uFFFD")}, fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
 		}
 	}
-	return prompt.Rules{Path: path.Join(folder, rulesFiles[0])}, ""
+	return none, ""
 }
 
 // foldersOf lists the root and every folder whose rules the model was told.
@@ -74,12 +89,16 @@ func (t *turn) paths(call model.Call) []string {
 	return paths
 }
 
+var dependency = regexp.MustCompile(`^vendor/|(^|/)(node_modules|site-packages)/`)
+
 // ancestors lists a path, which may be a folder, and the folders between it and the root.
-// A library outside the root has none: its rules are for its own authors.
+// It leaves out those of a library, under the root or not: its rules are for its own authors.
 func ancestors(name string) []string {
 	var folders []string
 	for ; name != "." && !path.IsAbs(name); name = path.Dir(name) {
-		folders = append(folders, name)
+		if !dependency.MatchString(name) {
+			folders = append(folders, name)
+		}
 	}
 	return folders
 }

@@ -70,6 +70,7 @@ var (
 	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|maximum prompt length|` +
 		`input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|tokens to keep from the initial prompt`)
 	noToolsWords   = regexp.MustCompile(`(?i)not support (tool|function)|tools? (use|calling|param).*(not supported|requires)|enable-auto-tool-choice|that support tool use`)
+	reasoningWords = regexp.MustCompile(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|thought.signature`)
 	badKeyWords    = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|api key not valid`)
 	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|not_found_error`)
 )
@@ -87,6 +88,13 @@ func RefusesTools(err error) bool {
 	return ok && noToolsWords.MatchString(refusal.Message)
 }
 
+// RefusesReasoning reports whether a request failed for the signed reasoning in its history. A signature covers
+// the system prompt and tools too, so this is how a task that another version of Tenon began is refused.
+func RefusesReasoning(err error) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && reasoningWords.MatchString(refusal.Message)
+}
+
 func (r *Refusal) badKey() bool {
 	return r.Status == http.StatusUnauthorized || badKeyWords.MatchString(r.Code+" "+r.Message)
 }
@@ -94,7 +102,7 @@ func (r *Refusal) badKey() bool {
 // temporary reports whether the same request may succeed later.
 func (r *Refusal) temporary() bool {
 	switch {
-	case r.badKey() || IsOverflow(r) || RefusesTools(r):
+	case r.badKey() || IsOverflow(r) || RefusesTools(r) || RefusesReasoning(r):
 		return false
 	case r.Status == 0:
 		return !permanentCodes.MatchString(r.Code)

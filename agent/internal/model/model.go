@@ -84,8 +84,10 @@ const (
 // Reply is a model's whole answer.
 type Reply struct {
 	Message
-	Stop  Stop
-	Usage Usage
+	Stop Stop
+	// Explanation is the provider's own, if it gave one for a refusal.
+	Explanation string
+	Usage       Usage
 }
 
 // Usage counts tokens as the provider reports them. Input includes Cached.

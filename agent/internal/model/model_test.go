@@ -30,6 +30,7 @@ var textCalls = map[string]string{
 	"<tool_call>\n<function=view>\n<parameter=path>\n12\n</parameter>\n<parameter=around>\n12\n</parameter>\n</function>\n</tool_call>": `|view{"around":12,"path":"12"}`,
 	"<function_calls>\n<invoke name=\"view\">\n<parameter name=\"path\">a</parameter>\n</invoke>\n</function_calls>":                    `|view{"path":"a"}`,
 	"<tool_call><function=view><parameter=path>half of a":                                                                               `|view<parameter=path>half of a`,
+	"<tool_call>" + viewCall + `</tool_call><tool_call>{"name": "view", "argum`:                                                         `|view{"path":"a"}view{"name": "view", "argum`,
 
 	// These are only words.
 	"Done.":                                  "",

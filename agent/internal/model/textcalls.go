@@ -11,6 +11,7 @@ import (
 var (
 	callMarker  = regexp.MustCompile(`<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>`)
 	callTag     = regexp.MustCompile(`<(?:function=|invoke name=")([\w.-]+)"?>|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?`)
+	callEnd     = regexp.MustCompile(`</(?:tool_call|function|invoke)>`)
 	parameter   = regexp.MustCompile(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
 	valueStart  = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
 	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"(\s*})?`)
@@ -35,6 +36,12 @@ func CallsInText(text string, tools []Tool) (words string, calls []Call) {
 	return text, nil
 }
 
+// LastCallIsClosed reports whether the last call that a text opens with a tag also has its closing tag.
+func LastCallIsClosed(text string) bool {
+	opened := callMarker.FindAllStringIndex(text, -1)
+	return opened != nil && callEnd.MatchString(text[opened[len(opened)-1][1]:])
+}
+
 // quoted reports whether an offset is in Markdown code that the text then talks about.
 func quoted(text string, offset int) bool {
 	before := text[:offset]
@@ -51,6 +58,7 @@ func markedCalls(text string, tools []Tool) []Call {
 	var calls []Call
 	for {
 		found, rest := jsonCalls(text)
+		whole := found != nil
 		if tag := callTag.FindStringIndex(text); found == nil && tag != nil && !strings.Contains(text[:tag[0]], "{") {
 			return append(calls, taggedCalls(text, tools)...)
 		}
@@ -61,6 +69,10 @@ func markedCalls(text string, tools []Tool) []Call {
 			}
 		}
 		calls = append(calls, found...)
+		if read := strings.TrimSpace(text[:len(text)-len(rest)]); whole && strings.HasSuffix(read, "<tool_call>") {
+			text = rest // the next call is open already
+			continue
+		}
 		var more bool
 		if _, text, more = strings.Cut(rest, "<tool_call>"); !more {
 			return calls

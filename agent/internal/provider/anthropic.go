@@ -42,6 +42,9 @@ func (m *anthropicModel) Stream(ctx context.Context, request model.Request, list
 	arguments := map[int][]byte{}
 	for stream.Next() {
 		event := stream.Current()
+		if event.Type == "message" {
+			return m.wholeReply(event.RawJSON(), listener)
+		}
 		if event.Delta.Type == "input_json_delta" {
 			arguments[int(event.Index)] = append(arguments[int(event.Index)], event.Delta.PartialJSON...)
 			continue
@@ -62,6 +65,19 @@ func (m *anthropicModel) Stream(ctx context.Context, request model.Request, list
 		return model.Reply{}, model.ErrIncomplete
 	}
 	return m.reply(message, arguments)
+}
+
+// wholeReply reads the answer of a server that doesn't stream.
+func (m *anthropicModel) wholeReply(body string, listener model.Listener) (model.Reply, error) {
+	var message anthropic.Message
+	if err := message.UnmarshalJSON([]byte(body)); err != nil {
+		return model.Reply{}, err
+	}
+	for _, block := range message.Content {
+		listener.Thinking(block.Thinking)
+		listener.Text(block.Text)
+	}
+	return m.reply(message, map[int][]byte{})
 }
 
 func (m *anthropicModel) Inspect(context.Context) model.Traits {
@@ -86,7 +102,7 @@ func (m *anthropicModel) reply(message anthropic.Message, arguments map[int][]by
 	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
 		reply.Stop = model.Truncated
 	case anthropic.StopReasonRefusal:
-		reply.Stop = model.Refused
+		reply.Stop, reply.Explanation = model.Refused, message.StopDetails.Explanation
 	}
 	var blocks []anthropicBlock
 	thought := false

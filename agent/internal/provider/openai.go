@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"net/http"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"tenon/agent/internal/model"
 )
@@ -36,12 +39,23 @@ func (m *openaiModel) Stream(ctx context.Context, request model.Request, listene
 	if err != nil {
 		return model.Reply{}, err
 	}
-	// Without events mode, the SDK takes `"error": null` for an error.
-	stream := m.completions.NewStreaming(ctx, params).WithEventsMode()
+	// The SDK's typed stream ends with an error at an empty keep-alive event, so only its decoder is used.
+	var response *http.Response
+	if _, err := m.completions.New(ctx, params, option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response)); err != nil {
+		return model.Reply{}, err
+	}
+	stream := ssestream.NewDecoder(response)
 	defer stream.Close()
 	reply := newChatReply(listener)
 	for stream.Next() {
-		if err := reply.add([]byte(stream.Current().RawJSON())); err != nil {
+		data := bytes.TrimSpace(stream.Event().Data)
+		if string(data) == "[DONE]" {
+			break
+		}
+		if len(data) == 0 || stream.Event().Type == "ping" {
+			continue
+		}
+		if err := reply.add(data); err != nil {
 			return model.Reply{}, err
 		}
 	}
