@@ -17,7 +17,8 @@ import (
 	"tenon/cmd/tenon/internal/terminal"
 )
 
-const maxPlanBytes = 64 << 20
+// maxPlanRead only keeps an endless input from filling memory. The parser has the real limit, which is lower.
+const maxPlanRead = 64 << 20
 
 type taskFlags struct {
 	plan, resume, mode string
@@ -37,7 +38,7 @@ func (a *app) taskCommand() *cobra.Command {
 			"  tenon task --plan steps.json --yes > change.diff",
 		Args: func(_ *cobra.Command, args []string) error { return f.check(prompt(args)) },
 		RunE: a.connected(func(ctx context.Context, s *session.Session, args []string) error {
-			turn, err := a.runTurn(ctx, s, f, prompt(args))
+			turn, err := runTurn(ctx, s, f, prompt(args))
 			if err != nil {
 				return err
 			}
@@ -47,7 +48,7 @@ func (a *app) taskCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&f.plan, "plan", "", "run the steps in a plan `file` (- for standard input), with no model")
 	flags.StringVar(&f.resume, "resume", "", "go on with the task that has this `id`")
-	flags.StringVar(&f.mode, "mode", "edit", "edit, ask (change nothing) or plan (propose steps first)")
+	flags.StringVar(&f.mode, "mode", "", "edit (the default), ask (change nothing) or plan (propose steps first)")
 	flags.BoolVar(&f.apply, "apply", false, "apply the diff without asking, unless the task or its tests failed")
 	a.addYesFlag(command)
 	a.addModelFlags(command)
@@ -60,32 +61,30 @@ func prompt(args []string) string {
 
 func (f taskFlags) check(prompt string) error {
 	switch {
-	case !slices.Contains([]string{"edit", "ask", "plan"}, f.mode):
+	case !slices.Contains([]string{"", "edit", "ask", "plan"}, f.mode):
 		return fmt.Errorf("--mode is edit, ask or plan, not %q", f.mode)
 	case f.plan != "" && (prompt != "" || f.resume != ""):
 		return errors.New("--plan takes neither a prompt nor --resume")
+	case f.resume != "" && f.mode != "":
+		return errors.New("a task keeps the mode that it began with; leave out --mode, or start a new task")
 	case f.plan == "" && f.resume == "" && prompt == "":
 		return errors.New("say what to do, or give --plan FILE")
 	}
 	return nil
 }
 
-func (a *app) runTurn(ctx context.Context, s *session.Session, f taskFlags, prompt string) (session.Turn, error) {
-	answer := a.term.Err
-	if f.mode == "ask" { // the answer is the result
-		answer = a.term.Out
-	}
+func runTurn(ctx context.Context, s *session.Session, f taskFlags, prompt string) (session.Turn, error) {
 	switch {
 	case f.resume != "":
-		return s.Resume(ctx, f.resume, cmp.Or(prompt, "Go on with the task."), answer)
+		return s.Resume(ctx, f.resume, cmp.Or(prompt, "Go on with the task."))
 	case f.plan != "":
 		steps, err := readPlan(f.plan)
 		if err != nil {
 			return session.Turn{}, fmt.Errorf("%s: %w", f.plan, err)
 		}
-		return s.Start(ctx, session.Object{"plan": steps, "mode": f.mode}, answer)
+		return s.Start(ctx, session.Object{"plan": steps, "mode": f.mode})
 	}
-	return s.Start(ctx, session.Object{"prompt": prompt, "mode": f.mode}, answer)
+	return s.Start(ctx, session.Object{"prompt": prompt, "mode": f.mode})
 }
 
 func readPlan(path string) ([]agent.Step, error) {
@@ -97,12 +96,9 @@ func readPlan(path string) ([]agent.Step, error) {
 		}
 		defer file.Close()
 	}
-	content, err := io.ReadAll(io.LimitReader(file, maxPlanBytes+1))
+	content, err := io.ReadAll(io.LimitReader(file, maxPlanRead))
 	if err != nil {
 		return nil, err
-	}
-	if len(content) > maxPlanBytes {
-		return nil, fmt.Errorf("a plan may be %d MiB at most; split it", maxPlanBytes>>20)
 	}
 	return agent.ParsePlan(content)
 }

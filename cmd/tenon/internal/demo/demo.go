@@ -33,6 +33,7 @@ type demo struct {
 	root     string
 	files    map[string]string // the project as it was written
 	plan     []agent.Step
+	chosen   bool // a model was named on the command line
 	chapters int
 }
 
@@ -46,7 +47,7 @@ func Run(ctx context.Context, term *terminal.Terminal, version string, model ses
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	d := &demo{out: term.Out, root: filepath.Join(scratch, "bill"), files: map[string]string{}}
+	d := &demo{out: term.Out, root: filepath.Join(scratch, "bill"), files: map[string]string{}, chosen: len(model) > 0}
 	// The scratch project's changesets and history go when it does.
 	if err := errors.Join(d.unpack(), os.Setenv("XDG_STATE_HOME", filepath.Join(scratch, "state"))); err != nil {
 		return err
@@ -144,14 +145,14 @@ func (d *demo) fix(ctx context.Context) (session.Changeset, error) {
 		return session.Changeset{}, err
 	}
 	task := session.Object{"prompt": prompt}
-	if status.HasModel() {
+	if status.Model != "" || d.chosen {
 		d.chapter("The configured model is asked: " + prompt)
 	} else {
 		d.chapter("A plan file finds the bug, fixes it and tests the fix")
-		d.out.Linef(terminal.Yellow, "No model was used: none is configured. The steps are written in advance, and really run.")
+		d.out.Linef(terminal.Yellow, "No model was used: none is set up. The steps are written in advance, and really run.")
 		task = session.Object{"plan": d.plan}
 	}
-	turn, err := d.Start(ctx, task, d.out)
+	turn, err := d.Start(ctx, task)
 	if err != nil {
 		return session.Changeset{}, err
 	}

@@ -80,7 +80,9 @@ func TestATaskIsListedAndResumed(t *testing.T) {
 		t.Errorf("the answer on standard output is %q", run.Stdout)
 	}
 	id := strings.Fields(strings.Split(p.Tenon("tasks").Want(0, "completed", "What about quince?").Stdout, "\n")[1])[0]
-	p.Tenon(append([]string{"task", "--resume", id, "And now?"}, modelFlags(model)...)...).Want(0, "Still bad.")
+	if run := p.Tenon(append([]string{"task", "--resume", id, "And now?"}, modelFlags(model)...)...).Want(0); run.Stdout != "Still bad.\n" {
+		t.Errorf("the second answer on standard output is %q", run.Stdout)
+	}
 	if saw := model.Saw(1); !strings.Contains(saw, "quince") || !strings.Contains(saw, "And now?") {
 		t.Errorf("the second turn lacks a prompt:\n%s", saw)
 	}
@@ -92,6 +94,9 @@ func TestMistakesOnTheCommandLineSayWhatToDo(t *testing.T) {
 	p.Tenon("task").Want(2, "--plan FILE")
 	p.Tenon("task", "--plan", plan, "and a prompt").Want(2, "neither")
 	p.Tenon("task", "--mode", "yolo", "x").Want(2, "edit, ask or plan")
+	p.Tenon("task", "--resume", "t-1", "--mode", "ask").Want(2, "keeps the mode")
+	p.Tenon("init", "--base-url", "localhost:8080").Want(1, "http://")
+	p.Tenon("doctor", "--provider", "anthropic").Want(1, "ANTHROPIC_API_KEY is not set")
 	p.Tenon("tsak").Want(2, "task")
 	p.Tenon("task", "Fix it").Want(1, "model.provider")
 	p.Tenon("task", "--plan", "missing.json").Want(1, "missing.json", "no such file")

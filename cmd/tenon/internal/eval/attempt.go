@@ -72,7 +72,9 @@ func attempt(ctx context.Context, t task, o options) (score, error) {
 		return score{}, err
 	}
 	s := tally(events)
-	s.took = time.Since(began)
+	if s.took = time.Since(began); s.took >= o.timeout && s.status == string(agent.Cancelled) {
+		s.status = "timed out"
+	}
 
 	var status struct{ Model string }
 	var changeset struct{ Diff string }

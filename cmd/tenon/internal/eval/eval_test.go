@@ -70,3 +70,14 @@ func TestScoresASolvedAndAnUnsolvedTask(t *testing.T) {
 		t.Errorf("the transcript is %q, %v", saved, err)
 	}
 }
+
+func TestATaskThatRunsOutOfTimeSaysSo(t *testing.T) {
+	isolate(t)
+	model := agenttest.New(t, agenttest.Reply{Text: "Let me think about this for a good long while.", Hold: make(chan struct{})})
+	o := options{provider: "openai", model: "scripted", baseURL: model.BaseURL("openai"), steps: 5, timeout: time.Millisecond,
+		only: "python-median", transcripts: t.TempDir()}
+	var report strings.Builder
+	if err := evaluate(t.Context(), o, &report); err != nil || !strings.Contains(report.String(), "timed out") {
+		t.Errorf("%v; the report is:\n%s", err, &report)
+	}
+}

@@ -108,11 +108,3 @@ func describeArguments(raw json.RawMessage) string {
 	}
 	return strings.Join(words, " ")
 }
-
-// Count is a number with its noun: "1 file", "2 files".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

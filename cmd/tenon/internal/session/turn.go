@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 
-	"tenon/cmd/tenon/internal/terminal"
 	"tenon/lsp"
 )
 
@@ -13,26 +12,31 @@ type Turn struct {
 	Completed bool
 }
 
-// Start runs the first turn of a task with the params of tenon/task/start. The model's words go to answer.
-func (s *Session) Start(ctx context.Context, params Object, answer *terminal.Stream) (Turn, error) {
-	return s.follow(ctx, answer, func() (Task, error) {
+// Start runs the first turn of a task with the params of tenon/task/start.
+func (s *Session) Start(ctx context.Context, params Object) (Turn, error) {
+	mode, _ := params["mode"].(string)
+	return s.follow(ctx, mode, func() (Task, error) {
 		return Request[Task](ctx, s, "tenon/task/start", params)
 	})
 }
 
 // Resume runs another turn of an earlier task.
-func (s *Session) Resume(ctx context.Context, taskID, prompt string, answer *terminal.Stream) (Turn, error) {
-	return s.follow(ctx, answer, func() (Task, error) {
-		task, err := Request[Task](ctx, s, "tenon/task/get", Object{"taskId": taskID})
-		if err != nil {
-			return task, err
-		}
+func (s *Session) Resume(ctx context.Context, taskID, prompt string) (Turn, error) {
+	task, err := Request[Task](ctx, s, "tenon/task/get", Object{"taskId": taskID})
+	if err != nil {
+		return Turn{}, err
+	}
+	return s.follow(ctx, task.Mode, func() (Task, error) {
 		return task, s.Call(ctx, "tenon/task/send", Object{"taskId": taskID, "prompt": prompt}, nil)
 	})
 }
 
 // follow shows a turn until it ends. When ctx ends first, it cancels the task and waits for that.
-func (s *Session) follow(ctx context.Context, answer *terminal.Stream, begin func() (Task, error)) (Turn, error) {
+func (s *Session) follow(ctx context.Context, mode string, begin func() (Task, error)) (Turn, error) {
+	answer := s.term.Err
+	if mode == "ask" { // the answer is the result
+		answer = s.term.Out
+	}
 	done := make(chan lsp.Event, 1)
 	s.mu.Lock()
 	s.turn, s.done = &progress{log: s.term.Err, answer: answer, streamed: map[string]bool{}}, done

@@ -10,6 +10,7 @@ type Result struct {
 	OK        bool
 	Text      string
 	Data      json.RawMessage
+	Error     struct{ Kind string }
 	Changeset *Changeset
 }
 
@@ -54,10 +55,9 @@ type Summary struct {
 
 // Status is the answer to tenon/status.
 type Status struct {
-	Root, Shadow, ShadowReason, StateDir string
-	Model                                any
-	Problems                             []string
-	Index                                struct {
+	Root, Model, Shadow, ShadowReason, StateDir string
+	Problems                                    []string
+	Index                                       struct {
 		Ready bool
 		Dir   string
 	}
@@ -66,9 +66,5 @@ type Status struct {
 // Task names a task and its changeset.
 type Task struct {
 	TaskID, ChangesetID string
-}
-
-// HasModel reports whether a model is configured.
-func (s Status) HasModel() bool {
-	return s.Model != nil && s.Model != ""
+	Mode                string
 }

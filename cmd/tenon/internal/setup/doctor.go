@@ -45,7 +45,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 	d := &doctor{out: term.Out}
 	d.out.Linef(terminal.Plain, "tenon %s in %s", options.Version, status.Root)
 	d.settings(settings)
-	d.model(ctx, s, status)
+	d.model(ctx, s)
 	d.shadow(status)
 	d.folders(status)
 	if len(d.problems) > 0 {
@@ -84,15 +84,13 @@ func (d *doctor) settings(report settingsReport) {
 	d.fail(report.Problems...)
 }
 
-func (d *doctor) model(ctx context.Context, s *session.Session, status session.Status) {
+func (d *doctor) model(ctx context.Context, s *session.Session) {
 	d.section("Model")
-	if !status.HasModel() {
-		d.out.Linef(terminal.Yellow, "  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
-		return
-	}
 	switch result, err := session.Request[session.Result](ctx, s, "tenon/model/test", nil); {
 	case err != nil:
 		d.fail(err.Error())
+	case result.Error.Kind == "not_found":
+		d.out.Linef(terminal.Yellow, "  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
 	case !result.OK:
 		d.fail(result.Text)
 	default:

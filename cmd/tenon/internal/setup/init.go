@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"text/template"
@@ -15,6 +16,8 @@ import (
 
 //go:embed config.toml.tmpl
 var configTemplate string
+
+const exampleURL = "http://127.0.0.1:11434/v1"
 
 var keyVariables = map[string]string{"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 
@@ -41,6 +44,9 @@ func Init(ctx context.Context, term *terminal.Terminal, path string, model Model
 	if !known && model.Provider != "" {
 		return fmt.Errorf("--provider is anthropic or openai, not %q", model.Provider)
 	}
+	if model.BaseURL != "" && !isWebAddress(model.BaseURL) {
+		return fmt.Errorf("--base-url must be like %s, not %q", exampleURL, model.BaseURL)
+	}
 	if err := writeConfig(path, model); err != nil {
 		return err
 	}
@@ -60,11 +66,19 @@ func askForModel(ctx context.Context, term *terminal.Terminal) (model Model, ans
 	case "o":
 		return Model{Provider: "openai"}, true
 	case "l":
-		if model.BaseURL, answered = term.Ask(ctx, "Its URL, such as http://127.0.0.1:11434/v1:"); answered {
-			model.Name, answered = term.Ask(ctx, "The model's name:")
+		for !isWebAddress(model.BaseURL) {
+			if model.BaseURL, answered = term.Ask(ctx, "Its whole URL, such as "+exampleURL+":"); !answered {
+				return model, false
+			}
 		}
+		model.Name, answered = term.Ask(ctx, "The model's name:")
 	}
 	return model, answered
+}
+
+func isWebAddress(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 func writeConfig(path string, model Model) error {
