@@ -2,6 +2,10 @@ if vim.g.loaded_tenon then
   return
 end
 vim.g.loaded_tenon = true
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.notify("Tenon: the plugin needs Neovim 0.11 or later.", vim.log.levels.ERROR)
+  return
+end
 
 vim.api.nvim_create_user_command("Tenon", function(call)
   require("tenon.command").run(call)

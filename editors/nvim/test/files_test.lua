@@ -120,6 +120,14 @@ t.case("a long proposed line wraps to its window", function()
   t.equal(vim.wo.wrap, true)
 end)
 
+t.case("a verdict that has no room beside its line gets a row of its own", function()
+  local long = ("word "):rep(14)
+  t.files({ ["a.txt"] = long .. "end\n" })
+  t.open("a.txt")
+  t.task("shout", t.replace("a.txt", "end", "END"))
+  t.equal(t.virtual(), { "1+" .. long .. "[END]", "1+? untested" })
+end)
+
 t.case("grep sees unsaved text under each buffer's present name", function()
   t.files({ ["a.txt"] = "hay\n", ["b.go"] = "package b\n\nfunc Find() { needle() }\n" })
   t.open("a.txt")
@@ -141,11 +149,11 @@ t.case("any text can be made from any other", function()
     return (table.concat(parts):gsub("\n", line_end))
   end
   math.randomseed(1)
-  for fileformat, line_end in pairs({ unix = "\n", dos = "\r\n" }) do
+  for fileformat, line_end in vim.spairs({ unix = "\n", dos = "\r\n" }) do
     vim.bo.fileformat = fileformat
     for _ = 1, 500 do
       local lines, wanted = t.text(), random_text(line_end)
-      text.replace(0, wanted)
+      text.replace(vim.api.nvim_get_current_buf(), wanted)
       t.equal(text.of(0), wanted)
       if t.text() ~= lines then
         vim.cmd("silent undo")

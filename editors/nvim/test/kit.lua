@@ -103,6 +103,8 @@ function t.keys(keys)
   end, true)
 end
 
+t.builtin_notify = vim.notify
+
 function vim.notify(text, level)
   table.insert(messages, text)
   table.insert(unread, { text = text, level = level })

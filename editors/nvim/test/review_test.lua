@@ -107,6 +107,56 @@ t.case("new, deleted, binary and CRLF files", function()
   t.equal(vim.tbl_map(t.disk, { "blob.bin", "crlf.txt", "new.txt", "gone.txt" }), { "a\0b", "a\r\nB\r\nc\r\n", "new!\n" })
 end)
 
+t.case("deleted lines are in sight from their first", function()
+  t.files({ ["a.txt"] = numbers, ["b.txt"] = numbers:rep(20) })
+  t.task("cut", t.put("a.txt", "five\n"), t.call("delete", { path = "b.txt" }))
+  local function top_line()
+    vim.cmd.redraw()
+    return vim.fn.line("w0", t.window("current"))
+  end
+  t.tenon("review")
+  t.shows(t.current, "one")
+  t.keys("l") -- the sides are brought level after a key
+  t.equal(top_line(), 1)
+  t.keys("]f")
+  t.becomes(t.proposed, "")
+  t.keys("0")
+  t.equal(top_line(), 1)
+end)
+
+t.case("the sides stay level where a hunk wraps", function()
+  t.files({ ["a.txt"] = "short\nsame\nlast\n" })
+  t.task("lengthen", t.put("a.txt", ("long "):rep(20) .. "\nsame\nlast\n"))
+  t.tenon("review")
+  t.shows(t.proposed, "long")
+  local function rows_to_the_end(side)
+    return vim.api.nvim_win_text_height(t.window(side), {}).all
+  end
+  t.equal({ rows_to_the_end("current"), rows_to_the_end("proposed") }, { 5, 5 })
+  vim.o.columns = 240
+  t.becomes(function()
+    return { rows_to_the_end("current"), rows_to_the_end("proposed") }
+  end, { 3, 3 })
+end)
+
+t.case("a long message needs no press of Enter, which would swallow a key", function()
+  review()
+  t.keys("gT3GA unsaved<Esc>gt")
+  t.shows(t.current, "unsaved")
+  vim.notify = t.builtin_notify
+  local function floating()
+    local win = vim.iter(vim.api.nvim_list_wins()):find(function(win)
+      return vim.api.nvim_win_get_config(win).relative ~= ""
+    end)
+    return win and t.text(vim.api.nvim_win_get_buf(win)) or ""
+  end
+  t.keys("ga")
+  t.shows(floating, "This part alone is untested. Not saved: a.txt.")
+  t.has(vim.fn.execute("messages"), floating())
+  t.keys("j")
+  t.becomes(floating, "")
+end)
+
 t.case("closing one window closes the review", function()
   review()
   t.keys(":q<CR>")

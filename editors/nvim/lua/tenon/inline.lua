@@ -36,7 +36,8 @@ end
 ---@param buf integer
 ---@param ns integer
 ---@param place tenon.Place
-local function draw_lines(buf, ns, place)
+---@param footer? tenon.Chunk[] a row to follow the proposed lines
+local function draw_lines(buf, ns, place, footer)
   local conflict = place.hunk.state == "conflict"
   local old = vim.api.nvim_buf_get_lines(buf, place.first, place.stop, false)
   local new = text.lines(place.hunk.newText)
@@ -51,9 +52,10 @@ local function draw_lines(buf, ns, place)
     end
   end
   local shown, above = virtual.lines(buf, new, added), place.stop == 0
+  shown[#shown + 1] = footer
   local row = math.max(math.min(place.stop, vim.api.nvim_buf_line_count(buf)) - 1, 0)
   vim.api.nvim_buf_set_extmark(buf, ns, row, 0, { virt_lines = shown, virt_lines_above = above })
-  if above then
+  if above and #shown > 0 then
     reveal_top(buf, #shown)
   end
 end
@@ -69,15 +71,27 @@ local function label(place)
 end
 
 ---@param buf integer
+---@param row integer
+---@param chunks tenon.Chunk[]
+---@return boolean
+local function fits_beside(buf, row, chunks)
+  local line = vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or ""
+  for _, chunk in ipairs(chunks) do
+    line = line .. chunk[1]
+  end
+  return virtual.cells(buf, line) < virtual.width(buf)
+end
+
+---@param buf integer
 ---@param ns integer
 ---@param place tenon.Place
 ---@return integer extmark
 local function draw_hunk(buf, ns, place)
-  if place.first < place.stop or place.hunk.newText ~= "" then
-    draw_lines(buf, ns, place)
-  end
+  local chunks = label(place)
+  local beside = fits_beside(buf, places.row(place), chunks)
+  draw_lines(buf, ns, place, not beside and chunks or nil)
   return vim.api.nvim_buf_set_extmark(buf, ns, places.row(place), 0, {
-    virt_text = label(place),
+    virt_text = beside and chunks or nil,
     virt_text_pos = "eol_right_align",
     hl_mode = "combine",
     strict = false,

@@ -94,6 +94,9 @@ end
 function M.go(win, place)
   vim.api.nvim_win_call(win, function()
     vim.cmd(("normal! %dG^zvzz"):format(math.min(M.row(place) + 1, vim.fn.line("$"))))
+    if place.stop == 0 and vim.wo.diff then -- the other side's lines lie above this one's first
+      vim.fn.winrestview({ topfill = math.min(vim.fn.diff_filler(1), vim.fn.winheight(0) - 1) })
+    end
   end)
 end
 

@@ -11,10 +11,14 @@ local function showing_failures()
   return vim.startswith(vim.fn.getqflist({ title = true }).title, failures_title)
 end
 
+local function enter()
+  vim.cmd("botright copen " .. math.min(#vim.fn.getqflist(), math.ceil(vim.o.lines / 5)))
+end
+
 ---Opens the list, and leaves the cursor where it is.
 function M.open()
   local win = vim.api.nvim_get_current_win()
-  vim.cmd("botright copen " .. math.min(#vim.fn.getqflist(), math.ceil(vim.o.lines / 5)))
+  enter()
   vim.api.nvim_set_current_win(win)
 end
 
@@ -64,7 +68,7 @@ function M.grep(session, pattern)
     }
   end, result.data.matches)
   vim.fn.setqflist({}, " ", { title = "Tenon grep: " .. arguments.pattern, items = items })
-  vim.cmd("botright copen")
+  enter()
   if result.data.truncated then
     message.warn(("these are only the first %d matches. Narrow the pattern."):format(#items))
   end

@@ -57,14 +57,16 @@ local function finish(session, task, event)
   task.changeset_id = task.changeset_id or session:request("tenon/task/get", { taskId = task.id }).changesetId
   changesets.refresh(session, task.changeset_id)
   local changeset = session.changesets[task.changeset_id]
-  for _, check in ipairs(changeset and changeset.tested == "failed" and changeset.checks or {}) do
+  local failing = changeset and changeset.tested == "failed"
+  for _, check in ipairs(failing and changeset.checks or {}) do
     if check.current and check.exitCode ~= 0 and check.command == changeset.testCommand then
       quickfix.failures(check)
     end
   end
-  local pending = changeset and (" %s to see in :Tenon review"):format(labels.size(changeset.files)) or ""
+  local advice = failing and " %s, failing tests: see :Tenon review" or " %s to see in :Tenon review"
+  local pending = changeset and advice:format(labels.size(changeset.files)) or ""
   if panel.shown() ~= task.transcript or changeset or event.status == "failed" then
-    local show = event.status == "failed" and message.warn or message.info
+    local show = (failing or event.status == "failed") and message.warn or message.info
     show(("task %s.%s"):format(event.status == "limit" and "stopped" or event.status, pending))
   end
 end
@@ -234,10 +236,9 @@ function M.cancel(session)
   elseif #running == 0 then
     async.stop("nothing is running.")
   end
-  ---@type tenon.Run|tenon.Task
   local chosen = async.choose("Cancel which?", running, function(work)
     return labels.brief(work.title, 70)
-  end)
+  end) --[[@as tenon.Run|tenon.Task]]
   if session.tasks[chosen.id] then
     session:request("tenon/task/cancel", { taskId = chosen.id })
   else

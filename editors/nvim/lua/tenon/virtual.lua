@@ -15,6 +15,14 @@ function M.width(buf)
   return math.max(width, 10)
 end
 
+---@param buf integer
+---@param line string
+---@return integer cells that it takes there
+function M.cells(buf, line)
+  local tab = (" "):rep(vim.bo[buf].tabstop)
+  return vim.api.nvim_strwidth((line:gsub("\t", tab):gsub("%c", "^@")))
+end
+
 ---@param spans [integer, integer][]
 ---@param offset integer
 ---@return string group

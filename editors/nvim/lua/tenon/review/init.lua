@@ -216,9 +216,14 @@ function M.open(session, id, uri)
   gate:hold(function()
     local changeset = session.changesets[id] or async.stop("nothing of that change is pending any more.")
     local review = { session = session, id = id, changeset = changeset, index = 1 }
-    review.windows = layout.open(session.root, function()
-      async.run(M.close)
-    end)
+    review.windows = layout.open(session.root, {
+      close = function()
+        async.run(M.close)
+      end,
+      resize = function()
+        M.follow(session, id)
+      end,
+    })
     active = review
     bind_list(review)
     load(review, find_file(changeset, function(file)

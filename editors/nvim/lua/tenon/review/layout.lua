@@ -29,9 +29,9 @@ function M.fill(win, buf)
 end
 
 ---@param root string
----@param on_close fun() called when any of its windows has closed
+---@param on { close: fun(), resize: fun() } called when any of its windows has closed, and when the screen's size changes
 ---@return tenon.Layout
-function M.open(root, on_close)
+function M.open(root, on)
   local origin = vim.api.nvim_get_current_tabpage()
   vim.cmd("tab sbuffer " .. M.buffer(root, "review"))
   local list = vim.api.nvim_get_current_win()
@@ -51,10 +51,20 @@ function M.open(root, on_close)
   }) do
     vim.wo[list][0][name] = value
   end
+  local group = vim.api.nvim_create_augroup("tenon.review", {})
   vim.api.nvim_create_autocmd("WinClosed", {
-    group = vim.api.nvim_create_augroup("tenon.review", {}),
+    group = group,
     pattern = vim.tbl_map(tostring, { list, current, proposed }),
-    callback = vim.schedule_wrap(on_close),
+    callback = vim.schedule_wrap(on.close),
+  })
+  vim.api.nvim_create_autocmd("VimResized", {
+    group = group,
+    callback = vim.schedule_wrap(function()
+      if vim.api.nvim_win_is_valid(current) then
+        vim.api.nvim_win_set_width(current, math.floor(vim.o.columns / 2))
+        on.resize()
+      end
+    end),
   })
   local tab = vim.api.nvim_get_current_tabpage()
   return { tab = tab, origin = origin, list = list, current = current, proposed = proposed }

@@ -79,10 +79,14 @@ function Sides.open(root, windows, file, texts, on)
   })
   for _, pane in ipairs({ self.current, self.proposed }) do
     vim.api.nvim_win_call(pane.win, vim.cmd.diffthis)
+    -- Bound to an empty side, a deleted file would show only its end.
+    vim.wo[pane.win][0].scrollbind = file.change ~= "delete"
+    vim.wo[pane.win][0].cursorbind = file.change ~= "delete"
     vim.wo[pane.win][0].foldcolumn = "0"
     vim.wo[pane.win][0].signcolumn = "no"
-    vim.wo[pane.win][0].fillchars = "diff: "
+    vim.wo[pane.win][0].fillchars = "diff: ,foldopen: ,foldclose: ,foldsep: "
   end
+  vim.wo[self.current.win][0].winhighlight = "DiffAdd:TenonDelete" -- diff mode colours what only one side has as added
   return self
 end
 
@@ -128,7 +132,7 @@ local function overflows(pane)
   local width = virtual.width(pane.buf)
   for _, place in ipairs(pane.places) do
     for _, line in ipairs(vim.api.nvim_buf_get_lines(pane.buf, place.first, place.stop, false)) do
-      if vim.fn.strdisplaywidth((line:gsub("%z", "^@"))) > width then
+      if virtual.cells(pane.buf, line) > width then
         return true
       end
     end
@@ -136,14 +140,46 @@ local function overflows(pane)
   return false
 end
 
----Wrapping can put the sides out of level, so it is on only where part of a change would be out of sight.
+---@param pane tenon.Pane
+---@param place tenon.Place
+---@return integer rows that wrapping adds to a hunk
+local function wrapped_rows(pane, place)
+  local stop = math.min(place.stop, vim.api.nvim_buf_line_count(pane.buf))
+  if stop <= place.first then
+    return 0
+  end
+  local height = vim.api.nvim_win_text_height(pane.win, { start_row = place.first, end_row = stop - 1 })
+  return math.max(height.all - height.fill - (stop - place.first), 0)
+end
+
+---Pads the side on which a hunk wraps less, since diff mode keeps only unwrapped lines level.
+---@private
+function Sides:level()
+  for n, place in ipairs(self.current.places) do
+    local excess = wrapped_rows(self.current, place) - wrapped_rows(self.proposed, self.proposed.places[n])
+    local pane = excess > 0 and self.proposed or self.current
+    local row = math.min(pane.places[n].stop, vim.api.nvim_buf_line_count(pane.buf)) - 1
+    if excess ~= 0 and row >= 0 then
+      local blank = vim.fn["repeat"]({ { { "" } } }, math.abs(excess))
+      vim.api.nvim_buf_set_extmark(pane.buf, ns, row, 0, { virt_lines = blank })
+    end
+  end
+end
+
+---Wraps lines only where part of a change would be out of sight.
 ---@private
 function Sides:fit()
   local wrap = overflows(self.current) or overflows(self.proposed)
-  for _, pane in ipairs({ self.current, self.proposed }) do
+  for pane, other in pairs({ [self.current] = self.proposed, [self.proposed] = self.current }) do
     for _, option in ipairs({ "wrap", "linebreak", "breakindent" }) do
       vim.wo[pane.win][0][option] = wrap
     end
+    -- With one column more, a line that both sides have could wrap on one alone.
+    local is_wider = vim.api.nvim_win_get_width(pane.win) == vim.api.nvim_win_get_width(other.win) + 1
+    vim.wo[pane.win][0].foldcolumn = wrap and is_wider and "1" or "0"
+  end
+  if wrap then
+    self:level()
   end
 end
 
