@@ -143,10 +143,10 @@ func TestFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	e.choose(uri, 1, "Verify")
 	e.await("window/showMessage", "Tests passed")
 
-	e.quit()
+	e.call("shutdown", nil, nil) // Helix kills the server next
 	path, _ := editor.FilePath(page)
 	if _, err := os.Stat(path); err == nil {
-		t.Error("the page outlived the server")
+		t.Error("the page outlived the shutdown")
 	}
 }
 
@@ -240,6 +240,15 @@ func TestProgressCanBeCancelled(t *testing.T) {
 	e.peer.Notify("window/workDoneProgress/cancel", json.RawMessage(e.await("$/progress", `"begin"`)))
 	e.await("tenon/task/event", `"status":"cancelled"`)
 	e.await("$/progress", `"end"`)
+}
+
+func TestShutdownEndsATaskThatWaitsForAnAnswer(t *testing.T) {
+	model := agenttest.New(t, agenttest.Call("bash", agenttest.Args{"command": "touch made", "live": true}))
+	e := start(t, newRoot(t, nil), plain, withModel(model, ""))
+	e.execute("tenon.task", "Make a file")
+	e.await("window/showMessage", "touch made")
+	e.call("shutdown", nil, nil)
+	e.await("tenon/task/event", `"status":"cancelled"`)
 }
 
 func TestQuestionsAreAnsweredWithCodeActions(t *testing.T) {

@@ -75,11 +75,13 @@ func (s *server) initialize(_ context.Context, hello editor.Hello) (*protocol.In
 	}, nil
 }
 
-// shutdown leaves the work to the exit that follows, so that it is answered at
-// once.
-func (s *server) shutdown(context.Context, any) (any, error) {
+// shutdown ends the tasks and removes the pages before it answers, since some
+// editors kill the server as soon as they have sent exit. The rest waits for that.
+func (s *server) shutdown(ctx context.Context, _ any) (any, error) {
 	s.shutDown = true
-	return nil, nil
+	rpc.Release(ctx)
+	s.session.project.Agent.Close()
+	return nil, s.session.review.Close()
 }
 
 func (s *server) exit(context.Context, any) (any, error) {
