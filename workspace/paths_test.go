@@ -56,6 +56,13 @@ func TestAFileThatBecamePrivateIsNotApplied(t *testing.T) {
 	d.fails(errOf(c.Apply(background, nil, nil)), Permission)
 }
 
+func TestAPrivateGlobMatchesHoweverAccentsAreComposed(t *testing.T) {
+	d := newDesk(t, tree{"cl\u00e9": "", "ne\u0301": ""})
+	d.configure(Settings{Private: []string{"cle\u0301", "n\u00e9"}})
+	d.fails(errOf(d.View().Read("cl\u00e9")), Permission)
+	d.fails(errOf(d.View().Read("ne\u0301")), Permission)
+}
+
 func TestStateUnderTheRootIsHidden(t *testing.T) {
 	d := newDesk(t, tree{"a": ""})
 	d.state = d.path("state")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"tenon/workspace/internal/fault"
 )
@@ -45,7 +46,7 @@ func ParseGlobs(patterns []string) ([]Glob, error) {
 			errs = append(errs, fault.Errorf(fault.InvalidArgument, "files.private holds %q, which is not a valid glob, so it hides nothing", written))
 			continue
 		}
-		globs = append(globs, Glob{pattern, anchored})
+		globs = append(globs, Glob{norm.NFC.String(pattern), anchored})
 	}
 	return globs, errors.Join(errs...)
 }
@@ -56,6 +57,9 @@ func (r *Rules) Private(name string) bool {
 		if _, inside := Within(state, name); inside {
 			return true
 		}
+	}
+	if len(r.Globs) > 0 {
+		name = norm.NFC.String(name) // macOS may store an accent apart from its letter
 	}
 	for ; name != "." && name != "" && name != "/"; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
 		base := name[strings.LastIndexByte(name, '/')+1:]
