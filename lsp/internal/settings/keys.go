@@ -53,7 +53,7 @@ var keys = []key{
 	define("model.maxOutputTokens", count, func(v *Values) *int { return &v.MaxOutputTokens }),
 	define("model.stallSeconds", count, func(v *Values) *int { return &v.StallSeconds }),
 	define("task.maxSteps", count, func(v *Values) *int { return &v.MaxSteps }),
-	{checkKey, erase(text), func(v *Values, command any) { v.Check = new(command.(string)) }},
+	{checkKey, erase(shellLine), func(v *Values, command any) { v.Check = new(command.(string)) }},
 	define("shell.shadow", oneOf("auto", "overlay", "copy"), func(v *Values) *string { return &v.Shadow }),
 	define("shell.shadowMb", count, func(v *Values) *int { return &v.ShadowMB }),
 	define("shell.allow", list(words), func(v *Values) *[]string { return &v.Allow }),

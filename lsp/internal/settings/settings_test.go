@@ -137,6 +137,7 @@ func TestAMistakeIsNamedAndTheRestHolds(t *testing.T) {
 		`model.baseUrl = "host:80"`:     "http://",
 		`model.contextTokens = "8000"`:  "whole number",
 		`model.contextTokens = 1.5`:     "whole number",
+		`task.check = "go\u00a0test"`:   "ordinary spaces",
 		`shell.allow = "go test"`:       "must be a list",
 		`shell.env = "A=1"`:             "must be a table",
 		`shell.env.A = 1`:               "shell.env.A must be a string",

@@ -29,6 +29,15 @@ func words(raw any) (string, error) {
 	return value, err
 }
 
+// shellLine refuses the spaces that come with text copied from a web page, at which a shell splits no words.
+func shellLine(raw any) (string, error) {
+	value, err := text(raw)
+	if strings.ContainsRune(value, '\u00a0') {
+		return "", errors.New("must have ordinary spaces in place of its no-break ones")
+	}
+	return value, err
+}
+
 func path(raw any) (string, error) {
 	value, err := words(raw)
 	return expandHome(value), err
