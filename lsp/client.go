@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -24,7 +23,6 @@ type ClientOptions struct {
 	Root     string
 	Settings map[string]any // nested, as in initializationOptions
 	Version  string
-	Log      *slog.Logger
 
 	// Approve answers "once", "always" or "deny". Without it, all is denied.
 	Approve func(context.Context, Approval) string
@@ -90,10 +88,10 @@ func serveInProcess(options ClientOptions) *Client {
 	clientIn, serverOut := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
-		served <- Serve(context.Background(), serverIn, serverOut, Options{Version: options.Version, Log: options.Log})
+		served <- Serve(context.Background(), serverIn, serverOut, Options{Version: options.Version})
 		serverOut.Close()
 	}()
-	peer := rpc.NewPeer(context.Background(), clientIn, clientOut, orDiscard(options.Log))
+	peer := rpc.NewPeer(context.Background(), clientIn, clientOut, discard)
 	peer.Start(options.route)
 	return &Client{peer, sync.OnceValue(func() error {
 		clientOut.Close()

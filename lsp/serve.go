@@ -13,6 +13,8 @@ import (
 	"tenon/lsp/internal/settings"
 )
 
+var discard = slog.New(slog.DiscardHandler)
+
 // Options configures Serve.
 type Options struct {
 	Version string
@@ -23,14 +25,10 @@ type Options struct {
 // and then stops every task and process. It returns an error if the editor
 // sent exit without shutdown, or the project could not be closed.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	return server.Serve(ctx, in, out, options.Version, orDiscard(options.Log))
+	return server.Serve(ctx, in, out, options.Version, cmp.Or(options.Log, discard))
 }
 
 // ConfigFile is the path of the person's settings file, which need not exist.
 func ConfigFile() string {
 	return settings.ConfigFile()
-}
-
-func orDiscard(log *slog.Logger) *slog.Logger {
-	return cmp.Or(log, slog.New(slog.DiscardHandler))
 }

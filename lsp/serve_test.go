@@ -125,8 +125,9 @@ func TestAConflictShowsBothSidesAndCanBeSettled(t *testing.T) {
 	changeset := object{"changesetId": e.replace("", "a.txt", "one", "theirs")}
 	e.change(uri, "mine\n")
 	contains(t, e.call("tenon/changeset/apply", changeset, nil), `"kind":"stale"`, `"state":"conflict"`, `"currentText":"mine\n"`)
-	contains(t, e.call("tenon/changeset/settle", changeset, nil), `"state":"pending"`)
-	e.call("tenon/changeset/apply", changeset, nil)
+	contains(t, e.call("tenon/changeset/settle", changeset, nil), "pending again", `"state":"pending"`)
+	contains(t, e.call("tenon/changeset/settle", changeset, nil), "no conflict")
+	contains(t, e.call("tenon/changeset/apply", changeset, nil), `"edit":{"documentChanges":[]}`)
 	contains(t, e.text(uri), "theirs")
 }
 

@@ -21,7 +21,7 @@ func (e *Editor) Edit(ctx context.Context, edits []workspace.FileEdit) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), editPatience)
 	defer cancel()
 	var answer protocol.ApplyWorkspaceEditResult
-	params := protocol.ApplyWorkspaceEditParams{Label: new("Tenon"), Edit: e.WorkspaceEdit(edits)}
+	params := protocol.ApplyWorkspaceEditParams{Label: new("Tenon"), Edit: protocol.WorkspaceEdit{DocumentChanges: e.DocumentChanges(edits)}}
 	switch err := e.Call(ctx, protocol.MethodWorkspaceApplyEdit, params, &answer); {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no answer to workspace/applyEdit came within %v", editPatience)
@@ -33,9 +33,8 @@ func (e *Editor) Edit(ctx context.Context, edits []workspace.FileEdit) error {
 	return nil
 }
 
-// WorkspaceEdit words edits in the editor's URIs and positions.
-func (e *Editor) WorkspaceEdit(edits []workspace.FileEdit) protocol.WorkspaceEdit {
-	changes := []protocol.DocumentChange{}
+// DocumentChanges words edits in the editor's URIs and positions.
+func (e *Editor) DocumentChanges(edits []workspace.FileEdit) (changes []protocol.DocumentChange) {
 	for _, edit := range edits {
 		if edit.Change == workspace.Create {
 			changes = append(changes, &protocol.CreateFile{Kind: "create", URI: e.URI(edit.Path)})
@@ -50,7 +49,7 @@ func (e *Editor) WorkspaceEdit(edits []workspace.FileEdit) protocol.WorkspaceEdi
 			changes = append(changes, &protocol.RenameFile{Kind: "rename", OldURI: e.URI(edit.From), NewURI: e.URI(edit.Path)})
 		}
 	}
-	return protocol.WorkspaceEdit{DocumentChanges: changes}
+	return changes
 }
 
 func (e *Editor) documentEdit(edit workspace.FileEdit) *protocol.TextDocumentEdit {

@@ -102,7 +102,11 @@ func (p *Project) Undo(ctx context.Context, choice Choice) (tools.Result, error)
 // Settle takes the proposal's side of conflicts.
 func (p *Project) Settle(_ context.Context, choice Choice) (tools.Result, error) {
 	return p.act("settle", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
-		return tools.Result{Text: "The proposal is pending again. Accepting it replaces your lines."}, changeset.Settle(choice.HunkIDs)
+		before := changeset.Revision()
+		if err := changeset.Settle(choice.HunkIDs); err != nil || changeset.Revision() == before {
+			return tools.Result{Text: "There was no conflict to settle."}, err
+		}
+		return tools.Result{Text: "The proposal is pending again, in place of your lines."}, nil
 	})
 }
 

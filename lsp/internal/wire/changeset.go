@@ -18,18 +18,23 @@ const symbolBudget = 4 << 20
 
 // Changeset is a changeset against the text as it is now.
 type Changeset struct {
-	ID          string                 `json:"id"`
-	Title       string                 `json:"title"`
-	Revision    int                    `json:"revision"`
-	TaskID      string                 `json:"taskId,omitempty"`
-	Edit        protocol.WorkspaceEdit `json:"edit"`
-	Omitted     []string               `json:"omitted"`
-	Diff        string                 `json:"diff"`
-	Files       []File                 `json:"files"`
-	Checks      []Check                `json:"checks"`
-	Tested      workspace.Tested       `json:"tested"`
-	TestCommand string                 `json:"testCommand,omitempty"`
-	CanUndo     bool                   `json:"canUndo"`
+	ID          string           `json:"id"`
+	Title       string           `json:"title"`
+	Revision    int              `json:"revision"`
+	TaskID      string           `json:"taskId,omitempty"`
+	Edit        workspaceEdit    `json:"edit"`
+	Omitted     []string         `json:"omitted"`
+	Diff        string           `json:"diff"`
+	Files       []File           `json:"files"`
+	Checks      []Check          `json:"checks"`
+	Tested      workspace.Tested `json:"tested"`
+	TestCommand string           `json:"testCommand,omitempty"`
+	CanUndo     bool             `json:"canUndo"`
+}
+
+// workspaceEdit keeps an empty list, which protocol's own type would leave out.
+type workspaceEdit struct {
+	DocumentChanges []protocol.DocumentChange `json:"documentChanges"`
 }
 
 // File is what is unresolved of one file.
@@ -81,7 +86,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	snapshot := changeset.Snapshot(ctx)
 	rendered := &Changeset{
 		ID: snapshot.ID, Title: snapshot.Title, Revision: snapshot.Revision, TaskID: snapshot.TaskID,
-		Edit: e.WorkspaceEdit(snapshot.Edits), Omitted: snapshot.Omitted, Diff: snapshot.Diff,
+		Edit: workspaceEdit{e.DocumentChanges(snapshot.Edits)}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
 		Tested: snapshot.Tested, CanUndo: snapshot.CanUndo,
 	}
 	if test, ok := project.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
