@@ -207,7 +207,7 @@ func TestToolchainMakeWithGCC(t *testing.T) {
 	inBothShadows(t, p, p.Root, func(run shadowRun) {
 		run.prove(fix{"make test", "want.txt", "3", "1", "wrong sum"})
 		run.prove(fix{"make test", "include/sum.h", "a - b", "a + b", "wrong sum"})
-		run.Replace(run.changeset, "include/sum.h", "a - b", "(a + b)")
+		run.Replace(run.changeset, "include/sum.h", "a - b", "a + b")
 		if text := run.expect("make test", "passed", "main.c").Text; strings.Contains(text, "other.c") {
 			run.t.Errorf("the build was not incremental:\n%s", text)
 		}

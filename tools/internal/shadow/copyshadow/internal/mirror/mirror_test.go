@@ -186,20 +186,20 @@ func TestTheCopyEqualsTheViewWhateverHappenedBefore(t *testing.T) {
 }
 
 func TestOnlyWhatDiffersGetsANewTime(t *testing.T) {
-	f := newFixture(t, true, "a", "b")
+	f := newFixture(t, true, "a.py", "b")
 	f.update()
-	untouched, seconds := f.modified("b"), map[int64]bool{f.modified("a").Unix(): true}
+	untouched, seconds := f.modified("b"), map[int64]bool{f.modified("a.py").Unix(): true}
 	if time.Since(untouched) < time.Minute {
 		t.Fatal("the first copy lost a file's time")
 	}
-	for _, overrides := range [][]workspace.Content{{file("a", "one")}, {file("a", "two")}, nil} {
+	for _, overrides := range [][]workspace.Content{{file("a.py", "one")}, {file("a.py", "two")}, nil} {
 		began := time.Now()
 		f.write(f.Source, "b", "old")
 		f.update(overrides...)
-		if got := f.modified("a"); got.Before(began) || seconds[got.Unix()] || !f.modified("b").Equal(untouched) {
+		if got := f.modified("a.py"); got.Before(began) || seconds[got.Unix()] || !f.modified("b").Equal(untouched) {
 			t.Fatalf("with %v: a is dated %v and b %v", overrides, got, f.modified("b"))
 		}
-		seconds[f.modified("a").Unix()] = true
+		seconds[f.modified("a.py").Unix()] = true
 	}
 }
 
