@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -96,20 +95,16 @@ func middle(times []time.Duration) float64 {
 	return float64(slices.Sorted(slices.Values(times))[len(times)/2]) / float64(time.Millisecond)
 }
 
-// residentBytes counts all of a process's memory, its code included.
-func residentBytes(b *testing.B, pid int) float64 {
-	if runtime.GOOS != "linux" {
-		b.Fatal("memory is measured on Linux only")
-	}
-	var size, pages float64
-	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	if err == nil {
-		_, err = fmt.Sscan(string(statm), &size, &pages)
+// memoryBytes reads a size from a process's status: VmRSS for now, or VmHWM for its peak. Both count its code.
+func memoryBytes(b *testing.B, pid int, field string) (size float64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if _, rest, _ := strings.Cut(string(status), field+":"); err == nil {
+		_, err = fmt.Sscan(rest, &size)
 	}
 	if err != nil {
-		b.Fatal(err)
+		b.Fatalf("memory is measured on Linux only: %v", err)
 	}
-	return pages * float64(os.Getpagesize())
+	return size * 1024
 }
 
 func folderBytes(b *testing.B, dir string) (total float64) {

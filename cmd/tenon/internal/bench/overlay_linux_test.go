@@ -37,11 +37,17 @@ func BenchmarkOverlay(b *testing.B) {
 }
 
 func projectOfSize(b *testing.B, count int) *harness.Project {
+	p := harness.NewProject(b, nil)
+	writeTree(p, count)
+	return p
+}
+
+func writeTree(p *harness.Project, count int) {
 	files := harness.Files{".gitignore": "build/\n", "build/out": "", ".env": "A=1\n"}
 	for n := range count {
 		files[fmt.Sprintf("src/%d/%d/%d.txt", n/2500, n/50%50, n%50)] = "text\n"
 	}
-	return harness.NewProject(b, files)
+	p.Write(files)
 }
 
 // overlayCommand starts a server with one staged file, and returns what runs a line in that changeset.

@@ -68,7 +68,7 @@ func BenchmarkSearch(b *testing.B) {
 		report(b, race.name, func(*testing.B) map[string]float64 { return c.race(editor, race.searches) })
 	}
 	report(b, "at-rest", func(b *testing.B) map[string]float64 {
-		memory, text := residentBytes(b, editor.PID()), float64(c.textBytes)
+		memory, text := memoryBytes(b, editor.PID(), "VmRSS"), float64(c.textBytes)
 		return map[string]float64{"memory-MB": memory / 1e6, "memory/text": memory / text, "disk/text": folderBytes(b, dir) / text}
 	})
 	report(b, "find-symbol", func(*testing.B) map[string]float64 {
@@ -139,7 +139,7 @@ func BenchmarkSearchTenCopies(b *testing.B) {
 		for _, word := range c.take(200) {
 			times = append(times, timeGrep(editor, plainSearch(word)))
 		}
-		return middle(times), residentBytes(b, editor.PID())
+		return middle(times), memoryBytes(b, editor.PID(), "VmRSS")
 	}
 	oneTime, oneMemory := measure(1)
 	tenTime, tenMemory := measure(10)
