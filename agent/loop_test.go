@@ -41,6 +41,7 @@ func TestWordsThatAreCutOffGoOnTwice(t *testing.T) {
 	s := newServer(t, nil, slices.Repeat([]reply{{Text: "And then", Finish: "length"}}, 3)...)
 	s.start(agent.Request{})
 	s.ends(1, agent.Limit, "model.maxOutputTokens")
+	equal(t, len(s.heard(agent.EventNotice)), 2)
 }
 
 func TestACallWrittenAsTextIsRun(t *testing.T) {

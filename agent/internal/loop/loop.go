@@ -88,7 +88,7 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 		ended = t.converse(ctx)
 	}
 	if ctx.Err() != nil && ended.status != event.Cancelled {
-		ended = end(event.Cancelled, "Staged edits are kept.")
+		ended = end(event.Cancelled, "The turn was cut short.")
 	}
 	tested, verdict := t.verdict(context.WithoutCancel(ctx))
 	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict), Tested: string(tested)}
@@ -117,6 +117,7 @@ func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 		return t.runCalls(ctx, reply)
 	case reply.Stop == model.Truncated:
 		if t.sendBack(prompt.CutOff, nil) {
+			t.notice("The reply ran into the limit on its length, so the model is asked to go on.")
 			return nil
 		}
 		return end(event.Limit, "The model's replies keep running into the limit on their length (model.maxOutputTokens).")

@@ -17,12 +17,19 @@ const maxWholeBody = 32 << 20
 // lose the message of any server that words errors its own way, and it keeps the stall timer informed.
 type HTTPClient struct{}
 
-// Direct follows no redirect: Go would pass an x-api-key header on to the new host.
-var Direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// direct follows no redirect: Go would pass an x-api-key header on to the new host.
+var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// Send sends any request to a model's server.
+func Send(request *http.Request) (*http.Response, error) {
+	// llama.cpp drops a connection just as the next request takes it, and without TLS a new one costs little.
+	request.Close = request.URL.Scheme == "http"
+	return direct.Do(request)
+}
 
 // Do sends a request whose answer should be a stream of events.
 func (HTTPClient) Do(request *http.Request) (*http.Response, error) {
-	response, err := Direct.Do(request)
+	response, err := Send(request)
 	if err != nil {
 		return nil, err
 	}

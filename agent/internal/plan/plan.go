@@ -45,14 +45,16 @@ func Parse(data []byte) ([]Step, error) {
 	var steps []Step
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "[") || strings.HasPrefix(start, "{") {
 		steps, err = parseJSON(text)
-	} else {
-		steps, err = parseLines(text, false)
+	} else if steps, err = parseLines(text, false); steps == nil && jsonPlanStart.MatchString(text) {
+		steps, err = parseJSON(markdownFence.ReplaceAllString(text, "")) // as pasted from a chat, or under a comment
 	}
 	if err != nil {
 		return nil, err
 	}
 	return steps, Check(steps)
 }
+
+var markdownFence = regexp.MustCompile("(?m)^```\\w*$")
 
 var jsonPlanStart = regexp.MustCompile(`(?m)^[ \t]*(\{\s*"(plan|steps)"\s*:\s*)?\[\s*\{\s*"(tool|description)"`)
 

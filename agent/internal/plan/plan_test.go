@@ -38,6 +38,8 @@ var files = map[string]string{
 	"WRITE_FILE: a\n~~~\n'''\n~~~":                                                    `write_file{"content":"'''\n","path":"a"};`,
 	"WRITE_FILE: a\n`'''\n'''\n`'''":                                                  `write_file{"content":"'''\n","path":"a"};`,
 	`[{"tool":"view","arguments":{},"description":"d"}]`:                              `view{}d;`,
+	"'''json\n[{\"tool\":\"list_dir\"}]\n'''\n":                                       `list_dir;`,
+	"// Look\n[{\"tool\":\"list_dir\"}]":                                              "error: line 1: invalid character '/'",
 	`{"plan":[{"tool":"list_dir"}]}`:                                                  `list_dir;`,
 
 	"MAKE_DIR: a\nREMOVE: b\nEXECUTE:":   "error: line 2: \"REMOVE: b\" is not a step. Start it with EXECUTE:, READ_FILE:, MAKE_DIR:, RUN_SCRIPT: or WRITE_FILE:\nline 3: EXECUTE: needs a command",

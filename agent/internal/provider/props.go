@@ -27,7 +27,7 @@ func (m *openaiModel) Inspect(ctx context.Context) model.Traits {
 	if m.key != "" {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
-	response, err := model.Direct.Do(request)
+	response, err := model.Send(request)
 	if err != nil {
 		return model.Traits{Later: true}
 	}

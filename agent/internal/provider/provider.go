@@ -54,7 +54,7 @@ const (
 )
 
 // ErrNoModel means that nothing chooses a provider.
-var ErrNoModel = errors.New(`no model is configured. Set ANTHROPIC_API_KEY or OPENAI_API_KEY in the environment, or set ` +
+var ErrNoModel = errors.New("no model is configured. Run `tenon init`, " + `set ANTHROPIC_API_KEY or OPENAI_API_KEY in the environment, or set ` +
 	`model.provider ("anthropic", or "openai" for any chat-completions server), with model.name and model.baseUrl for a local one`)
 
 // Open returns a client for the model that the settings and the environment choose. It contacts nothing.

@@ -119,6 +119,14 @@ func TestAKeyDoesNotFollowARedirect(t *testing.T) {
 	}
 }
 
+func TestAConnectionToALocalServerIsNotKept(t *testing.T) {
+	setEnv(t, nil)
+	server := agenttest.New(t, agenttest.Say("Hi"))
+	if got := ask(t, open(t, "openai", server.BaseURL("openai"))); got != "|Hi|" || server.Requests()[0].Header.Get("Connection") != "close" {
+		t.Errorf("got %s, after sending %v", got, server.Requests())
+	}
+}
+
 func TestAnthropicCacheBreakpoints(t *testing.T) {
 	setEnv(t, nil)
 	server := agenttest.New(t, agenttest.Say("Hi"))
