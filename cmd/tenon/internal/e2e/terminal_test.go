@@ -115,6 +115,7 @@ func TestReviewStepsThroughHunks(t *testing.T) {
 	p.WantFile("a.txt", text)
 	p.Write(harness.Files{"a.txt": strings.Replace(text, "4", "mine", 1)})
 
+	p.Tenon("apply").Want(1, "tenon review")
 	p.TenonWithInput("y\nn\nwhat?\ns\nt\n", "review").Want(0, "(3/4)", "-mine\n+four", "2 hunks still pending")
 	p.WantFile("a.txt", "one\n-\n2\n-\n3\n-\nmine\n")
 	p.TenonWithInput("", "review").Want(0, "2 hunks still pending")
@@ -176,5 +177,22 @@ func TestDemoWithAPlanAndWithAModel(t *testing.T) {
 	run := p.Tenon(append([]string{"demo"}, modelFlags(model)...)...).Want(0, "The remainder was dropped.", "Tests passed")
 	if strings.Contains(run.Stdout, "No model") {
 		t.Errorf("the demo denies its model:\n%s", run.Stdout)
+	}
+}
+
+func TestEachResultComesUnderItsOwnCall(t *testing.T) {
+	p, _ := projectToFix(t)
+	both := agenttest.Call("view", agenttest.Args{"path": "a.txt"})
+	both.Calls = append(both.Calls, agenttest.Call("list_dir", agenttest.Args{"path": "."}).Calls...)
+	model := agenttest.New(t, both, agenttest.Say("Done."))
+	p.Tenon(append([]string{"task", "Look"}, modelFlags(model)...)...).Want(0, "1: bad\n> list_dir .\n")
+}
+
+func TestAPlanInProseIsShownOnce(t *testing.T) {
+	p, _ := projectToFix(t)
+	model := agenttest.New(t, agenttest.Say("1. Mend it."))
+	run := p.Tenon(append([]string{"task", "--mode", "plan", "Fix it"}, modelFlags(model)...)...).Want(1, "declined")
+	if strings.Count(run.Stderr, "1. Mend it.") != 1 {
+		t.Errorf("the plan is not there exactly once:\n%s", run.Stderr)
 	}
 }

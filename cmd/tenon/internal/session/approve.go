@@ -34,7 +34,9 @@ func Approver(term *terminal.Terminal, yes bool) func(context.Context, lsp.Appro
 }
 
 func show(out *terminal.Stream, question lsp.Approval) {
-	out.Linef(terminal.Yellow, "%s", question.Summary)
+	if question.Summary != "" {
+		out.Linef(terminal.Yellow, "%s", question.Summary)
+	}
 	if !strings.Contains(question.Summary, question.Command) {
 		out.Linef(terminal.Bold, "  $ %s", question.Command)
 	}

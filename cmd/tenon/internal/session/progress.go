@@ -19,6 +19,9 @@ type progress struct {
 	log    *terminal.Stream
 	answer *terminal.Stream // gets the model's words
 
+	words strings.Builder // the model's, since its last call
+	// running has the heading of each call that has no result yet. Only the first has been shown.
+	running                   []string
 	streamed                  map[string]bool // calls whose output has been shown already
 	midOutput                 bool
 	inputTokens, outputTokens int
@@ -27,14 +30,14 @@ type progress struct {
 func (p *progress) show(event lsp.Event) {
 	switch event.Type {
 	case "text":
+		p.words.WriteString(event.Delta)
 		p.answer.Print(terminal.Plain, event.Delta)
 	case "thinking":
 		p.log.Print(terminal.Dim, event.Delta)
 	case "notice":
 		p.log.Linef(terminal.Yellow, "%s", event.Message)
 	case "toolCall":
-		p.answer.EndLine()
-		p.log.Linef(terminal.Cyan, "> %s %s", event.Name, describeArguments(event.Arguments))
+		p.showCall(event)
 	case "toolOutput":
 		p.showOutput(event)
 	case "toolResult":
@@ -44,6 +47,15 @@ func (p *progress) show(event lsp.Event) {
 		p.outputTokens += event.OutputTokens
 	case "done":
 		p.showDone(event)
+	}
+}
+
+// showCall holds back a call that runs beside an earlier one, so that each result comes under its own heading.
+func (p *progress) showCall(event lsp.Event) {
+	p.words.Reset()
+	p.answer.EndLine()
+	if p.running = append(p.running, event.Name+" "+describeArguments(event.Arguments)); len(p.running) == 1 {
+		p.log.Linef(terminal.Cyan, "> %s", p.running[0])
 	}
 }
 
@@ -69,9 +81,12 @@ func (p *progress) showResult(event lsp.Event) {
 		lines = lines[:1] // the verdict; the rest repeats the output
 	}
 	if len(lines) > limit {
-		lines = append(lines[:limit], fmt.Sprintf("… %s more", Count(len(lines)-limit, "line")))
+		lines = append(lines[:limit], fmt.Sprintf("… %s", Count(len(lines)-limit, "more line")))
 	}
 	p.log.Linef(style, "  %s", strings.Join(lines, "\n  "))
+	if p.running = p.running[min(1, len(p.running)):]; len(p.running) > 0 {
+		p.log.Linef(terminal.Cyan, "> %s", p.running[0])
+	}
 }
 
 func (p *progress) showDone(event lsp.Event) {
@@ -102,7 +117,7 @@ func describeArguments(raw json.RawMessage) string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		if !slices.Contains([]string{"content", "old_str", "new_str"}, name) {
+		if arguments[name] != nil && !slices.Contains([]string{"content", "old_str", "new_str"}, name) {
 			words = append(words, fmt.Sprintf("%s=%v", name, arguments[name]))
 		}
 	}

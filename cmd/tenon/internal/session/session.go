@@ -48,7 +48,13 @@ func Open(ctx context.Context, term *terminal.Terminal, options Options) (*Sessi
 	s := &Session{term: term}
 	s.Client, err = lsp.Connect(ctx, lsp.ClientOptions{
 		Root: root, Settings: options.Settings, Version: options.Version,
-		Approve: options.Approve, OnEvent: s.onEvent, OnMessage: options.Warn,
+		OnEvent: s.onEvent, OnMessage: options.Warn,
+		Approve: func(ctx context.Context, question lsp.Approval) string {
+			if question.Kind == "plan" && s.justSaid(question.Summary) {
+				question.Summary = ""
+			}
+			return options.Approve(ctx, question)
+		},
 	})
 	return s, err
 }
@@ -82,6 +88,9 @@ func (s *Session) Act(ctx context.Context, action, id string, more Object) error
 		return err
 	}
 	if err := s.Report(result, s.term.Err); err != nil {
+		if action == "apply" && result.Error.Kind == "stale" {
+			s.term.Err.Linef(terminal.Plain, "To go through it hunk by hunk: tenon review %s", id)
+		}
 		return err
 	}
 	return s.offerInstalls(ctx, result)
@@ -100,7 +109,9 @@ func (s *Session) offerInstalls(ctx context.Context, applied Result) error {
 		if err != nil {
 			return err
 		}
-		s.term.Err.Linef(terminal.Plain, "%s", result.Text)
+		if result.Error.Kind != "denied" { // that text is for a model
+			s.term.Err.Linef(terminal.Plain, "%s", result.Text)
+		}
 	}
 	return nil
 }

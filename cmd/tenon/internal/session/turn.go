@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"strings"
 
 	"tenon/lsp"
 )
@@ -64,4 +65,11 @@ func (s *Session) onEvent(event lsp.Event) {
 		s.done <- event
 		s.turn = nil
 	}
+}
+
+// justSaid reports whether text is the model's latest words, which are on the screen.
+func (s *Session) justSaid(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.turn != nil && strings.TrimSpace(s.turn.words.String()) == text
 }
