@@ -174,3 +174,19 @@ func TestAWriteKeepsWhatTheFileIs(t *testing.T) {
 		t.Fatalf("the mode is %v and the owner %d", d.mode("run"), owner())
 	}
 }
+
+func TestGitAppliesTheDiffInASubfolderOfARepository(t *testing.T) {
+	d := newDesk(t, tree{"text": "one\n", "legacy": "caf\xe9 1\n", "old": "1", "gone": "2"})
+	c := d.replace(d.replace(nil, "text", "one", "two"), "legacy", "1", "2")
+	d.must(c.Move("old", "new/place"))
+	d.must(errOf(c.Delete("gone")))
+	d.write(c, "empty", "")
+	d.must(os.Mkdir(d.path("../.git"), 0o755))
+	if diff := c.Snapshot(background).Diff; strings.Contains(diff, "project/") {
+		t.Fatalf("an empty .git folder counts as a repository:\n%s", diff)
+	}
+	d.git(d.path(".."), "", "init")
+	d.git(d.dir, c.Snapshot(background).Diff, "apply")
+	d.wantDisk(tree{"text": "two\n", "legacy": "caf\xe9 2\n", "new/place": "1", "empty": ""})
+	d.wantHunks(c, "")
+}

@@ -313,11 +313,17 @@ func (d *desk) patched(files tree, diff string) tree {
 	d.t.Helper()
 	dir, err := os.MkdirTemp(filepath.Dir(d.dir), "patched-")
 	d.must(errors.Join(err, writeTree(dir, files)))
-	git := exec.Command("git", "apply", "--allow-empty", "--whitespace=nowarn", "-")
-	git.Dir, git.Stdin = dir, strings.NewReader(diff)
-	git.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
-	if out, err := git.CombinedOutput(); err != nil {
-		d.t.Fatalf("git apply: %v\n%s\n%q", err, out, diff)
-	}
+	d.git(dir, diff, "apply", "--allow-empty", "--whitespace=nowarn")
 	return d.readTree(dir)
+}
+
+// git knows of no repository or configuration outside the desk.
+func (d *desk) git(dir, input string, args ...string) {
+	d.t.Helper()
+	git := exec.Command("git", args...)
+	git.Dir, git.Stdin = dir, strings.NewReader(input)
+	git.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Join(d.dir, "../..")}
+	if out, err := git.CombinedOutput(); err != nil {
+		d.t.Fatalf("git %s: %v\n%s\n%q", args[0], err, out, input)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tenon/workspace/internal/layer"
+	"tenon/workspace/internal/patch"
 	"tenon/workspace/internal/review"
 	"tenon/workspace/internal/staging"
 )
@@ -36,7 +37,7 @@ type Snapshot struct {
 	Files             []File     // unresolved, by path
 	Edits             []FileEdit // the pending hunks, in an order in which an editor can carry them out
 	Omitted           []string   // pending, but beyond what Edits can say
-	Diff              string     // the pending hunks, for git apply
+	Diff              string     // the pending hunks, for git apply: in a repository, paths start at its top
 	Checks            []Check    // oldest first
 	Tested            Tested
 	CanUndo           bool
@@ -58,7 +59,8 @@ func (c *Changeset) render() (Snapshot, evidence) {
 		return s, evidence{}
 	}
 	changes := c.state.Pending(base, staging.All)
-	s.Files, s.Diff, s.CanUndo = review.Files(c.state, base), c.differ.Diff(changes), c.state.LatestApply() > 0
+	s.Files, s.CanUndo = review.Files(c.state, base), c.state.LatestApply() > 0
+	s.Diff = c.differ.Diff(patch.Prefix(c.w.root), changes)
 	s.Edits, s.Omitted = review.Edits(base, changes)
 	return s, c.evidence(base)
 }

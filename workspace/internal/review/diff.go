@@ -1,6 +1,7 @@
 package review
 
 import (
+	"path"
 	"strings"
 
 	"tenon/workspace/internal/blob"
@@ -21,15 +22,17 @@ type wholeChange struct {
 }
 
 // Diff returns changes as a patch for git apply, which knows nothing of folders and special files.
-func (d *Differ) Diff(changes []staging.Change) string {
+// prefix is the root's path in its repository.
+func (d *Differ) Diff(prefix string, changes []staging.Change) string {
 	var out strings.Builder
 	known := map[wholeChange]string{}
 	for _, c := range changes {
-		before, after := side(c.Source(), c.Before), side(c.Path, c.After)
+		name := path.Join(prefix, c.Path)
+		before, after := side(path.Join(prefix, c.Source()), c.Before), side(name, c.After)
 		if c.Whole && c.Before.Blank() {
 			before = patch.Side{}
 		}
-		switch key := (wholeChange{c.Path, c.Before.Data, c.After.Data, before.Mode, after.Mode}); {
+		switch key := (wholeChange{name, c.Before.Data, c.After.Data, before.Mode, after.Mode}); {
 		case c.Whole:
 			if known[key] = d.known[key]; known[key] == "" {
 				known[key] = patch.Git(before, after, nil)
