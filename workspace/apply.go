@@ -73,6 +73,9 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (App
 		return Applied{}, err
 	}
 	defer unlock()
+	if err := c.w.checkRoot(); err != nil {
+		return Applied{}, err
+	}
 	c.w.disk.Forget()
 	t, outcome, err := c.prepare(choose)
 	if err != nil || outcome.Hunks == 0 {

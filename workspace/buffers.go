@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/staging"
 )
 
@@ -29,7 +30,7 @@ func (w *Workspace) SetBuffer(path, text string, version int) {
 	w.mu.Lock()
 	w.spellings[path] = name
 	w.mu.Unlock()
-	w.buffers.Set(name, text, version)
+	w.buffers.Set(name, text, version, layer.NewTree(w.disk, nil).Lower(name))
 	w.bufferChanged(name)
 }
 

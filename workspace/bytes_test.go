@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -189,4 +190,13 @@ func TestGitAppliesTheDiffInASubfolderOfARepository(t *testing.T) {
 	d.git(d.dir, c.Snapshot(background).Diff, "apply")
 	d.wantDisk(tree{"text": "two\n", "legacy": "caf\xe9 2\n", "new/place": "1", "empty": ""})
 	d.wantHunks(c, "")
+}
+
+func TestAnIgnoreFileThatGitMisreadsIsReported(t *testing.T) {
+	d := newDesk(t, tree{".gitignore": "Icon\r\r\n*.o\r\n", "a/.gitignore": utf16LE("*.log\r\n"), "b/.gitignore": "*.log\r*.o\r"})
+	d.must(errOf(d.Files(background)))
+	problems := slices.Sorted(slices.Values(d.Problems()))
+	if len(problems) != 2 || !strings.HasPrefix(problems[0], "a/.gitignore is in UTF-16") || !strings.HasPrefix(problems[1], "b/.gitignore has lines") {
+		t.Fatalf("the problems are %q", problems)
+	}
 }

@@ -2,13 +2,10 @@ package workspace
 
 import (
 	"context"
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
-	"tenon/workspace/internal/filetable"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
@@ -48,90 +45,14 @@ type Check struct {
 // Failure is a place that a check's output blames: a Path, a Line and Column from 1 (0 when unknown), and a Message.
 type Failure = store.Failure
 
-// pin is the disk as a command found it.
-type pin struct {
-	files  *Files
-	digest string
-	staged atomic.Bool // the command changed something
-}
-
-// Pin notes the state of the disk. Call it just before a command runs on the view; Capture and AddCheck need it.
-func (v *View) Pin(ctx context.Context) error {
-	files, digest, err := v.digest(ctx)
-	if err == nil {
-		v.pin.Store(&pin{files: files, digest: digest})
-	}
-	return err
-}
-
-// digest identifies the view's content, over the disk as it is now.
-func (v *View) digest(ctx context.Context) (*Files, string, error) {
-	files, err := v.w.Files(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	var changes []filetable.Change
-	overridden := map[string]bool{}
-	for _, content := range v.Overrides() {
-		if entry := files.Lookup(content.Path); content.Type != Dir && content.Type != Missing || entry != nil && !entry.Mode.IsDir() {
-			changes, overridden[content.Path] = append(changes, tableChange(content)), true
-		}
-	}
-	unlisted, err := v.unlisted(ctx, files, overridden)
-	if err != nil {
-		return nil, "", err
-	}
-	digest, err := files.Digest(ctx, append(changes, unlisted...))
-	return files, digest, err
-}
-
-// unlisted stands for what the changeset touches and the file table doesn't count: ignored files and empty folders.
-// They count after an apply too, or applying would make a check that never saw them current again.
-func (v *View) unlisted(ctx context.Context, files *Files, overridden map[string]bool) ([]filetable.Change, error) {
-	var changes []filetable.Change
-	fact := func(name, what string) { changes = append(changes, filetable.Change{Path: name + "\x00" + what}) }
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(v.folders))) {
-		fact(name, string(v.tree.TypeAt(name)))
-	}
-	var rules *IgnoreRules
-	for _, name := range v.touched {
-		if overridden[name] || files.Lookup(name) != nil || v.w.Private(name) {
-			continue
-		}
-		if rules == nil {
-			var err error
-			if rules, err = v.w.IgnoreRules(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if !rules.Ignored(name, false) {
-			continue
-		}
-		if node := v.tree.At(name); node.Data != nil {
-			changes = append(changes, tableChange(contentOf(name, node)))
-		} else {
-			fact(name, "gone")
-		}
-	}
-	return changes, nil
-}
-
-func tableChange(content Content) filetable.Change {
-	change := filetable.Change{Path: content.Path, Deleted: content.Type == Missing || content.Type == Dir, Mode: content.Mode, Content: content.Data}
-	if content.Type == Symlink {
-		change.Mode |= fs.ModeSymlink
-	}
-	return change
-}
-
 // AddCheck records a run on seen, which was pinned before it. Call it after Capture.
 func (c *Changeset) AddCheck(seen *View, check Check) error {
 	stored := store.Check{Command: check.Command, Cwd: check.Cwd, ExitCode: check.ExitCode, IsTest: check.IsTest, Summary: check.Summary,
 		Output: strings.ToValidUTF8(check.Output[max(len(check.Output)-maxOutputBytes, 0):], ""), Failures: check.Failures, Doubt: check.Doubt}
 	if pin := seen.pin.Load(); pin != nil && !pin.staged.Load() {
 		// If the disk changed under the command, nobody knows which version it read.
-		if _, digest, _ := seen.digest(context.Background()); digest == pin.digest {
-			stored.Saw = digest
+		if now, err := seen.measure(context.Background()); err == nil && pin.heldUntil(now) {
+			stored.Saw = pin.digest
 		}
 	}
 	add := func() {
@@ -197,14 +118,14 @@ func (e evidence) judge(ctx context.Context) ([]Check, Tested) {
 	if len(e.checks) == 0 {
 		return nil, Untested
 	}
-	_, digest, err := e.view.digest(ctx)
+	now, err := e.view.measure(ctx)
 	if err != nil {
 		e.view.w.options.Log.Warn("no check counts as current, because the files can't be read", "error", err)
 	}
 	checks := make([]Check, len(e.checks))
 	for i, s := range e.checks {
 		checks[i] = Check{ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
-			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: s.Saw != "" && s.Saw == digest}
+			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: err == nil && s.Saw == now.digest}
 	}
 	return checks, verdict(checks)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 )
 
 // run plays a command on a view: during is what happens meanwhile, and writes what the command leaves.
@@ -96,6 +97,13 @@ func TestRunsThatAreNeverCurrent(t *testing.T) {
 	d.put(tree{"a": "one\n"})
 	d.wantTested(c, TestsStale)
 
+	d.run(c, c.View(), test, func() {
+		d.put(tree{"a": "stashed\n"})
+		d.put(tree{"a": "one\n"})
+		d.must(os.Chtimes(d.path("a"), time.Time{}, time.Now().Add(time.Second))) // as if the run were not within one tick of the clock
+	})
+	d.wantTested(c, TestsStale)
+
 	d.replace(d.replace(c, "a", "one", "two"), "b", "one", "two")
 	part, err := c.Subset([]string{hunksOf(c)[0].ID})
 	d.must(err)
@@ -103,6 +111,14 @@ func TestRunsThatAreNeverCurrent(t *testing.T) {
 	d.wantTested(c, TestsStale)
 	d.must(errOf(c.Reject([]string{hunksOf(c)[1].ID})))
 	d.wantTested(c, TestsPassed) // what is left is what was tested
+}
+
+func TestSavingWhatARunAlreadySeesKeepsItCurrent(t *testing.T) {
+	d := newDesk(t, tree{"a": "one\n"})
+	d.show("a", "typed\n")
+	c := d.NewChangeset("test")
+	d.run(c, c.View(), Check{Command: "test", IsTest: true}, func() { d.put(tree{"a": "typed\n"}) })
+	d.wantTested(c, TestsPassed)
 }
 
 func TestVerdicts(t *testing.T) {

@@ -38,7 +38,7 @@ func (c *Changeset) target(base *layer.Tree, path string, follow bool) (target, 
 	if err == nil {
 		_, err = proposal.Stat(name)
 	}
-	return target{name, base, proposal}, err
+	return target{name, base, proposal}, cmp.Or(c.w.checkRoot(), err)
 }
 
 // creatable says why nothing can be made at the target, which is missing.

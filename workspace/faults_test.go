@@ -151,16 +151,21 @@ func TestAnApplyThatCannotBeStoredIsRolledBack(t *testing.T) {
 }
 
 func TestAFileThatChangesOrOpensDuringAnApplyIsLeftAlone(t *testing.T) {
-	for name, meddle := range map[string]func(*desk){
-		"saved":  func(d *desk) { d.put(tree{"z": "mine\n"}) },
-		"opened": func(d *desk) { d.show("z", "mine\n") },
+	save := func(d *desk) { d.put(tree{"z": "mine\n"}) }
+	for name, meddling := range map[string]struct {
+		at string
+		do func(*desk)
+	}{
+		"saved":                    {"change a", save},
+		"saved at the last moment": {"replace z", save},
+		"opened":                   {"change a", func(d *desk) { d.show("z", "mine\n") }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, tree{"a": "one\n", "z": "one\n"})
 			c := d.replace(d.replace(nil, "a", "one", "two"), "z", "one", "two")
 			d.engine.Probe = func(at string) error {
-				if at == "change a" {
-					meddle(d)
+				if at == meddling.at {
+					meddling.do(d)
 				}
 				return nil
 			}
@@ -168,6 +173,45 @@ func TestAFileThatChangesOrOpensDuringAnApplyIsLeftAlone(t *testing.T) {
 			d.wantSeen(tree{"a": "one\n", "z": "mine\n"})
 		})
 	}
+}
+
+func TestAnOpenFileIsNotTakenAwayWithAWriteThatTheEditorMissed(t *testing.T) {
+	for name, stage := range map[string]func(*Changeset) error{
+		"deleted": func(c *Changeset) error { return errOf(c.Delete("f")) },
+		"moved":   func(c *Changeset) error { return c.Move("f", "g") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, tree{"f": "one\n"})
+			d.open("f")
+			d.put(tree{"f": "pulled\n"})
+			d.show("f", "typed\n")
+			c := d.NewChangeset("test")
+			d.must(stage(c))
+			d.fails(errOf(c.Apply(background, nil, nil)), Stale, "f has changed on disk")
+			d.wantDisk(tree{"f": "pulled\n"})
+
+			d.put(tree{"f": "typed\n"}) // the person saves over it, and types on
+			d.show("f", "typed more\n")
+			d.must(c.Settle(nil))
+			d.accept(c)
+			d.undo(c)
+			d.wantSeen(tree{"f": "typed more\n"})
+		})
+	}
+}
+
+func TestAProjectFolderThatWasReplacedIsNotMistakenForTheOldOne(t *testing.T) {
+	d := newDesk(t, tree{"f": "one\n"})
+	c := d.replace(nil, "f", "one", "two")
+	d.pass(c)
+	d.must(os.Rename(d.dir, d.dir+".old"))
+	d.put(tree{"f": "cloned again\n"})
+	for _, err := range []error{errOf(d.View().Read("f")), errOf(d.Files(background)), tryReplace(c, "f", "two", "three"), errOf(c.Apply(background, nil, nil))} {
+		d.fails(err, Failed, "restart")
+	}
+	d.wantTested(c, TestsStale)
+	d.same("the old folder", d.readTree(d.dir+".old"), tree{"f": "one\n"})
 }
 
 func TestAReadOnlyFileStopsTheApply(t *testing.T) {

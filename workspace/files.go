@@ -2,9 +2,9 @@ package workspace
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"path"
+	"slices"
 	"sync"
 
 	"tenon/workspace/internal/filetable"
@@ -12,8 +12,7 @@ import (
 )
 
 // Files is an immutable list of the disk's files, links and folders, with methods that read their raw bytes.
-// The root is "" in it. Its methods are Generation, All, Under, Lookup, Since, IgnoredRoots, Private, Digest,
-// Open, ReadFile and Readlink.
+// The root is "" in it. Its methods are Generation, All, Under, Lookup, Since, IgnoredRoots, Private, ReadFile and Readlink.
 type Files = filetable.Snapshot
 
 // DiskEntry is one path in Files.
@@ -36,6 +35,9 @@ type fileTables struct {
 // Files lists the disk as it is after every write that finished before the call. It costs a few system calls when nothing
 // has changed, and then returns the same pointer as last time. Without inotify, or with TENON_WATCH=off, it walks the tree.
 func (w *Workspace) Files(ctx context.Context) (*Files, error) {
+	if err := w.checkRoot(); err != nil {
+		return nil, err
+	}
 	table, err := w.table(false)
 	if err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func (w *Workspace) PrivateFiles(ctx context.Context) ([]*DiskEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if files.IgnoresFolders() {
+	if slices.ContainsFunc(files.IgnoredRoots(), func(entry *DiskEntry) bool { return entry.Mode.IsDir() }) {
 		table, err := w.table(true)
 		if err != nil {
 			return nil, err
@@ -101,12 +103,9 @@ func (w *Workspace) table(privateOnly bool) (*filetable.Table, error) {
 			return nil, err
 		}
 		options := filetable.Options{Tracked: w.options.Tracked, Private: w.Private, PrivateOnly: privateOnly,
-			Walk: os.Getenv("TENON_WATCH") == "off", Log: w.options.Log}
+			Walk: os.Getenv("TENON_WATCH") == "off", Log: w.options.Log, Report: w.report}
 		if options.Tracked == nil {
 			options.Tracked = func(context.Context) ([]string, error) { return nil, nil }
-		}
-		if options.Log == nil {
-			options.Log = slog.New(slog.DiscardHandler)
 		}
 		*table = filetable.New(folder, options)
 	}

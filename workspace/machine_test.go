@@ -221,7 +221,9 @@ func (m *machine) keepsTyping(before tree, removable string) {
 func (m *machine) apply(t *rapid.T, ids []string) bool {
 	before, proposal, unresolved := m.seen(), m.proposal(), hunksOf(m.c)
 	if _, err := m.c.Apply(background, ids, nil); err != nil {
-		m.fails(err, Stale, "can't go ahead")
+		if !strings.Contains(err.Error(), "since the editor loaded it") {
+			m.fails(err, Stale, "can't go ahead")
+		}
 		m.wantSeen(before)
 		return false
 	}

@@ -56,7 +56,7 @@ func (s *Scope) fill(ctx context.Context, v *View, isDir bool) error {
 	if err != nil {
 		return err
 	}
-	s.folder = files.Folder
+	s.folder = filetable.FolderOf(files)
 	dir := s.Path
 	if dir == "." {
 		dir = ""
@@ -80,7 +80,7 @@ func (s *Scope) fill(ctx context.Context, v *View, isDir bool) error {
 	case listed && len(ignoreFilesIn(overrides)) == 0:
 		s.Files = files
 	default:
-		if s.Others, err = files.Walk(ctx, dir, v.w.Private, rules); err != nil {
+		if s.Others, err = s.folder.Walk(ctx, dir, v.w.Private, rules); err != nil {
 			return err
 		}
 		if listed {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -94,7 +95,7 @@ type place struct {
 // visit resolves a path that must exist, and keeps the readable folder that holds it open while use runs.
 func (v *View) visit(name string, use func(place) error) error {
 	canonical, err := v.Resolve(name)
-	if err != nil {
+	if err = cmp.Or(v.w.checkRoot(), err); err != nil {
 		return err
 	}
 	at := place{tree: v.tree, name: canonical}

@@ -26,7 +26,6 @@ import (
 	"tenon/workspace/internal/confine"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/store"
-	"tenon/workspace/internal/textform"
 )
 
 // MaxTextBytes is the size of the largest file that can be read or edited as text.
@@ -45,13 +44,6 @@ type Options struct {
 	// OnChange is told that a changeset may look different now. It must not block or call the changeset.
 	OnChange func(changesetID string)
 	Settings Settings
-}
-
-// Settings can change while the workspace is open.
-type Settings struct {
-	Encoding string   // of files that are neither UTF-8 nor marked by a BOM
-	Private  []string // globs, in addition to the .env family
-	Readable []string // folders outside the root
 }
 
 // Editor changes the files that are open in the person's editor. Its one method, Edit, sends a workspace edit and
@@ -125,55 +117,6 @@ func realPath(name string) string {
 	return filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
 }
 
-// Configure replaces the settings. On an error the valid ones still take effect.
-func (w *Workspace) Configure(settings Settings) error {
-	legacy, encodingErr := textform.Legacy(settings.Encoding)
-	globs, globErr := confine.ParseGlobs(settings.Private)
-	w.disk.SetEncoding(legacy)
-	reclassify := false
-	w.changeRules(func(rules *confine.Rules) {
-		reclassify = !slices.Equal(rules.Globs, globs)
-		rules.Globs, w.readable = globs, w.folders(settings.Readable)
-	})
-	if reclassify {
-		w.filesReconfigured()
-	}
-	return errors.Join(encodingErr, globErr)
-}
-
-// AddReadable lets reads into more folders outside the root, such as those of installed libraries.
-func (w *Workspace) AddReadable(dirs []string) {
-	w.changeRules(func(*confine.Rules) {
-		w.libraries = append(w.libraries, w.folders(dirs)...)
-		slices.Sort(w.libraries)
-		w.libraries = slices.Compact(w.libraries)
-	})
-}
-
-func (w *Workspace) changeRules(change func(*confine.Rules)) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	rules := *w.rules.Load()
-	change(&rules)
-	rules.Readable = slices.Concat(w.readable, w.libraries)
-	w.rules.Store(&rules)
-}
-
-func (w *Workspace) folders(names []string) []string {
-	var dirs []string
-	for _, name := range names {
-		if rest, inHome := confine.Within("~", name); inHome {
-			home, _ := os.UserHomeDir()
-			name = filepath.Join(home, rest)
-		}
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(w.root, name)
-		}
-		dirs = append(dirs, realPath(name))
-	}
-	return dirs
-}
-
 // Close releases the workspace and the changesets that it holds.
 func (w *Workspace) Close() error {
 	w.closed.Store(true)
@@ -187,6 +130,16 @@ func (w *Workspace) Close() error {
 
 // Root is the project's absolute path, with symlinks resolved.
 func (w *Workspace) Root() string { return w.root }
+
+// checkRoot fails once the root's path leads elsewhere, as after a fresh clone: all that is open is still the old folder.
+func (w *Workspace) checkRoot() error {
+	opened, openedErr := w.disk.Root.Stat(".")
+	named, namedErr := os.Stat(w.root)
+	if errors.Is(namedErr, os.ErrNotExist) || openedErr == nil && namedErr == nil && !os.SameFile(opened, named) {
+		return Errorf(Failed, "the folder %s has been moved, deleted or replaced since Tenon opened it; restart Tenon", w.root)
+	}
+	return nil
+}
 
 // StateDir is this project's folder under Options.StateHome. Other rooms keep their state in subfolders of it.
 func (w *Workspace) StateDir() string { return w.store.Dir }

@@ -94,6 +94,10 @@ func (p *planner) admit(c staging.Change) error {
 		if !ok {
 			return fault.Errorf(fault.Unsupported, "%s is open, and the editor can't make this change to it (to its encoding, or to what isn't text); close it and try again", c.Source())
 		}
+		if edit.Change != review.Modify && c.Before.Outdated {
+			// The buffer is what was reviewed, and all that a move or an undo would keep.
+			return fault.Errorf(fault.Stale, "nothing was changed, because %s has changed on disk since the editor loaded it; reload, save or close it first", c.Source())
+		}
 		if edit.Change != review.Modify || len(edit.Edits) > 0 {
 			p.open = append(p.open, c)
 		}

@@ -65,7 +65,7 @@ func (k *Keeper) Save(ctx context.Context, files *filetable.Snapshot) (*Baseline
 		stale = files.Since(nil)
 	} else {
 		b.saved, b.bytes = maps.Clone(k.last.saved), k.last.bytes
-		stale = append(files.Since(k.last.files), k.last.Unsaved()...)
+		stale = slices.AppendSeq(files.Since(k.last.files), maps.Keys(k.last.unsaved))
 	}
 	for _, name := range stale {
 		b.bytes -= b.saved[name].size
@@ -127,9 +127,6 @@ func (b *Baseline) sweep() {
 		}
 	}
 }
-
-// Unsaved lists the files that were too large to copy, or unreadable.
-func (b *Baseline) Unsaved() []string { return slices.Sorted(maps.Keys(b.unsaved)) }
 
 // Change is a file that differs from the baseline.
 type Change struct {

@@ -29,24 +29,24 @@ func (s *sum) subtract(term sum) {
 	}
 }
 
-// A Change is what lies at a path in place of what the disk has there.
+// A Change is a file, a link or nothing, in place of what the disk has at and below a path.
 type Change struct {
 	Path    string
-	Deleted bool        // with everything below it
+	Deleted bool
 	Mode    fs.FileMode // only the type and the owner's execute bit count
 	Content []byte      // of a file, or the target of a link
 }
 
-// Digest identifies the content of the snapshot with changes, which have distinct paths, laid over it. It covers
+// Digest identifies the content of a snapshot with changes, which have distinct paths, laid over it. It covers
 // the path, bytes and execute bit of every file and link that isn't ignored, and private files. So it stays the same when
 // a change is written to disk, when a file is saved unchanged or changed back, and across restarts.
 //
 // The first call reads every file; later ones, on any snapshot of the table, read only those that changed. Call it
 // promptly: a file that has changed since the snapshot counts by its old stamp, so the digest will equal no later one.
-func (s *Snapshot) Digest(ctx context.Context, changes []Change) (string, error) {
+func Digest(ctx context.Context, s *Snapshot, changes []Change) (string, error) {
 	var total sum
 	for _, l := range []list{s.lists[visible], s.lists[private]} {
-		if err := s.sumChunks(ctx, l); err != nil {
+		if err := s.folder.sumChunks(ctx, l); err != nil {
 			return "", err
 		}
 		for _, c := range l {
@@ -54,23 +54,20 @@ func (s *Snapshot) Digest(ctx context.Context, changes []Change) (string, error)
 		}
 	}
 	for entry := range s.hiddenBy(changes) {
-		total.subtract(s.term(entry, nil))
+		total.subtract(s.folder.term(entry, nil))
 	}
-	occupied := foldersAbove(changes)
 	for _, change := range changes {
-		// A folder counts only when making or removing it is the whole of a change: files imply theirs.
-		switch entry := s.Lookup(change.Path); {
-		case change.Deleted:
-			if entry != nil && entry.Mode.IsDir() && !s.holdsFiles(change.Path) {
-				total.add(hashTerm(change.Path, "removed", nil))
-			}
-		case !change.Mode.IsDir():
+		if !change.Deleted {
 			total.add(hashTerm(change.Path, kindOf(change.Mode), change.Content))
-		case !occupied[change.Path] && (entry == nil || !entry.Mode.IsDir()):
-			total.add(hashTerm(change.Path, "folder", nil))
 		}
 	}
 	return fmt.Sprintf("%016x%016x%016x%016x", total[0], total[1], total[2], total[3]), nil
+}
+
+// Held reports whether a snapshot that has been through Digest had exactly this file or link at path.
+func Held(s *Snapshot, path string, mode fs.FileMode, content []byte) bool {
+	entry := s.Lookup(path)
+	return entry != nil && s.folder.term(entry, nil) == hashTerm(path, kindOf(mode), content)
 }
 
 func (s *Snapshot) hiddenBy(changes []Change) map[*Entry]bool {
@@ -78,33 +75,11 @@ func (s *Snapshot) hiddenBy(changes []Change) map[*Entry]bool {
 	for _, change := range changes {
 		for _, l := range []list{s.lists[visible], s.lists[private]} {
 			for entry := range l.under(change.Path) {
-				if entry.Path != change.Path && change.Mode.IsDir() && !change.Deleted {
-					break
-				}
 				hidden[entry] = true
 			}
 		}
 	}
 	return hidden
-}
-
-func (s *Snapshot) holdsFiles(dir string) bool {
-	for entry := range s.Under(dir) {
-		if !entry.Mode.IsDir() {
-			return true
-		}
-	}
-	return false
-}
-
-func foldersAbove(changes []Change) map[string]bool {
-	above := map[string]bool{}
-	for _, change := range changes {
-		for dir, _ := split(change.Path); !change.Deleted && dir != ""; dir, _ = split(dir) {
-			above[dir] = true
-		}
-	}
-	return above
 }
 
 // sumChunks gives every chunk of the list its sum.
@@ -149,10 +124,10 @@ func (f *Folder) term(entry *Entry, buffer *[]byte) sum {
 
 func (f *Folder) readTerm(entry *Entry, buffer *[]byte) sum {
 	if entry.Mode&fs.ModeSymlink != 0 {
-		if target, err := f.Readlink(entry.Path); err == nil {
+		if target, err := f.readlink(entry.Path); err == nil {
 			return hashTerm(entry.Path, kindOf(entry.Mode), []byte(target))
 		}
-	} else if content, stamp, err := f.ReadFile(entry.Path, *buffer, maxHashedSize); err == nil && stamp.sameWrite(entry.Stamp) {
+	} else if content, stamp, err := f.readFile(entry.Path, *buffer, maxHashedSize); err == nil && stamp.sameWrite(entry.Stamp) {
 		*buffer = content
 		return hashTerm(entry.Path, kindOf(entry.Mode), content)
 	}

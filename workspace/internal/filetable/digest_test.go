@@ -8,7 +8,7 @@ import (
 
 func digest(t testing.TB, snapshot *Snapshot, changes ...Change) string {
 	t.Helper()
-	value, err := snapshot.Digest(t.Context(), changes)
+	value, err := Digest(t.Context(), snapshot, changes)
 	must(t, err)
 	return value
 }
@@ -48,8 +48,8 @@ func TestChangesHaveTheDigestThatTheyWillOnDisk(t *testing.T) {
 	}
 	before := tr.snapshot(table)
 	staged := digest(t, before, changes...)
-	if digest(t, before, changes[:5]...) == staged || digest(t, before, Change{Path: "made", Mode: fs.ModeDir}) == digest(t, before) {
-		t.Error("a mode or an empty folder makes no difference")
+	if digest(t, before, changes[:5]...) == staged {
+		t.Error("a mode makes no difference")
 	}
 	tr.write(files{"a": "two", "new/deep/b": "b"})
 	must(t, os.Symlink("a", tr.path("link")))

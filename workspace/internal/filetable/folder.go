@@ -3,7 +3,6 @@ package filetable
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,18 +91,7 @@ func (f *Folder) openRegular(path string, stat *unix.Stat_t) (int, error) {
 	return fd, nil
 }
 
-// Open opens a regular file for reading.
-func (f *Folder) Open(path string) (*os.File, error) {
-	fd, err := f.openRegular(path, new(unix.Stat_t))
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), f.absolute(path)), nil
-}
-
-// ReadFile returns the bytes that a regular file of at most limit bytes holds now, and its stamp
-// from just before they were read; of a larger file, only the stamp. It uses buffer's memory if that is large enough.
-func (f *Folder) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stamp, error) {
+func (f *Folder) readFile(path string, buffer []byte, limit int64) ([]byte, Stamp, error) {
 	var stat unix.Stat_t
 	fd, err := f.openRegular(path, &stat)
 	if err != nil {
@@ -117,7 +105,7 @@ func (f *Folder) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stam
 	return content, stampOf(&stat), err
 }
 
-// ReadPart is ReadFile for at most length bytes from an offset.
+// ReadPart returns at most length bytes of a regular file from an offset, and its stamp from just before they were read.
 func (f *Folder) ReadPart(path string, buffer []byte, offset, length int64) ([]byte, Stamp, error) {
 	var stat unix.Stat_t
 	fd, err := f.openRegular(path, &stat)
@@ -143,8 +131,7 @@ func readAt(fd int, path string, buffer []byte, offset, length int64) ([]byte, e
 	return content, nil
 }
 
-// Readlink returns the target of a symbolic link.
-func (f *Folder) Readlink(path string) (string, error) {
+func (f *Folder) readlink(path string) (string, error) {
 	dir, name := split(path)
 	fd, err := f.open(dir, unix.O_DIRECTORY)
 	if err != nil {

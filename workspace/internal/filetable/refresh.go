@@ -122,7 +122,7 @@ func (t *Table) replaceEntries(known, found []*Entry) (newLink bool) {
 		}
 	}
 	if slices.ContainsFunc(edits[:], func(e []edit) bool { return len(e) > 0 }) {
-		next := &Snapshot{Folder: t.folder, generation: t.current.generation + 1}
+		next := &Snapshot{folder: t.folder, generation: t.current.generation + 1}
 		for c := range next.lists {
 			next.lists[c] = t.current.lists[c].with(edits[c])
 		}

@@ -1,6 +1,7 @@
 package filetable
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,15 +14,16 @@ import (
 type ruleset struct {
 	root       string
 	ignoreFile func(path string) []byte
-	replaced   map[string][]byte // ignore files to take from here and not from disk
-	outer      *ignore.Rules     // what applies at the root before its own ignore file
-	read       ignore.Reader     // for the settings of nested repositories
-	tracked    []string          // sorted
+	replaced   map[string][]byte    // ignore files to take from here and not from disk
+	outer      *ignore.Rules        // what applies at the root before its own ignore file
+	read       ignore.Reader        // for the settings of nested repositories
+	tracked    []string             // sorted
+	report     func(problem string) // may be nil
 }
 
 func newRuleset(folder *Folder, read ignore.Reader) ruleset {
 	return ruleset{root: folder.path, read: read, ignoreFile: func(path string) []byte {
-		content, _, _ := folder.ReadFile(path, nil, maxRulesSize) // git, too, goes on without a file it can't read
+		content, _, _ := folder.readFile(path, nil, maxRulesSize) // git, too, goes on without a file it can't read
 		return content
 	}}
 }
@@ -43,6 +45,9 @@ func (r *ruleset) enter(parent *ignore.Rules, dir string, holds func(name string
 	content, replaced := r.replaced[path]
 	if !replaced && (holds == nil || holds(ignore.FileName)) {
 		content = r.ignoreFile(path)
+		if flaw := ignore.Flaw(content); flaw != "" && r.report != nil {
+			r.report(fmt.Sprintf("%s %s, so git and Tenon miss its patterns. Save it as UTF-8 with LF or CRLF.", path, flaw))
+		}
 	}
 	return rules.With(dir, content)
 }

@@ -7,11 +7,25 @@ import (
 
 // A Snapshot is the table at one moment. It never changes, and a table returns
 // the same one for as long as the disk doesn't change either.
+//
+// Package workspace exports this type, so what only that package needs is a function here and not a method.
 type Snapshot struct {
-	*Folder
+	folder     *Folder
 	generation uint64
 	lists      [classes]list
 }
+
+// FolderOf returns the folder that a snapshot lists. It belongs to the table.
+func FolderOf(s *Snapshot) *Folder { return s.folder }
+
+// ReadFile returns the bytes that a regular file of at most limit bytes holds now, and its stamp from just
+// before they were read; of a larger file, only the stamp. It uses buffer's memory if that is large enough.
+func (s *Snapshot) ReadFile(path string, buffer []byte, limit int64) ([]byte, Stamp, error) {
+	return s.folder.readFile(path, buffer, limit)
+}
+
+// Readlink returns the target that a symbolic link has now.
+func (s *Snapshot) Readlink(path string) (string, error) { return s.folder.readlink(path) }
 
 // Generation rises with each change that the table sees. It means nothing to another table or process.
 func (s *Snapshot) Generation() uint64 { return s.generation }
@@ -42,13 +56,3 @@ func (s *Snapshot) IgnoredRoots() []*Entry { return slices.Collect(s.lists[ignor
 
 // Private returns the private files and folders, ignored or not, whose own folder is in All.
 func (s *Snapshot) Private() []*Entry { return slices.Collect(s.lists[private].under("")) }
-
-// IgnoresFolders reports whether any of IgnoredRoots is a folder.
-func (s *Snapshot) IgnoresFolders() bool {
-	for entry := range s.lists[ignored].under("") {
-		if entry.Mode.IsDir() {
-			return true
-		}
-	}
-	return false
-}

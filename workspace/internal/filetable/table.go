@@ -17,8 +17,9 @@ type Options struct {
 	// PrivateOnly makes a table that looks inside ignored folders too, and notes only which paths are private.
 	PrivateOnly bool
 	// Walk makes the table do as it does without inotify: look at every file for every snapshot.
-	Walk bool
-	Log  *slog.Logger
+	Walk   bool
+	Log    *slog.Logger
+	Report func(problem string) // for what the person can put right
 }
 
 // A watcher reports the paths that were touched in the folders that it watches.
@@ -49,7 +50,7 @@ type Table struct {
 
 // New returns a table of the folder, which it takes over.
 func New(folder *Folder, options Options) *Table {
-	t := &Table{folder: folder, options: options, current: &Snapshot{Folder: folder},
+	t := &Table{folder: folder, options: options, current: &Snapshot{folder: folder},
 		touched: map[string]struct{}{"": {}}, linked: map[string]struct{}{}, rules: map[string]*ignore.Rules{}}
 	if !options.Walk {
 		var err error

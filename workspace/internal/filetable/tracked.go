@@ -23,6 +23,7 @@ func (t *Table) loadRules(ctx context.Context) {
 		t.sources = new(sources)
 		repository := ignore.Find(t.folder.path, t.sources.read)
 		t.ruleset = newRuleset(t.folder, t.sources.read)
+		t.ruleset.report = t.options.Report
 		t.ruleset.outer = repository.Rules(t.folder.path, t.sources.read)
 		t.gitIndex = gitIndex{path: repository.IndexFile()}
 		t.touch("")

@@ -62,7 +62,7 @@ func (tr *tree) table(dir string, options Options) *Table {
 	folder, err := OpenFolder(tr.path(dir))
 	must(tr.t, err)
 	options.Tracked = func(context.Context) ([]string, error) { return tr.git(dir, "ls-files", "-z"), nil }
-	options.Log = slog.New(slog.DiscardHandler)
+	options.Log, options.Report = slog.New(slog.DiscardHandler), func(string) {}
 	if options.Private == nil {
 		options.Private = func(path string) bool { return filepath.Base(path) == ".env" }
 	}

@@ -26,6 +26,17 @@ func parse(content []byte, foldCase bool) []pattern {
 
 const byteOrderMark = "\xef\xbb\xbf"
 
+// Flaw says why git can't read an ignore file as it was meant, or is empty. Windows PowerShell writes UTF-16.
+func Flaw(content []byte) string {
+	switch {
+	case bytes.IndexByte(content, 0) >= 0:
+		return "is in UTF-16 or UTF-32, wholly or in part"
+	case bytes.IndexByte(content, '\n') < 0 && bytes.Count(content, []byte("\r")) > 1:
+		return "has lines that end in a lone CR"
+	}
+	return ""
+}
+
 func parseLine(line string, foldCase bool) (p pattern, ok bool) {
 	line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
 	if strings.HasPrefix(line, "#") {

@@ -16,7 +16,6 @@ import (
 	"slices"
 
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/store"
 )
@@ -150,7 +149,7 @@ func (j *Journal) Run(i int) error {
 	case now.Err != nil:
 		return now.Err
 	case !now.SameContent(step.Before):
-		return fault.Errorf(fault.Stale, "%s changed while it was being applied", step.Path)
+		return changedMeanwhile(step.Path)
 	default:
 		return j.put(i, now, step.After)
 	}

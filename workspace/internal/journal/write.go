@@ -52,6 +52,10 @@ func (j *Journal) put(i int, now, want *layer.Node) error {
 	if err == nil {
 		err = j.probe("replace " + name)
 	}
+	// Syncing the new file can take long enough for a save to land on the old one.
+	if err == nil && !j.disk.Read(name).SameContent(now) {
+		err = changedMeanwhile(name)
+	}
 	if err == nil {
 		err = root.Rename(temporary, name)
 	}
@@ -59,6 +63,10 @@ func (j *Journal) put(i int, now, want *layer.Node) error {
 		_ = root.Remove(temporary)
 	}
 	return err
+}
+
+func changedMeanwhile(name string) error {
+	return fault.Errorf(fault.Stale, "%s changed while it was being applied", name)
 }
 
 func (j *Journal) makeFolder(name string, mode fs.FileMode) error {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"tenon/workspace/internal/blob"
+	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 
@@ -14,7 +15,16 @@ import (
 type buffer struct {
 	text    *blob.Blob
 	version int
+	loaded  *Node                // the latest state of the disk that the editor is known to have had
 	node    atomic.Pointer[Node] // the last that over made
+}
+
+// knows reports whether the editor has had what is saved: it loaded it, wrote it, or shows it now.
+func (b *buffer) knows(saved *Node) bool {
+	if saved.Data == nil || saved.SameContent(b.loaded) {
+		return true
+	}
+	return saved.Text != nil && (linediff.SameLines(saved.Text.Data, b.text.Data) || textform.Guessed(saved.Text.Data, b.text.Data))
 }
 
 // over is the buffer as a file. It takes its form and mode from what is saved.
@@ -24,7 +34,7 @@ func (b *buffer) over(saved *Node) *Node {
 	}
 	node := &Node{Type: Regular, Mode: NewFileMode(), Text: b.text, Data: b.text, Form: textform.Plain, Saved: saved, Version: b.version}
 	if saved.Type == Regular {
-		node.Mode, node.Owner = saved.Mode, saved.Owner
+		node.Mode, node.Owner, node.Outdated = saved.Mode, saved.Owner, !b.knows(saved)
 	}
 	if saved.Text != nil {
 		node.Form = saved.Form
@@ -53,9 +63,15 @@ type Buffers struct {
 	changed chan struct{}
 }
 
-// Set records the text of an open file.
-func (b *Buffers) Set(path, text string, version int) {
-	b.update(func(open map[string]*buffer) { open[path] = &buffer{text: blob.New(text), version: version} })
+// Set records the text of an open file, whose state on disk is saved.
+func (b *Buffers) Set(path, text string, version int, saved *Node) {
+	next := &buffer{text: blob.New(text), version: version, loaded: saved}
+	if last := b.snapshot()[path]; last != nil && !last.knows(saved) {
+		if next.loaded = last.loaded; next.knows(saved) {
+			next.loaded = saved
+		}
+	}
+	b.update(func(open map[string]*buffer) { open[path] = next })
 }
 
 // Close forgets an open file.

@@ -42,8 +42,9 @@ type Node struct {
 	Text *blob.Blob // nil unless it is a text file
 	Form textform.Form
 
-	Saved   *Node // of an open buffer: what is on disk
-	Version int
+	Saved    *Node // of an open buffer: what is on disk
+	Version  int
+	Outdated bool // something else wrote Saved, and the editor hasn't loaded it
 }
 
 // Owner is a file's user and group.
@@ -101,7 +102,7 @@ func (n *Node) WithMode(mode fs.FileMode) *Node {
 // Closed is n as it would be once saved and closed.
 func (n *Node) Closed() *Node {
 	next := *n
-	next.Saved, next.Version = nil, 0
+	next.Saved, next.Version, next.Outdated = nil, 0, false
 	return &next
 }
 
