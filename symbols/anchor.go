@@ -9,11 +9,10 @@ import (
 	"strings"
 )
 
-// The ways in which an anchor can fail to resolve.
-var (
-	ErrBadAnchor   = errors.New("not an anchor")
-	ErrStaleAnchor = errors.New("the anchored code has changed or gone")
-)
+// ErrBadAnchor is the error for a string that no anchor was ever spelled as.
+var ErrBadAnchor = errors.New("not an anchor")
+
+var errStale = errors.New("the anchored code has changed or gone")
 
 // An anchor is "@" and the base 32 of: a format byte, the fields of the anchor struct as varints,
 // and a check byte. Nothing is kept on the server, so an anchor outlives it.
@@ -107,6 +106,7 @@ func LineAnchor(path, text string, first, last int) string {
 }
 
 // ResolveAnchor finds an anchor's lines in text. It never guesses between copies.
+// Any error but ErrBadAnchor means that the anchor is stale.
 func ResolveAnchor(path, text, encoded string) (first, last int, err error) {
 	a, err := parseAnchor(encoded)
 	if err != nil {
@@ -120,7 +120,7 @@ func ResolveAnchor(path, text, encoded string) (first, last int, err error) {
 		return 1, 0, nil
 	}
 	if first = a.choose(path, text, lines); first == 0 {
-		return 0, 0, ErrStaleAnchor
+		return 0, 0, errStale
 	}
 	return first, first + int(a.count) - 1, nil
 }
@@ -132,7 +132,7 @@ func (a anchor) findSymbol(path, text string) (first, last int, err error) {
 		found = slices.DeleteFunc(found, func(s Symbol) bool { return lines.window(s.StartLine, s.EndLine) != a.content })
 	}
 	if len(found) != 1 {
-		return 0, 0, ErrStaleAnchor
+		return 0, 0, errStale
 	}
 	return found[0].StartLine, found[0].EndLine, nil
 }

@@ -16,7 +16,7 @@ const twins = "def a():\n    x = 1\n    return 0\n\n\ndef b():\n    x = 1\n    r
 func wantLines(t *testing.T, path, text, anchor string, first, last int) {
 	t.Helper()
 	gotFirst, gotLast, err := symbols.ResolveAnchor(path, text, anchor)
-	if gotFirst != first || gotLast != last || errors.Is(err, symbols.ErrStaleAnchor) != (first == 0) {
+	if gotFirst != first || gotLast != last || (err != nil) != (first == 0) || errors.Is(err, symbols.ErrBadAnchor) {
 		t.Errorf("got lines %d-%d (%v), want %d-%d in:\n%s", gotFirst, gotLast, err, first, last, text)
 	}
 }

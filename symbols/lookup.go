@@ -1,18 +1,22 @@
 package symbols
 
-import "strings"
+import (
+	"slices"
+	"sort"
+	"strings"
+)
 
 // Enclosing is the innermost symbol of an outline whose range holds the 1-based line.
 // Of several on one line it is the first outermost, which says most about the line as a whole.
 func Enclosing(outline []Symbol, line int) (Symbol, bool) {
 	var best Symbol
 	found := false
-	for _, s := range outline {
-		if s.StartLine > line {
+	started := sort.Search(len(outline), func(i int) bool { return outline[i].StartLine > line })
+	for _, s := range slices.Backward(outline[:started]) {
+		if found && (s.StartLine != best.StartLine || s.EndLine > best.EndLine) {
 			break
 		}
-		sameLines := s.StartLine == best.StartLine && s.EndLine == best.EndLine
-		if s.EndLine >= line && !sameLines {
+		if s.EndLine >= line && (!found || s.EndLine == best.EndLine) {
 			best, found = s, true
 		}
 	}

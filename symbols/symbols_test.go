@@ -85,6 +85,8 @@ func TestLimits(t *testing.T) {
 	for reason, file := range map[string][2]string{
 		"grammar":  {"notes.txt", "def f(): pass\n"},
 		"larger":   {"big.py", strings.Repeat("def f(): pass\n", 1<<20)},
+		"lone CR":  {"mac.py", "def f(): pass\rdef g(): pass\r"},
+		"isn't Go": {"data.go", "package a\nvar x = " + strings.Repeat("{\n", 5000)},
 		"minified": {"min.js", strings.Repeat("function f(){};", 1<<13)},
 	} {
 		if err := symbols.Unparsed(file[0], file[1]); err == nil || !strings.Contains(err.Error(), reason) || symbols.Outline(file[0], file[1]) != nil {
@@ -95,27 +97,34 @@ func TestLimits(t *testing.T) {
 
 // The grammars' scanners are C, and keep their nesting in buffers of fixed size.
 func TestDeepNestingDoesNotCrash(t *testing.T) {
-	texts := map[string]string{"heredocs": "cat" + strings.Repeat(" <<E", 1100) + "\n"}
+	nested := func(opener string) string { return "x = " + strings.Repeat(opener, 1100) }
+	heredocs := []string{nested(" <<E")}
 	for _, size := range []int{300, 1013, 1015, 2000} {
 		word := strings.Repeat("E", size)
-		texts[fmt.Sprint("heredoc ", size)] = "cat <<" + word + "\ntext\n" + word + "\n"
+		heredocs = append(heredocs, "cat <<"+word+"\ntext\n"+word+"\n")
 	}
-	for _, opener := range []string{"(\n", "{\n", "\"${\n", "\"#{\n", "f'{\n", "$\"{\n", "\"{$a[\n", "function f() {\n"} {
-		texts[opener] = "x = " + strings.Repeat(opener, 1100)
-	}
-	for _, archive := range samples(t) {
-		for name, text := range texts {
-			t.Run(archive.Files[0].Name+"/"+name, func(t *testing.T) { checkRanges(t, archive.Files[0].Name, text) })
+	for path, texts := range map[string][]string{
+		"a.sh":  append(slices.Clone(heredocs), nested("\"${\n")),
+		"a.rb":  append(slices.Clone(heredocs), nested("\"#{\n")),
+		"a.kt":  {nested("\"${\n"), strings.Repeat("}${when}${a b}(\"$a\n", 1100)},
+		"a.py":  {nested("f'{\n")},
+		"a.cs":  {nested("$\"{\n")},
+		"a.php": {"<?php $" + nested("<<<E\n{$a[\n")},
+		"a.js":  {nested("`${\n"), nested("function f() {\n")},
+	} {
+		for i, text := range texts {
+			t.Run(fmt.Sprint(path, "/", i), func(t *testing.T) { checkRanges(t, path, text) })
 		}
 	}
 }
 
 func TestManyOrdinaryStringsAreParsed(t *testing.T) {
 	for path, statement := range map[string]string{
-		"a.rb": "list << item\nputs(<<~SQL.strip)\n  text\nSQL\n", "a.sh": "cat << 'EOF' >file\ntext\nEOF\n", "a.kt": "val x = \"${a.b}\"\n",
+		"a.rb": "list << item\nputs(<<~SQL.strip)\n  text\nSQL\n", "a.sh": "cat << 'EOF' >file\ntext\nEOF\n", "a.kt": "val x = \"${a.b(\"c\")}\"\n",
 	} {
-		if err := symbols.Unparsed(path, strings.Repeat(statement, 600)); err != nil {
-			t.Errorf("%s: %v", path, err)
+		text := strings.Repeat(statement, 600)
+		if err, broken := symbols.Unparsed(path, text), symbols.NewSyntaxErrors(path, "", text); err != nil || len(broken) > 0 {
+			t.Errorf("%s: %v, %v", path, err, broken)
 		}
 	}
 }
@@ -128,6 +137,24 @@ func TestConcurrentUseGivesTheSameOutlines(t *testing.T) {
 				name := fmt.Sprintf("f%d", n)
 				if outline := symbols.Outline("a.py", "def "+name+"(): pass\n"); len(outline) != 1 || outline[0].Name != name {
 					t.Errorf("%s: got %v", name, outline)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// Lua's scanner keeps its state in C globals.
+func TestOneLuaTextDoesNotDisturbAnother(t *testing.T) {
+	var group sync.WaitGroup
+	for worker, quotes := range []string{`"it's"`, `'a "b'`, "[==[ ' ]] ]==]"} {
+		group.Go(func() {
+			for n := range 30 {
+				symbols.Outline("a.lua", fmt.Sprintf("x = \"never closed %d %d", worker, n))
+				text := fmt.Sprintf("--[[ %d\nfunction hidden() end\n]]\n", n) + strings.Repeat("function f() return "+quotes+" end\n", 50)
+				if outline := symbols.Outline("a.lua", text); len(outline) != 50 || len(symbols.NewSyntaxErrors("a.lua", "", text)) > 0 {
+					t.Errorf("%s: %d symbols, or syntax errors", quotes, len(outline))
+					return
 				}
 			}
 		})

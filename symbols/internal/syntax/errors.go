@@ -8,8 +8,8 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
-// maxErrors bounds the work on a file that is not in its language at all.
-const maxErrors = 1000
+// These bound the work on a file that is not in its language at all.
+const maxErrors, maxBareRow = 1000, 2000
 
 // syntaxErrors lists the outermost error nodes and the missing tokens, in order.
 func (r *reading) syntaxErrors() []Error {
@@ -31,6 +31,36 @@ func (r *reading) syntaxErrors() []Error {
 		}
 	}
 	return found
+}
+
+// isTangled reports whether an error holds a very long row of bare tokens, as a table of data outside any
+// declaration does. A query takes time by the square of that length, and can't be stopped in it.
+func (r *reading) isTangled() bool {
+	if !r.root.HasError() {
+		return false
+	}
+	cursor := sitter.NewTreeCursor(r.root)
+	defer cursor.Close()
+	for pending := []*sitter.Node{r.root}; len(pending) > 0; {
+		node := pending[len(pending)-1]
+		if node.IsError() && longestBareRow(cursor, node) > maxBareRow {
+			return true
+		}
+		pending = append(pending[:len(pending)-1], brokenChildren(cursor, node)...)
+	}
+	return false
+}
+
+func longestBareRow(cursor *sitter.TreeCursor, node *sitter.Node) int {
+	longest, row := 0, 0
+	cursor.Reset(node)
+	for ok := cursor.GoToFirstChild(); ok; ok = cursor.GoToNextSibling() {
+		if row++; cursor.CurrentNode().IsNamed() {
+			row = 0
+		}
+		longest = max(longest, row)
+	}
+	return longest
 }
 
 // brokenChildren lists the children that hold an error, last first.

@@ -9,18 +9,15 @@ import (
 	"sync"
 
 	sitter "github.com/smacker/go-tree-sitter"
-	"github.com/smacker/go-tree-sitter/bash"
 	"github.com/smacker/go-tree-sitter/c"
 	"github.com/smacker/go-tree-sitter/cpp"
 	"github.com/smacker/go-tree-sitter/csharp"
 	"github.com/smacker/go-tree-sitter/golang"
 	"github.com/smacker/go-tree-sitter/java"
 	"github.com/smacker/go-tree-sitter/javascript"
-	"github.com/smacker/go-tree-sitter/kotlin"
 	"github.com/smacker/go-tree-sitter/lua"
 	"github.com/smacker/go-tree-sitter/php"
 	"github.com/smacker/go-tree-sitter/python"
-	"github.com/smacker/go-tree-sitter/ruby"
 	"github.com/smacker/go-tree-sitter/rust"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
@@ -32,8 +29,8 @@ type Language struct {
 	files   string // extensions with their dots, and whole file names
 	grammar func() *sitter.Language
 	queries string // files under queries/, of which the earlier wins where two capture one name
-	// overflows, if set, reports text that would crash the grammar's scanner.
-	overflows func(text string) bool
+	// claim, if set, comes before each parse by a grammar whose parsers share one scanner.
+	claim func(*sitter.Parser) (release func())
 	// disguise, if set, hides from the grammar what it misreads. Every byte keeps its offset.
 	disguise func(text string) string
 
@@ -51,11 +48,11 @@ var languages = []*Language{
 	{name: "C", files: ".c .h", grammar: c.GetLanguage, queries: "c"},
 	{name: "C++", files: ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp", grammar: cpp.GetLanguage, queries: "cpp c"},
 	{name: "C#", files: ".cs", grammar: csharp.GetLanguage, queries: "csharp"},
-	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: ruby.GetLanguage, queries: "ruby", overflows: overflowsHeredocs},
+	{name: "Ruby", files: ".rb .rake .gemspec Rakefile Gemfile", grammar: boundedRuby, queries: "ruby"},
 	{name: "PHP", files: ".php", grammar: php.GetLanguage, queries: "php"},
-	{name: "Kotlin", files: ".kt .kts", grammar: kotlin.GetLanguage, queries: "kotlin", overflows: overflowsTemplates},
-	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua", disguise: plainLuaComments},
-	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: bash.GetLanguage, queries: "bash", overflows: overflowsHeredocs},
+	{name: "Kotlin", files: ".kt .kts", grammar: boundedKotlin, queries: "kotlin"},
+	{name: "Lua", files: ".lua", grammar: lua.GetLanguage, queries: "lua", claim: claimLuaScanner, disguise: plainLuaComments},
+	{name: "Bash", files: ".sh .bash .bashrc .bash_profile", grammar: boundedBash, queries: "bash"},
 	{name: "Markdown", files: ".md .markdown"}, // headings need no grammar
 }
 

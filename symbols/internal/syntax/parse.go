@@ -43,20 +43,24 @@ func (l *Language) Parse(text string, withRoles bool) (Facts, error) {
 		return Facts{}, fmt.Errorf("it is larger than %d MiB", maxSize>>20)
 	case len(text) > minifiedSize && len(text)/(strings.Count(text, "\n")+1) > minifiedLine:
 		return Facts{}, errors.New("it is minified")
-	case l.overflows != nil && l.overflows(text):
-		return Facts{}, errors.New("it has more open strings than its grammar can hold")
+	case !strings.Contains(text, "\n") && strings.Contains(text, "\r"):
+		return Facts{}, errors.New("its lines end in a lone CR")
 	case l.grammar == nil:
 		return parseMarkdown(text), nil
 	}
-	return l.parseBy(time.Now().Add(timeLimit(len(text))), text, withRoles)
+	return l.parseWithin(timeLimit(len(text)), text, withRoles)
 }
 
-func (l *Language) parseBy(deadline time.Time, text string, withRoles bool) (Facts, error) {
+func (l *Language) parseWithin(limit time.Duration, text string, withRoles bool) (Facts, error) {
 	defer releaseWhenIdle()
 	parser := sitter.NewParser() // one that has timed out can't be used again
 	defer parser.Close()
 	parser.SetLanguage(l.grammar())
-	parser.SetOperationLimit(max(1, int(time.Until(deadline).Microseconds())))
+	if l.claim != nil {
+		defer l.claim(parser)()
+	}
+	deadline := time.Now().Add(limit)
+	parser.SetOperationLimit(max(1, int(limit.Microseconds())))
 	input := text
 	if l.disguise != nil {
 		input = l.disguise(text)
@@ -69,6 +73,9 @@ func (l *Language) parseBy(deadline time.Time, text string, withRoles bool) (Fac
 	defer tree.Close()
 
 	r := reading{source: newSource(text), root: tree.RootNode(), deadline: deadline}
+	if r.isTangled() {
+		return Facts{}, errors.New("most of it isn't " + l.name)
+	}
 	if err := r.run(l, false, r.noteMatch); err != nil {
 		return Facts{}, err
 	}

@@ -9,10 +9,10 @@ import (
 
 func TestAParseEndsAtItsDeadline(t *testing.T) {
 	language, text := LanguageOf("a.py", ""), strings.Repeat("def f(): pass\n", 5000)
-	if _, err := language.parseBy(time.Now(), text, false); !errors.Is(err, errTooSlow) {
+	if _, err := language.parseWithin(0, text, false); !errors.Is(err, errTooSlow) {
 		t.Errorf("got %v", err)
 	}
-	if facts, err := language.parseBy(time.Now().Add(time.Hour), text, false); len(facts.Outline) != 5000 {
+	if facts, err := language.parseWithin(time.Hour, text, false); len(facts.Outline) != 5000 {
 		t.Errorf("the next parse found %d symbols: %v", len(facts.Outline), err)
 	}
 }
