@@ -191,6 +191,7 @@ func TestSearchesChooseFiles(t *testing.T) {
 		f.greps(args{"pattern": "needle", "path": "vendor"}, "vendor/p/f.go:1", "vendor/p/f.log:1")
 		f.greps(args{"pattern": "needle", "glob": "!*.go"}, "a/c/d.txt:1")
 		f.greps(args{"pattern": "needle", "glob": "a/**/*.go"}, "a/b.go:1")
+		f.greps(args{"pattern": "needle", "glob": "/a/*.go"}, "a/b.go:1")
 		f.greps(args{"pattern": "needle", "glob": "c/*", "path": "a"}, "a/c/d.txt:1")
 
 		f.globs("**/*.go", ".dot/a.go", "a.go", "a/b.go", "ab/e.go")

@@ -45,7 +45,7 @@ func mustSay(t *testing.T, result tools.Result, parts ...string) {
 }
 
 func TestViewChoosesItsLines(t *testing.T) {
-	f := newFixture(t, files{"long.txt": numberedText(2000), "cart.py": cartSource, "empty.txt": "", "bare.txt": "a\r\nb"})
+	f := newFixture(t, files{"long.txt": numberedText(2000), "cart.py": cartSource, "empty.txt": "", "bare.txt": "a\r\nb", "mac.txt": "a\rb\r"})
 	for _, c := range []struct {
 		args        args
 		first, last int
@@ -59,6 +59,7 @@ func TestViewChoosesItsLines(t *testing.T) {
 		{args{"path": "cart.py", "around": 9}, 8, 9, "method Order.total"},
 		{args{"path": "empty.txt"}, 1, 0, "is empty"},
 		{args{"path": "bare.txt"}, 1, 2, "\n1: a\n2: b"},
+		{args{"path": "mac.txt"}, 1, 1, "lone CR"},
 	} {
 		result := f.ok("view", c.args)
 		mustSay(t, result, c.says)

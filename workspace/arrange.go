@@ -95,6 +95,8 @@ func (c *Changeset) destination(from target, to string) (target, error) {
 		return dest, Errorf(InvalidArgument, "%s can't be moved into itself", from.name)
 	case dest.proposal.TypeAt(dest.name) == Dir:
 		return dest, Errorf(Exists, "%s is an existing folder; give the whole new path, name included", dest.name)
+	case strings.HasSuffix(to, "/") && from.proposal.TypeAt(from.name) != Dir:
+		return dest, Errorf(InvalidArgument, "%s names a folder; give the whole new path, name included", to)
 	case dest.proposal.TypeAt(dest.name) != Missing:
 		return dest, Errorf(Exists, "%s already exists; delete it first, or choose another path", dest.name)
 	}

@@ -181,6 +181,7 @@ func TestArrangingRefusesWhatMakesNoSense(t *testing.T) {
 	c := d.NewChangeset("test")
 	d.fails(c.Move("a", "b"), Exists)
 	d.fails(c.Move("a", "dir"), Exists, "whole new path")
+	d.fails(c.Move("a", "new/"), InvalidArgument, "whole new path")
 	d.fails(c.Move("dir", "dir/sub"), InvalidArgument, "itself")
 	d.fails(c.Move("nothing", "c"), NotFound)
 	d.fails(c.Move("a", ".env"), Permission)

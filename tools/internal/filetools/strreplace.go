@@ -60,7 +60,7 @@ func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs)
 		request.Seen.Edit(edited.Path, edited.Before, edited.After)
 	}
 	text, data := describeEdit(edited)
-	return tool.Result{Text: fmt.Sprintf("Staged %s in %s.\n%s", plural(len(splices), "replacement"), edited.Path, text), Data: data, Changeset: changeset}
+	return tool.Result{Text: fmt.Sprintf("Staged %s in %s.\n%s", tool.Plural(len(splices), "replacement"), edited.Path, text), Data: data, Changeset: changeset}
 }
 
 // scope is the part of a document that a replacement looks in.

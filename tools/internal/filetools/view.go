@@ -106,7 +106,7 @@ func (a viewArgs) region(document *workspace.Document, total int) (region, error
 	line := *cmp.Or(a.Around, a.StartLine, new(1))
 	switch {
 	case line > max(total, 1):
-		return region{}, workspace.Errorf(workspace.InvalidArgument, "Line %d is past the end of %s, which has %s. Ask for an earlier one.", line, document.Path, plural(total, "line"))
+		return region{}, workspace.Errorf(workspace.InvalidArgument, "Line %d is past the end of %s, which has %s. Ask for an earlier one.", line, document.Path, tool.Plural(total, "line"))
 	case a.Around != nil:
 		if s, ok := symbols.Enclosing(symbols.Outline(document.Path, document.Text), line); ok && line-s.StartLine < maxPage {
 			return regionOf(s), nil
@@ -164,6 +164,9 @@ func header(data viewData, symbol *symbols.Symbol) string {
 func notices(document *workspace.Document, shown page) (text string) {
 	if len(shown.cut) > 0 {
 		text += "[Long lines were cut. View one alone to see more of it, or grep for the part you need.]\n"
+	}
+	if strings.Contains(shown.text, "\r") {
+		text += "[This text has lone CR characters, the line ends of old Macs. Tools don't count them as line ends, so old_str must hold them as \\r.]\n"
 	}
 	if document.Encoding == "unknown" {
 		text += "[" + unknownEncoding + "]\n"

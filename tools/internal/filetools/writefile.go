@@ -50,7 +50,7 @@ func writeFile(_ context.Context, request *tool.Request, args writeFileArgs) too
 	}
 	text, data := describeEdit(edited)
 	return tool.Result{
-		Text: fmt.Sprintf("Staged %s: %s, %s.\n%s", edited.Path, status, plural(lines, "line"), text),
+		Text: fmt.Sprintf("Staged %s: %s, %s.\n%s", edited.Path, status, tool.Plural(lines, "line"), text),
 		Data: writeFileData{status, data}, Changeset: changeset,
 	}
 }
@@ -68,7 +68,7 @@ func (a writeFileArgs) mayReplace(present *workspace.Document, record *seen.Reco
 	if dropped := record.Dropped(present.Path, present.Text, content); len(dropped) > 0 {
 		return workspace.Errorf(workspace.Stale, "This would drop %s of %s that you haven't seen, or that changed since you looked: %s. Nothing was staged. "+
 			"View them (start_line=%d) and write again, keeping what the person needs, or use str_replace.",
-			plural(len(dropped), "line"), present.Path, some(lineRanges(dropped), 10, ", "), dropped[0])
+			tool.Plural(len(dropped), "line"), present.Path, some(lineRanges(dropped), 10, ", "), dropped[0])
 	}
 	return nil
 }

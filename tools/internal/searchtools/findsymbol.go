@@ -181,7 +181,7 @@ func describeSymbols(data symbolsData, total int, args findSymbolArgs) string {
 	case total == 0:
 		p.note("No %s has a name like %.200q. Try grep.", cmp.Or(args.Kind, "symbol"), args.Name)
 	case total > p.entries:
-		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]", p.entries, plural(total, "symbol"))
+		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]", p.entries, tool.Plural(total, "symbol"))
 	}
 	p.noteSkipped(data.Skipped)
 	return p.String()

@@ -113,9 +113,9 @@ func describePaths(paths []string, total int, pattern string) string {
 	case total == 0:
 		p.note("No files match.")
 	case p.full:
-		p.note("[This text has room for %d of %s. Narrow the pattern.]", p.entries, plural(total, "file"))
+		p.note("[This text has room for %d of %s. Narrow the pattern.]", p.entries, tool.Plural(total, "file"))
 	case total > len(paths):
-		p.note("[The first %d of %s. Narrow the pattern, or raise max_results.]", p.entries, plural(total, "file"))
+		p.note("[The first %d of %s. Narrow the pattern, or raise max_results.]", p.entries, tool.Plural(total, "file"))
 	}
 	return p.String()
 }

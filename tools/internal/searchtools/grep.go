@@ -128,7 +128,10 @@ func fileFilter(glob, folder, root string) (func(file string) bool, error) {
 	if !strings.Contains(glob, "/") {
 		return func(file string) bool { return doublestar.MatchUnvalidated(glob, path.Base(file)) != excluding }, nil
 	}
-	if glob = strings.TrimPrefix(strings.TrimPrefix(glob, root+"/"), "./"); strings.HasSuffix(glob, "/") {
+	if glob = strings.TrimPrefix(glob, root+"/"); !path.IsAbs(folder) {
+		glob = strings.TrimPrefix(glob, "/") // as in .gitignore and ripgrep
+	}
+	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
 	return func(file string) bool {

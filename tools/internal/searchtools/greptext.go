@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"tenon/tools/internal/tool"
 )
 
 // describeMatches prints a file's path once, and under it each symbol's name once:
@@ -19,7 +21,7 @@ func describeMatches(data grepData, args grepArgs) string {
 			break
 		}
 	}
-	total := plural(data.Total, "matching line")
+	total := tool.Plural(data.Total, "matching line")
 	if !data.TotalIsExact {
 		total = "more than " + total
 	}

@@ -83,10 +83,3 @@ func (p *page) noteSkipped(skipped []skippedFile) {
 		p.note("[Nor were %d more files.]", len(skipped)-shown)
 	}
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -52,3 +52,11 @@ func Bound(text string) string {
 	tail := strings.ToValidUTF8(text[len(text)-tailSize:], "")
 	return fmt.Sprintf("%s\n[%d bytes cut here. Ask for a narrower part to see them.]\n%s", head, len(text)-len(head)-len(tail), tail)
 }
+
+// Plural words a count for a result's text: "1 line", "2 lines".
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
