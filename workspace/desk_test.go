@@ -55,7 +55,7 @@ func newDesk(t failer, files tree) *desk {
 func (d *desk) start() {
 	w, err := Open(d.dir, Options{StateHome: d.state, Editor: d, Settings: d.settings})
 	d.must(err)
-	d.Workspace = w
+	d.Workspace, w.engine.Patience = w, 0 // the desk's editor has finished by the time it answers
 	d.t.Cleanup(func() { _ = w.Close() })
 	for name, text := range d.texts {
 		d.show(name, text)

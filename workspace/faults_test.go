@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // everyKind stages one of each kind of step, and returns the tree that applying them gives.
@@ -232,7 +231,6 @@ func TestEditorsThatDoLessThanTheySay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, tree{"a": "one\n", "b": "one\n", "closed": "one\n", "gone": "saved\n", "old": "saved\n"})
-			d.engine.Patience = 50 * time.Millisecond // the desk's editor has finished by the time it answers
 			c := d.NewChangeset("test")
 			for _, name := range []string{"a", "b", "gone", "old"} {
 				d.show(name, "one\ntyped in "+name+"\n")
@@ -259,6 +257,7 @@ func TestEditorsThatDoLessThanTheySay(t *testing.T) {
 
 func TestAnEditorThatIsLateWhileThePersonTypesOn(t *testing.T) {
 	d := newDesk(t, tree{"f": "a\nb\nc\n"})
+	d.engine.Patience = editorPatience
 	d.open("f")
 	c := d.replace(nil, "f", "a", "A")
 	answered, reported := make(chan struct{}), make(chan int)
@@ -281,7 +280,6 @@ func TestAnEditorThatIsLateWhileThePersonTypesOn(t *testing.T) {
 
 func TestAnEditThatLandsInTheWrongPlaceIsNoSuccess(t *testing.T) {
 	d := newDesk(t, tree{"f": "a\nb\n"})
-	d.engine.Patience = 50 * time.Millisecond
 	d.open("f")
 	c := d.replace(nil, "f", "b", "B")
 	d.onEdit = func([]FileEdit) error {

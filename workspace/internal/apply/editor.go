@@ -34,7 +34,7 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 	edits, _ := review.Edits(layer.NewTree(e.Disk, e.Buffers), changes)
 	if err := e.Editor.Edit(ctx, edits); err != nil {
 		if len(changes) > 1 {
-			e.await(grace, changes, e.done) // Helix keeps the files that came before the one it refused
+			e.await(min(grace, e.Patience), changes, e.done) // Helix keeps the files that came before the one it refused
 		}
 		return fault.Errorf(fault.Failed, "the editor refused the edit: %w", err)
 	}
@@ -42,7 +42,7 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 		return fault.Errorf(fault.Failed, "the editor accepted the edit, but %s didn't follow; try again, or close the file first", behind[0].Source())
 	}
 	// A file that was renamed with unsaved text may be about to open again, and then it mustn't be written.
-	e.await(grace, changes, func(c staging.Change) bool {
+	e.await(min(grace, e.Patience), changes, func(c staging.Change) bool {
 		node := e.now(c.Path)
 		return c.From == "" || node.Open() || node.SameContent(c.After)
 	})
