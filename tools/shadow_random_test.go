@@ -15,7 +15,8 @@ func randomFileCommand(random *rand.Rand) string {
 	names := []string{"a", "b", "d", "e", "d/a", "d/e", "d/e/a", "e/b"}
 	name := func() string { return names[random.IntN(len(names))] }
 	forms := []string{
-		"echo %[3]d > %[1]s", "test -f %[1]s && echo %[3]d >> %[1]s", "rm -r %[1]s", "mv -T %[1]s %[2]s", "test -e %[2]s || cp -r %[1]s %[2]s",
+		"echo %[3]d > %[1]s", "test -f %[1]s && echo %[3]d >> %[1]s", "rm -r %[1]s", "mv -T %[1]s %[2]s",
+		"test -e %[2]s || [[ %[2]s = %[1]s/* ]] || cp -r %[1]s %[2]s", // how far a copy into itself gets depends on inode numbers
 		"mkdir -p %[1]s && echo %[3]d > %[1]s/a", "rm -r %[1]s; mkdir -p %[1]s && echo %[3]d > %[1]s/b", "test -f %[1]s && chmod +x %[1]s",
 		"rm -r %[1]s; ln -s /nowhere/%[3]d %[1]s",
 	}
