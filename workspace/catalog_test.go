@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"tenon/workspace/internal/store"
 )
 
 func (d *desk) stored(c *Changeset, name string) string {
@@ -147,13 +149,13 @@ func TestBlobsThatNoHunkNeedsAreRemoved(t *testing.T) {
 	}
 }
 
-var rewriteFixture = flag.Bool("fixture", false, "write testdata/format-1 afresh; only for a format that has never been released")
+var addFixture = flag.Bool("fixture", false, "write the fixture of a new store.Version; a released one is never rewritten")
 
 // The fixture holds a record with every kind of entry, its blobs, a mark, and the journal of an apply that crashed.
 func TestFormat1StillOpens(t *testing.T) {
 	const fixture = "testdata/format-1"
-	if *rewriteFixture {
-		writeFixture(t, fixture)
+	if *addFixture {
+		writeFixture(t, fmt.Sprint("testdata/format-", store.Version))
 	}
 	d := newDesk(t, tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
 	d.must(os.CopyFS(d.StateDir(), os.DirFS(fixture)))
@@ -186,6 +188,6 @@ func writeFixture(t *testing.T, dir string) {
 	d.pass(c)
 	d.must(errOf(c.Mark()))
 	d.dieBeforeCommit(c)
-	d.must(errors.Join(os.Remove(d.stored(c, "lock")), os.Remove(filepath.Join(d.StateDir(), "apply.lock")), os.RemoveAll(dir)))
+	d.must(errors.Join(os.Remove(d.stored(c, "lock")), os.Remove(filepath.Join(d.StateDir(), "apply.lock"))))
 	d.must(os.CopyFS(dir, os.DirFS(d.StateDir())))
 }
