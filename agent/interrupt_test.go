@@ -69,7 +69,7 @@ func TestNoPromptIsLostHoweverItRacesTheEndOfATurn(t *testing.T) {
 }
 
 func TestRewindSurvivesARestart(t *testing.T) {
-	s := newServer(t, nil, write("a.txt", "good\n"), say("Done."), together(replace("a.txt", "good", "worse"), write("b.txt", "x")), say("Done."), say("Done."))
+	s := newServer(t, nil, write("a.txt", "good\n"), say("Done."), together(replace("good", "worse"), write("b.txt", "x")), say("Done."), say("Done."))
 	task := s.complete()
 	_, firstTurn, err := s.Get(task.ID)
 	must(t, err)

@@ -11,8 +11,9 @@ import (
 	"tenon/workspace"
 )
 
-func replace(path, oldText, newText string) reply {
-	return call("str_replace", args{"path": path, "old_str": oldText, "new_str": newText})
+// replace edits a.txt.
+func replace(oldText, newText string) reply {
+	return call("str_replace", args{"path": "a.txt", "old_str": oldText, "new_str": newText})
 }
 
 func TestMistakesComeBackAsResults(t *testing.T) {
@@ -67,7 +68,7 @@ func TestAnEmptyOrRefusedReplyLeavesAHistoryThatProvidersAccept(t *testing.T) {
 
 func TestCallsOfOneReplyTakeEffectInOrder(t *testing.T) {
 	s := newServer(t, files{"a.txt": "first\n", "b.txt": "other\n"},
-		together(view("a.txt"), view("b.txt"), replace("a.txt", "first", "second"), view("a.txt")), say("Done."))
+		together(view("a.txt"), view("b.txt"), replace("first", "second"), view("a.txt")), say("Done."))
 	s.complete()
 	saw := s.model.Saw(1)
 	if at := []int{strings.Index(saw, "1: first"), strings.Index(saw, "1: other"), strings.LastIndex(saw, "1: second")}; at[0] < 0 || !slices.IsSorted(at) {
@@ -101,7 +102,7 @@ func TestAStuckModelIsWarnedAndThenStopped(t *testing.T) {
 	for name, cycle := range map[string][]reply{
 		"one call":        {view("missing.txt")},
 		"two in turn":     {view("a.txt"), call("list_dir", nil)},
-		"edit and revert": {replace("a.txt", "up", "down"), replace("a.txt", "down", "up")},
+		"edit and revert": {replace("up", "down"), replace("down", "up")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newServer(t, files{"a.txt": "up\n"}, slices.Repeat(cycle, 10)...)
@@ -115,7 +116,7 @@ func TestAStuckModelIsWarnedAndThenStopped(t *testing.T) {
 func TestRepeatingACallBetweenEditsIsNoLoop(t *testing.T) {
 	s := newServer(t, files{"a.txt": "v0\n"})
 	for n := range 10 {
-		s.model.Then(replace("a.txt", fmt.Sprint("v", n), fmt.Sprint("v", n+1)), view("missing.txt"))
+		s.model.Then(replace(fmt.Sprint("v", n), fmt.Sprint("v", n+1)), view("missing.txt"))
 	}
 	s.model.Then(say("Done."))
 	s.complete()

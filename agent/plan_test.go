@@ -79,7 +79,7 @@ func TestPlanModeRunsExactStepsAndTestsThem(t *testing.T) {
 		"JSON":  "```json\n" + `[{"tool": "write_file", "arguments": {"path": "a.txt", "content": "bad\n"}}]` + "\n```",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newServer(t, nil, say(answer), replace("a.txt", "bad", "good"), say("Fixed."))
+			s := newServer(t, nil, say(answer), replace("bad", "good"), say("Fixed."))
 			s.testWith("grep good a.txt")
 			s.start(agent.Request{Mode: agent.ModePlan})
 			s.ends(1, agent.Completed, "Tests passed")

@@ -158,6 +158,7 @@ func TestACommitRunsThePersonsHooksWithTheirAgent(t *testing.T) {
 
 func TestAddingAFolderLeavesOutItsPrivateFiles(t *testing.T) {
 	f := newRepository(t, "..", files{".env": "A=old\n"})
+	f.write(files{".gitignore": "/.env\n.gitignore\n"})
 	f.write(files{".env": "A=new\n", "web/.env.local": "B=new\n", "web/a.txt": ""})
 	f.gitSays(args{"action": "add", "paths": []string{"."}}, "[.env is private", "[web/.env.local is private")
 	if got := f.git("diff", "--cached", "--name-only", "--relative"); got != "web/a.txt" {

@@ -14,7 +14,7 @@ import (
 
 var anthropicVendor = vendor{
 	name: "anthropic", host: "api.anthropic.com", keyEnv: "ANTHROPIC_API_KEY", urlEnv: "ANTHROPIC_BASE_URL",
-	model: string(anthropic.ModelClaudeSonnet5_5), window: 200_000, maxOutput: 32_000,
+	model: anthropic.ModelClaudeSonnet5_5, window: 200_000, maxOutput: 32_000,
 	connect: connectAnthropic,
 }
 
@@ -129,7 +129,7 @@ func (m *anthropicModel) reply(message anthropic.Message, arguments map[int][]by
 }
 
 func (m *anthropicModel) params(request model.Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(m.model), MaxTokens: int64(m.maxOutput)}
+	params := anthropic.MessageNewParams{Model: m.model, MaxTokens: int64(m.maxOutput)}
 	if request.System != "" {
 		params.System = []anthropic.TextBlockParam{{Text: request.System}}
 	}
