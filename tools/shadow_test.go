@@ -111,6 +111,15 @@ func TestShadowSaysWhatItCannotStage(t *testing.T) {
 	})
 }
 
+func TestMovingWhatIsTooLargeToStageDeletesNothing(t *testing.T) {
+	inEachShadow(t, files{"huge": ""}, func(t *testing.T, f *fixture) {
+		must(t, os.Truncate(filepath.Join(f.root, "huge"), 65<<20))
+		mustSay(t, f.bash("mv huge moved; echo x > small"), "Not staged: moved", "move and delete tools")
+		f.wantPending("small")
+		f.prints("ls", "huge\nsmall")
+	})
+}
+
 func TestAnExposedSecretIsNeverStaged(t *testing.T) {
 	inEachShadow(t, files{".env": "PASSWORD=made-up-secret\n"}, func(t *testing.T, f *fixture) {
 		f.Configure(tools.Settings{Shadow: f.Status(t.Context()).Shadow, ExposeFiles: []string{".env"}})

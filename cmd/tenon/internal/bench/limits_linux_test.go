@@ -58,6 +58,9 @@ var limitTrials = []struct {
 	{"command-writes-600MiB", nil, func(t trial) {
 		t.wantText("Not staged", t.want("", "bash", harness.Object{"command": "for n in {1..10}; do head -c 60M /dev/urandom >$n; done"}))
 	}},
+	{"command-writes-64MiB-of-text", nil, func(t trial) {
+		t.applyAndUndo(t.want("", "bash", harness.Object{"command": "for n in {1..8}; do seq -f \"$n %40g\" 1000000 | head -c 8M >$n; done"}))
+	}},
 	{"command-prints-1GiB", nil, func(t trial) {
 		t.wantText("bytes cut", t.want("", "bash", harness.Object{"command": "yes a line of output | head -c 1G"}))
 	}},

@@ -20,6 +20,7 @@ type run struct {
 	leaks   []string // source files that name the real tree
 	named   bool     // so does the command, in a way that could not be rewritten
 	outputs []*output
+	budget  shadow.Budget
 }
 
 func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Process, error) {
@@ -107,12 +108,16 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 		}
 	}
 	outcome.Writes = append(deletions, writes...)
+	r.budget.SpareSources(&outcome)
 	return outcome, nil
 }
 
 // read returns what the command left at a path under the root.
 func (r *run) read(change track.Change) (workspace.Content, error) {
-	content, err := r.site.tree.Read(change, r.site.moves.Back(), workspace.MaxTextBytes)
+	if err := r.budget.Admit(change.After.Size); err != nil {
+		return workspace.Content{}, err
+	}
+	content, err := r.site.tree.Read(change, r.site.moves.Back())
 	content.Path, _ = r.scene.ToRoot(change.Path)
 	return content, err
 }

@@ -192,8 +192,7 @@ func (m *Mirror) override(contents []workspace.Content) {
 }
 
 // Read returns what a command left at a path, with the copy's own paths moved back.
-// A file of more than limit bytes is an error of kind TooLarge.
-func (m *Mirror) Read(change track.Change, back relocate.Moves, limit int64) (content workspace.Content, err error) {
+func (m *Mirror) Read(change track.Change, back relocate.Moves) (content workspace.Content, err error) {
 	content = workspace.Content{Path: change.Path, Mode: change.After.Mode.Perm()}
 	switch after := change.After; {
 	case after.IsDir():
@@ -202,8 +201,6 @@ func (m *Mirror) Read(change track.Change, back relocate.Moves, limit int64) (co
 		target, err := m.to.Readlink(change.Path)
 		content.Type, content.Data = workspace.Symlink, []byte(back.Path(target))
 		return content, err
-	case after.Size > limit:
-		return content, workspace.Errorf(workspace.TooLarge, "it is larger than %d MiB", limit>>20)
 	case after.IsFile():
 		content.Type = workspace.Regular
 		if content.Data, err = readFile(m.to, change.Path); !relocate.IsBinary(content.Data) {

@@ -19,9 +19,6 @@ import (
 	"tenon/workspace"
 )
 
-// maxCaptureBytes bounds the memory that one command's writes take.
-const maxCaptureBytes = 512 << 20
-
 // collector takes out of an upper layer all that isn't kept. The command has ended, so nothing changes under it.
 type collector struct {
 	scene  *shadow.Scene
@@ -31,7 +28,7 @@ type collector struct {
 
 	outcome shadow.Outcome
 	written []item
-	bytes   int64
+	budget  shadow.Budget
 	spent   []string // to remove once every fate is known
 }
 
@@ -52,6 +49,7 @@ func (c *collector) collect(ctx context.Context) (err error) {
 		}
 	}
 	_, err = c.folder(".", false)
+	c.budget.SpareSources(&c.outcome)
 	for _, name := range c.spent {
 		err = errors.Join(err, store.RemoveAll(filepath.Join(c.upper, name)))
 	}
@@ -159,12 +157,10 @@ func (c *collector) read(name string) (file item, err error) {
 		return file, err
 	case !info.Mode().IsRegular():
 		return file, errors.New("it is a socket or a pipe")
-	case info.Size() > workspace.MaxTextBytes:
-		return file, fmt.Errorf("it is larger than %d MiB", workspace.MaxTextBytes>>20)
-	case c.bytes+info.Size() > maxCaptureBytes:
-		return file, fmt.Errorf("the command wrote more than %d MiB that git doesn't ignore", maxCaptureBytes>>20)
 	}
-	c.bytes += info.Size()
+	if err := c.budget.Admit(info.Size()); err != nil {
+		return file, err
+	}
 	file.Type, file.Mode, file.modified = workspace.Regular, info.Mode().Perm(), info.ModTime()
 	if file.Mode&0o400 == 0 {
 		_ = os.Chmod(source, file.Mode|0o400) // ReadFile reports a failure
