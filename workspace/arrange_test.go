@@ -193,3 +193,32 @@ func TestArrangingRefusesWhatMakesNoSense(t *testing.T) {
 	d.must(c.Move("c", "a"))
 	d.wantHunks(c, "")
 }
+
+func TestAMoveWaitsForTheMoveThatClearsItsWay(t *testing.T) {
+	for name, accept := range map[string]func(*desk, *Changeset){
+		"by the server": func(d *desk, c *Changeset) { d.accept(c) },
+		"by the client": func(d *desk, c *Changeset) { d.must(d.obey(c.Snapshot(background).Edits)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, tree{"a": "1", "c": "2"})
+			c := d.NewChangeset("test")
+			d.must(c.Move("a", "n"))
+			d.accept(c)
+			d.must(c.Move("c", "a/c"))
+			d.undo(c)
+			accept(d, c)
+			d.wantDisk(tree{"n": "1", "a/c": "2"})
+		})
+	}
+}
+
+func TestADeletionIsNotProposedAgainForALaterFileOfTheSameName(t *testing.T) {
+	d := newDesk(t, tree{"f": ""})
+	c := d.NewChangeset("test")
+	d.must(errOf(c.Delete("f")))
+	d.accept(c)
+	d.write(c, "f", "new\n")
+	d.accept(c)
+	d.put(tree{"f": ""})
+	d.wantHunks(c, "")
+}

@@ -25,6 +25,10 @@ func TestPersonAndAgentAtWork(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if inMemory, err := os.MkdirTemp("/dev/shm", "tenon-"); err == nil { // on a disk, syncing takes most of the time
+		t.Cleanup(func() { _ = os.RemoveAll(inMemory) })
+		t.Setenv("TMPDIR", inMemory)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		m := &machine{desk: newDesk(t, tree{"a": someText(t), "b": someText(t), "d/c": someText(t)}), proposed: map[string]Hunk{}}
 		m.c = m.NewChangeset("test")
@@ -219,7 +223,7 @@ func (m *machine) keepsTyping(before tree, removable string) {
 }
 
 func (m *machine) apply(t *rapid.T, ids []string) bool {
-	before, proposal, unresolved := m.seen(), m.proposal(), hunksOf(m.c)
+	before, proposal, unresolved, wasOpen := m.seen(), m.proposal(), hunksOf(m.c), maps.Clone(m.texts)
 	if _, err := m.c.Apply(background, ids, nil); err != nil {
 		if !strings.Contains(err.Error(), "since the editor loaded it") {
 			m.fails(err, Stale, "can't go ahead")
@@ -240,6 +244,13 @@ func (m *machine) apply(t *rapid.T, ids []string) bool {
 	if len(ids) > 0 && rapid.Bool().Draw(t, "undo and redo") {
 		after := m.seen()
 		m.undo(m.c)
+		for name, text := range m.onDisk() {
+			// A deleted file may come back with its own line ends, not those that the editor showed.
+			_, isOpen := m.texts[name]
+			if shown, ok := wasOpen[name]; ok && !isOpen && linediff.SameLines(shown, text) {
+				before[name] = text
+			}
+		}
 		m.wantSeen(before)
 		m.same("the proposal after an undo", m.proposal(), proposal)
 		if slices.EqualFunc(hunksOf(m.c), unresolved, func(a, b Hunk) bool { return a.ID == b.ID }) {
@@ -290,7 +301,7 @@ func (m *machine) reject(t *rapid.T) {
 	m.wantSeen(before)
 }
 
-func (m *machine) settle(t *rapid.T) {
+func (m *machine) settle(*rapid.T) {
 	before := m.seen()
 	if err := m.c.Settle(nil); err != nil {
 		m.fails(err, Stale)

@@ -44,6 +44,7 @@ type planner struct {
 
 // NewPlan orders the changes so that each finds its way clear. undone is the apply that they reverse, if any.
 func NewPlan(base *layer.Tree, changes []staging.Change, undone store.Apply) (*Plan, error) {
+	changes = staging.BlockedMovesLast(base, changes)
 	after, doomed := staging.Overlay(base, changes, store.Convert[string](undone.Made)...)
 	p := planner{&Plan{}, base, doomed, map[string]bool{}, map[string]fs.FileMode{}}
 	for _, folder := range undone.Removed {

@@ -23,7 +23,7 @@ type FileEdit struct {
 
 // Edits returns changes in an order in which an editor can make them, and the paths of those that it can't make in full.
 func Edits(base *layer.Tree, changes []staging.Change) (edits []FileEdit, omitted []string) {
-	for _, c := range changes {
+	for _, c := range staging.BlockedMovesLast(base, changes) {
 		edit, ok := EditFor(c)
 		if ok = ok && base.TypeAt(c.Path) != layer.Dir; ok && (edit.Change != Modify || len(edit.Edits) > 0) {
 			edits = append(edits, edit)

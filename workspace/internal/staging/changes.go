@@ -74,6 +74,19 @@ func (s *State) swapChange(base *layer.Tree, swap *Swap) Change {
 	return change
 }
 
+// BlockedMovesLast reorders changes so that a move comes after those that may be clearing its way.
+func BlockedMovesLast(base *layer.Tree, changes []Change) []Change {
+	var first, last []Change
+	for _, c := range changes {
+		if c.From != "" && (base.TypeAt(c.Path) != layer.Missing || base.Blocker(c.Path) != "") {
+			last = append(last, c)
+		} else {
+			first = append(first, c)
+		}
+	}
+	return append(first, last...)
+}
+
 // Overlay returns the tree that the changes give, and the folders that they leave empty and remove, deepest first.
 func Overlay(base *layer.Tree, changes []Change, morePrune ...string) (*layer.Tree, []string) {
 	staged, prune := map[string]*layer.Node{}, slices.Clone(morePrune)

@@ -62,15 +62,19 @@ func (s *State) refreshSwaps(base *layer.Tree, bury bool) {
 			bury = true
 		}
 	}
+	superseded := map[string]bool{} // paths where a later swap put another file, which may come to look like an earlier one
 	for _, swap := range slices.Backward(slices.Clone(s.applied)) {
 		switch swap.Astray = !swap.reversed().ready(base); {
 		case !swap.Astray:
 			swap.Buried = false
 		case !swap.ready(base):
-		case bury:
+		case bury || superseded[swap.Path]:
 			swap.Buried = true
 		case !swap.Buried && s.vacant(swap):
 			s.flip(swap)
+		}
+		if swap.Applied && swap.Kind != Chmod && swap.New.Type != layer.Missing {
+			superseded[swap.Path] = true
 		}
 	}
 	for {
