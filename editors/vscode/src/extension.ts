@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { handOverChangesets } from './handover';
 import { registerCommands } from './notify';
 import { Projects } from './projects';
 import { registerReviewCommands } from './review/commands';
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerLenses(projects),
     registerReviewCommands(projects),
     closeWhenResolved(projects),
+    handOverChangesets(projects),
     registerStatusBar(projects, approvals),
     registerCommands({
       'tenon.searchSymbols': async () => {

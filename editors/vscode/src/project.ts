@@ -55,6 +55,13 @@ export class Project {
     return this.refresh(...this.changesets.map(({ id }) => id));
   }
 
+  /** Redraws nothing while other servers hold what they held. */
+  async refreshIfReleased(): Promise<void> {
+    if (!this.server.isIdle) return;
+    const list = await this.server.request('tenon/changeset/list', {}).catch(() => undefined);
+    if (list && list.changesets.filter((entry) => entry.elsewhere).length !== this.elsewhere.length) await this.refresh();
+  }
+
   private async fetchChangesets(): Promise<void> {
     const outdated = new Set(this.outdated);
     this.outdated.clear();

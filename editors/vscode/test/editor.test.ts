@@ -17,7 +17,6 @@ let hasFailed = false;
 before(async () => {
   // The copy shadow, which some machines fall back to, would ask about these.
   ui = await session.start(files, { 'tenon.task.check': 'sh check.sh', 'tenon.shell.allow': ['sh check.sh', 'sh slow.sh'] });
-  await ui.status('Tenon').waitFor();
 });
 
 after(() => session.stop());
@@ -56,6 +55,14 @@ async function rejectAll(title: string): Promise<void> {
 
 const onDisk = (path: string, text: string): Promise<void> => eventually(() => assert.equal(session.onDisk(path), text));
 
+step('the extension is off until the workspace is trusted', async () => {
+  await ui.open('cart.py');
+  await ui.status('Restricted Mode').waitFor();
+  assert.equal(await ui.page.getByRole('tab', { name: 'Tenon' }).count(), 0);
+  await ui.trust();
+  await ui.page.getByRole('tab', { name: 'Tenon' }).waitFor();
+});
+
 step('the first prompt, on an unsaved file, starts the server and asks for a model', async () => {
   await ui.open('cart.py');
   await ui.typeAfter(ui.editor('cart.py'), 'def total', '  # unsaved');
@@ -66,6 +73,11 @@ step('the first prompt, on an unsaved file, starts the server and asks for a mod
     ...replacing('cart.py', ['        self.items.append', '        assert price > 0\n        self.items.append'], ['sum(self.items)', 'round(sum(self.items), 2)']),
   });
   await ui.press('Shift+Home');
+  await ui.press('Control+Alt+k');
+  await shown(ui.page, '.review-widget .monaco-editor.focused').waitFor();
+  await ui.press('Escape');
+  await gone(shown(ui.page, '.review-widget'));
+  await ui.focused('cart.py').waitFor();
   await ui.press('Control+Alt+k');
   await shown(ui.page, '.review-widget .monaco-editor.focused').waitFor();
   await ui.insert('Tidy the cart');
@@ -132,6 +144,8 @@ step('an approval shows the command, place and reason, and is obeyed', async () 
   await ui.status('Tenon needs approval').waitFor();
   await ui.screenshot('approval');
   await answer('denied', 'Deny');
+  // The second half of a double click that began on the question before.
+  await shown(ui.task, '.question', 'touch once').getByRole('button', { name: 'Deny' }).dispatchEvent('click', { detail: 2 });
   await answer('once', 'Allow Once');
   await answer('always', 'Always');
   await ui.turnEnds();
@@ -195,7 +209,25 @@ step('edits to the proposed side are what gets accepted', async () => {
   await ui.unsavedTab('amend.txt').waitFor();
   await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept File' }).click();
   await onDisk('shop/amend.txt', poem.replace('two', 'TWO and a half'));
+  await ui.notified('Applied 1 hunk to amend.txt');
   await gone(ui.tab('amend.txt (Proposed)'));
+});
+
+step('the keys take the hunk that the cursor is seen on, though unsaved edits have moved the others', async () => {
+  await propose('Restock', replacing('stock.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
+  await ui.task.getByRole('button', { name: 'Review' }).click();
+  const proposal = ui.editor('stock.json', 'proposed');
+  await ui.typeAfter(proposal, '"apple":10', '\n"date":5,');
+  await ui.typeAfter(proposal, '"date":5', '\n"elder":6,');
+  await ui.press('Control+Alt+y');
+  await ui.notified('Applied 1 hunk to stock.json');
+  assert.match(session.onDisk('shop/stock.json'), /^{\n"apple":10,\s+"date":5,\s+"elder":6,\n"fig":2,\n"kiwi":3,/);
+
+  // A rejected proposal leaves no unsaved tab behind.
+  await ui.typeAfter(proposal, '"kiwi":30', '"lime":7,');
+  await ui.onRow('Restock', 'Reject');
+  await gone(ui.tab('Review: Restock'));
+  await gone(ui.tab('stock.json'));
 });
 
 step('previews follow typing, and a conflict offers mine, theirs or redo', async () => {
@@ -226,15 +258,15 @@ step('previews follow typing, and a conflict offers mine, theirs or redo', async
 });
 
 step('a failure leads to its line, and chosen hunks can be verified alone', async () => {
-  await propose('Break it', replacing('verify.txt', ['one', 'fine'], ['four', 'WRONG']));
+  await propose('Break it', replacing('verify.c', ['one', 'fine'], ['four', 'WRONG']));
   await ui.status('Tests failed: sh check.sh').click();
   await shown(ui.page, '.monaco-editor[data-uri^="tenon-page"] .view-line', 'a wrong word').waitFor();
   await ui.screenshot('failure');
-  await ui.row('verify.txt:4').click();
-  await ui.line(ui.editor('verify.txt', 'proposed'), 'WRONG').waitFor();
+  await ui.row('verify.c:4').click();
+  await ui.line(ui.editor('verify.c', 'proposed'), 'WRONG').waitFor();
   await ui.status('Ln 4,').waitFor();
 
-  await ui.lens(ui.editor('verify.txt', 'proposed'), 'Verify').click();
+  await ui.lens(ui.editor('verify.c', 'proposed'), 'Verify').click();
   await ui.notified('sh check.sh passed with 1 hunk alone');
   await ui.row('Tests failed').waitFor();
   await rejectAll('Break it');
@@ -334,4 +366,13 @@ step('the view starts a plan, asks before it runs, and lists earlier tasks', asy
   await ui.command('Tenon: Earlier Tasks…');
   await ui.pick('Tidy the cart');
   await shown(ui.task, '.markdown', 'check the price').waitFor();
+});
+
+step('after the browser reloads, the new window gets the pending changes from the old one', async () => {
+  await ui.row('plan.txt').click();
+  await ui.tab('plan.txt (Proposed)').waitFor();
+  await ui.page.reload();
+  await ui.onRow('plan.txt', 'Accept');
+  await ui.notified('Applied 1 hunk to plan.txt');
+  assert.equal(session.onDisk('shop/plan.txt'), 'planned\n');
 });

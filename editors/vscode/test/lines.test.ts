@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { ChangedFile, Hunk } from '../src/protocol';
-import { hunkAt, placeHunks, type Side } from '../src/review/lines';
+import { followEdits, hunkAt, placeHunks, type Side } from '../src/review/lines';
 
 function hunk(id: string, start: number, end: number, newText: string, more: Partial<Hunk> = {}): Hunk {
   const range = { start: { line: start, character: 0 }, end: { line: end, character: 0 } };
@@ -32,4 +32,13 @@ test('on the proposed side, only pending hunks move the later ones', () => {
 
 test('a hunk without lines is found on the line that follows it', () => {
   assert.deepEqual([0, 2, 3, 7].map((line) => hunkAt(file, 'proposed', line)?.id), [undefined, 'insert', undefined, 'delete']);
+});
+
+test('lines follow unsaved edits to a proposal', () => {
+  const follow = followEdits('a\nb\nc\nd\ne\n', 'new\nnew\na\nB\nB\nc\ne\n');
+  assert.deepEqual([0, 1, 2, 3, 4, 5].map(follow), [2, 3, 5, 6, 6, 7]);
+});
+
+test('the line ends that the editor has normalised are no edit', () => {
+  assert.deepEqual([0, 1, 2].map(followEdits('a\r\nb\r\nc\n', 'a\nb\nc\n')), [0, 1, 2]);
 });

@@ -1,17 +1,12 @@
 import * as vscode from 'vscode';
 import { notify } from '../notify';
-import type { Changeset, Check, Failure } from '../protocol';
+import type { Check, Failure } from '../protocol';
 import { count, headline, withoutLinks } from '../wording';
 import { batches, idsOf, isConflict, type Batch, type Choice } from './choice';
 import { withEdits } from './decide';
 import type { Pages } from './pages';
 import { previewUri } from './uris';
-
-/** The run behind a changeset's verdict. */
-export function decidingCheck({ checks, testCommand }: Changeset): Check | undefined {
-  const runs = checks.filter((check) => check.isTest && check.command === testCommand);
-  return runs.findLast((check) => check.current) ?? runs.at(-1);
-}
+import { decidingCheck } from './verdict';
 
 export function placeOf({ path, line }: Failure): string {
   return `${path}:${line}`;

@@ -4,7 +4,7 @@ import type { Project } from '../project';
 import type { Applied, ChangedFile, Result } from '../protocol';
 import { count, headline, size } from '../wording';
 import { batches, filesOf, hunksOf, idsOf, isConflict, type Batch, type Choice } from './choice';
-import { saveVerbatim } from './save';
+import { saveProposal, saveVerbatim } from './save';
 import { sameUri, sideUri } from './uris';
 
 export async function accept(choices: readonly Choice[]): Promise<void> {
@@ -29,7 +29,7 @@ export async function undo(project: Project, changesetId: string): Promise<void>
 }
 
 export async function reject(choices: readonly Choice[]): Promise<void> {
-  for (const { project, changeset, hunks, isWhole } of batches(choices)) {
+  for (const { project, changeset, hunks, isWhole } of batches(await withEdits(choices))) {
     const isDrastic = isWhole && hunks.length > 1;
     if (isDrastic && !(await confirm(`Reject all of "${headline(changeset.title)}"?`, `This discards ${size(changeset)}.`, 'Reject All'))) continue;
     const result = await project.server.request('tenon/changeset/reject', { changesetId: changeset.id, hunkIds: idsOf(hunks) });
@@ -61,8 +61,7 @@ async function changeFiles(project: Project, changesetId: string, request: () =>
 export async function withEdits(choices: readonly Choice[]): Promise<readonly Choice[]> {
   const chosen = new Set(choices.flatMap(filesOf).map((choice) => sideUri(choice, 'proposed').toString()));
   const edited = vscode.workspace.textDocuments.filter((document) => document.isDirty && chosen.has(document.uri.toString()));
-  for (const document of edited) await saveVerbatim(document);
-  if (edited.some((document) => document.isDirty)) throw new Error('Your edits to the proposal could not be saved, so nothing was done.');
+  for (const document of edited) await saveProposal(document);
   return edited.length > 0 ? choices.map(renew) : choices;
 }
 

@@ -75,14 +75,20 @@ async function openFile(choice: FileChoice, options: vscode.TextDocumentShowOpti
 
 /** Closes a changeset's previews once nothing of it is left to review, except those with unsaved edits. */
 export function closeWhenResolved(projects: Projects): vscode.Disposable {
+  function close(isOver: (tag: string) => boolean): void {
+    const tabs = allTabs().filter((tab) => {
+      const tag = tagIn(projects, tab);
+      return tag !== undefined && isOver(tag) && !tab.isDirty;
+    });
+    if (tabs.length > 0) void vscode.window.tabGroups.close(tabs, true);
+  }
+
+  // The editor restores a review before any server can fill it, and it would then claim that nothing has changed.
+  close(() => true);
   let pending = new Set<string>();
   return projects.onDidChange(() => {
     const before = pending;
     pending = new Set(allChangesets(projects).map(({ changeset }) => tagOf(changeset.id)));
-    const resolved = allTabs().filter((tab) => {
-      const tag = tagIn(projects, tab);
-      return tag !== undefined && before.has(tag) && !pending.has(tag) && !tab.isDirty;
-    });
-    if (resolved.length > 0) void vscode.window.tabGroups.close(resolved, true);
+    close((tag) => before.has(tag) && !pending.has(tag));
   });
 }

@@ -6,7 +6,8 @@ import { allChangesets, filesOf, hunksOf, isConflict, type Choice, type FileChoi
 import { reviewedNow } from './diffs';
 import { describeHunk } from './items';
 import { hunkAt } from './lines';
-import { changesIn } from './uris';
+import { saveProposal } from './save';
+import { changesIn, schemes } from './uris';
 
 /** Works out what a command from the keyboard is about: what the person is looking at, else what they pick. */
 export class Focus {
@@ -23,14 +24,14 @@ export class Focus {
   }
 
   async file(): Promise<FileChoice | undefined> {
-    const [shown, ...others] = this.inEditor().files;
+    const [shown, ...others] = (await this.inEditor()).files;
     if (shown && others.length === 0) return shown;
     const parent = await this.changeset();
     return parent && pick(filesOf(parent), ({ file }) => ({ label: file.path }));
   }
 
   async hunk(): Promise<HunkChoice | undefined> {
-    const [atCursor, ...others] = this.inEditor().hunks;
+    const [atCursor, ...others] = (await this.inEditor()).hunks;
     if (atCursor && others.length === 0) return atCursor;
     const parent = await this.changeset();
     return parent && pick(hunksOf(parent), hunkItem);
@@ -45,8 +46,8 @@ export class Focus {
   }
 
   async conflict(): Promise<HunkChoice | undefined> {
-    const conflicts = allChangesets(this.projects).flatMap(hunksOf).filter(isConflict);
-    return this.inEditor().hunks.find(isConflict) ?? pickUnlessOne(conflicts, 'There are no conflicts.', hunkItem);
+    const atCursor = (await this.inEditor()).hunks.find(isConflict);
+    return atCursor ?? pickUnlessOne(allChangesets(this.projects).flatMap(hunksOf).filter(isConflict), 'There are no conflicts.', hunkItem);
   }
 
   async undoable(): Promise<{ project: Project; id: string } | undefined> {
@@ -56,12 +57,15 @@ export class Focus {
     return reviewed ?? pickUnlessOne(all, 'Nothing has been accepted that can be undone.', ({ title }) => ({ label: title }));
   }
 
-  private inEditor(): { files: FileChoice[]; hunks: HunkChoice[] } {
+  private async inEditor(): Promise<{ files: FileChoice[]; hunks: HunkChoice[] }> {
     const editor = vscode.window.activeTextEditor;
     if (!editor) return { files: [], hunks: [] };
-    const { files, side } = changesIn(this.projects, editor.document.uri);
+    const { document, selection } = editor;
+    // Until edits to a proposal are saved, its hunks are not on the lines where the person sees them.
+    if (document.uri.scheme === schemes.proposed) await saveProposal(document);
+    const { files, side } = changesIn(this.projects, document.uri);
     const hunks = files.flatMap((choice) => {
-      const hunk = hunkAt(choice.file, side, editor.selection.active.line);
+      const hunk = hunkAt(choice.file, side, selection.active.line);
       return hunk ? [{ ...choice, hunk }] : [];
     });
     return { files, hunks };

@@ -3,9 +3,10 @@ import * as vscode from 'vscode';
 import type { Project } from '../project';
 import type { ChangesetEntry, Failure, Hunk, Tested } from '../protocol';
 import { count, headline, size, verdicts } from '../wording';
-import { decidingCheck, failureUri, placeOf } from './checks';
+import { failureUri, placeOf } from './checks';
 import type { Choice, FileChoice, HunkChoice } from './choice';
 import { lineCount } from './lines';
+import { decidingCheck } from './verdict';
 
 /** A row of the Changes view. Commands get it as their argument. */
 export type Row =

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import type { Projects } from '../projects';
 import { headline, withoutIcons } from '../wording';
 import type { HunkChoice } from './choice';
-import { placeHunks } from './lines';
+import { followEdits, placeHunks } from './lines';
+import { fetchText } from './previews';
 import { changesIn, schemes } from './uris';
 
 type Lens = [title: string, command: string];
@@ -25,12 +26,15 @@ export function registerLenses(projects: Projects): vscode.Disposable {
   const selector = ['file', schemes.current, schemes.proposed].map((scheme) => ({ scheme }));
   return vscode.languages.registerCodeLensProvider(selector, {
     onDidChangeCodeLenses: projects.onDidChange,
-    provideCodeLenses({ uri, lineCount }) {
+    async provideCodeLenses(document) {
+      const { uri } = document;
+      // The server places hunks in the proposal as it was last saved.
+      const follow = uri.scheme === schemes.proposed && document.isDirty ? followEdits(await fetchText(projects, uri), document.getText()) : undefined;
       const { files, side } = changesIn(projects, uri);
       // Only a deleted file has no proposed side to carry its lenses.
       const shown = files.filter(({ file }) => uri.scheme !== schemes.current || file.change === 'delete');
       return shown.flatMap((parent) => placeHunks(parent.file, side).flatMap(({ hunk, start }) => {
-        const line = Math.min(start, lineCount - 1);
+        const line = Math.min(follow?.(start) ?? start, document.lineCount - 1);
         const choice = { ...parent, hunk };
         return lensesFor(choice, uri).map(([title, command]) =>
           new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, command, arguments: [choice] }));

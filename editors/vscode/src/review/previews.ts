@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../notify';
 import type { Projects } from '../projects';
+import { withoutLinks } from '../wording';
 import { addressOf, schemes, type Address } from './uris';
 
 /** With a mark, the editor reads a preview as UTF-8 whatever `files.encoding` says. */
@@ -34,7 +35,8 @@ function locate(projects: Projects, uri: vscode.Uri): Address {
   return address;
 }
 
-async function fetchText(projects: Projects, uri: vscode.Uri): Promise<string> {
+/** The server's text for one side of a preview. */
+export async function fetchText(projects: Projects, uri: vscode.Uri): Promise<string> {
   const { project, changesetId, path, side } = locate(projects, uri);
   return (await project.server.request('tenon/changeset/file', { changesetId, path }))[side];
 }
@@ -71,7 +73,7 @@ class Proposals implements vscode.FileSystemProvider {
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const { project, changesetId, path } = locate(this.projects, uri);
     const result = await project.server.request('tenon/changeset/amend', { changesetId, path, text: new TextDecoder().decode(content) });
-    if (!result.ok) throw new vscode.FileSystemError(result.text);
+    if (!result.ok) throw new vscode.FileSystemError(withoutLinks(result.text));
     await project.refresh(changesetId);
   }
 
@@ -83,7 +85,7 @@ class Proposals implements vscode.FileSystemProvider {
 
   private async load(uri: vscode.Uri): Promise<{ bytes: Buffer; mtime: number }> {
     const text = await fetchText(this.projects, uri).catch((error: unknown) => {
-      throw error instanceof vscode.FileSystemError ? error : vscode.FileSystemError.Unavailable(messageOf(error));
+      throw error instanceof vscode.FileSystemError ? error : vscode.FileSystemError.Unavailable(withoutLinks(messageOf(error)));
     });
     const bytes = Buffer.from(byteOrderMark + text);
     const known = this.versions.get(uri.toString());

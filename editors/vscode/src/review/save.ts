@@ -16,17 +16,24 @@ export async function saveVerbatim(document: vscode.TextDocument): Promise<void>
   else await document.save();
 }
 
+/** Amends a proposal with what the person typed into it. */
+export async function saveProposal(document: vscode.TextDocument): Promise<void> {
+  await saveVerbatim(document);
+  if (document.isDirty) throw new Error('Your edits to the proposal could not be saved, so nothing was done. Save or revert them, then try again.');
+}
+
 /** Runs a command that knows only the active editor, then puts the tabs back. */
 async function whileActive(document: vscode.TextDocument, command: string): Promise<void> {
   const shows = (tab?: vscode.Tab): boolean => tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString();
-  const { activeTab, tabs } = vscode.window.tabGroups.activeTabGroup;
-  const wasOpen = tabs.some(shows);
+  // The editor may replace its tab objects at any step, and refuses to close an old one.
+  const tabsNow = (): readonly vscode.Tab[] => vscode.window.tabGroups.activeTabGroup.tabs;
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  const wasOpen = tabsNow().some(shows);
   await vscode.window.showTextDocument(document, { preview: false });
   await vscode.commands.executeCommand(command);
   if (shows(activeTab)) return;
-  const tabsNow = vscode.window.tabGroups.activeTabGroup.tabs;
-  const visited = tabsNow.find(shows);
   // A review closes when its last hunk is accepted.
-  if (tabsNow.some((tab) => tab.label === activeTab?.label)) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  if (tabsNow().some((tab) => tab.label === activeTab?.label)) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  const visited = tabsNow().find(shows);
   if (visited && !wasOpen && !document.isDirty) await vscode.window.tabGroups.close(visited, true);
 }

@@ -3,9 +3,9 @@ import { inBackground } from '../notify';
 import type { Project } from '../project';
 import type { Projects } from '../projects';
 import { count } from '../wording';
-import { decidingCheck } from './checks';
 import { allChangesets, filesOf, hunksOf } from './choice';
 import { itemOf, type Row } from './items';
+import { decidingCheck } from './verdict';
 
 const mostAccepted = 3;
 

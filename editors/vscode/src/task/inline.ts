@@ -9,25 +9,37 @@ const patienceMs = 10_000;
 
 /** The prompt box under the selection. It is a new comment, the one stable way to put an input in an editor. */
 export function registerInlinePrompt(projects: Projects, view: TaskView): vscode.Disposable {
-  const controller = vscode.comments.createCommentController('tenon', 'Tenon');
-  controller.options = { prompt: 'Tell Tenon what to do', placeHolder: 'Tell Tenon what to change, or ask about this code' };
+  // Each box has a controller of its own, since nothing else can close a box that has not been submitted.
+  let controller: vscode.CommentController | undefined;
+
+  async function close(): Promise<void> {
+    controller?.dispose();
+    controller = undefined;
+    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+  }
 
   const submit = (mode: Mode) => async ({ thread, text }: vscode.CommentReply): Promise<void> => {
+    if (!text.trim()) return;
     const context = contextOf(thread.uri, thread.range);
-    thread.dispose();
-    controller.commentingRangeProvider = { provideCommentingRanges: () => [] };
+    await close();
     await view.start({ prompt: text, mode, context });
   };
 
-  return vscode.Disposable.from(controller, registerCommands({
+  return vscode.Disposable.from({ dispose: () => controller?.dispose() }, registerCommands({
     'tenon.prompt': async () => {
       const editor = vscode.window.activeTextEditor;
-      const isOpen = editor && projects.containing(editor.document.uri) && (await openBox(controller, editor));
-      if (!isOpen) await vscode.commands.executeCommand('tenon.newTask');
+      if (editor && projects.containing(editor.document.uri)) {
+        controller?.dispose();
+        controller = vscode.comments.createCommentController('tenon', 'Tenon');
+        controller.options = { prompt: 'Tell Tenon what to do', placeHolder: 'Tell Tenon what to change, or ask about this code' };
+        if (await openBox(controller, editor)) return;
+      }
+      await vscode.commands.executeCommand('tenon.newTask');
     },
     'tenon.prompt.edit': submit('edit'),
     'tenon.prompt.ask': submit('ask'),
     'tenon.prompt.plan': submit('plan'),
+    'tenon.prompt.cancel': close,
   }));
 }
 

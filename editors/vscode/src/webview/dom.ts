@@ -24,7 +24,10 @@ export function icon(name: string): HTMLElement {
 
 export function button(className: string, message: FromPage, ...children: (Node | string | false | undefined)[]): HTMLButtonElement {
   const made = element('button', className, ...children);
-  made.addEventListener('click', () => send(message));
+  made.addEventListener('click', ({ detail: clicks }) => {
+    // A double click's second half could land on the next question, and allow it unread.
+    if (clicks <= 1) send(message);
+  });
   return made;
 }
 

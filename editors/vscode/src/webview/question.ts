@@ -27,10 +27,10 @@ export function questionCard(question: Question): HTMLElement {
 
   const card = element('section', 'question',
     element('h2', '', icon('shield'), heading),
-    element('div', 'facts',
+    element('div', 'request',
       command !== undefined && element('pre', 'command', visible(command)),
-      summary !== '' && element('p', '', visible(summary)),
-      element('dl', '', ...facts)),
+      summary !== '' && element('p', '', visible(summary))),
+    element('dl', '', ...facts),
     element('div', 'answers', ...answers.map(([label, decision], at) => button(at === 0 ? 'primary' : 'secondary', { type: 'answer', id, decision }, label))));
   card.role = 'group';
   card.ariaLabel = heading;
@@ -39,8 +39,8 @@ export function questionCard(question: Question): HTMLElement {
   return card;
 }
 
-/** A summary may open with "Run live: " and the command, which the card shows apart. */
+/** A summary may open with words such as "Run live: " and the command, which the card shows apart. */
 function withoutCommand({ summary, command }: Question): string {
-  const opening = /^Run [^:\n]*: /.exec(summary)?.[0];
+  const opening = /^(?:Run|Install) [^:\n]*: /.exec(summary)?.[0];
   return opening && command && summary.startsWith(command, opening.length) ? summary.slice(opening.length + command.length).trim() : summary;
 }

@@ -46,7 +46,7 @@ export class CodeServer {
 
   /** Returns the address that it serves. */
   async start(): Promise<string> {
-    const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-workspace-trust'];
+    const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
     const child = spawn(this.node, [...this.args, ...flags], { env: this.env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
     this.process = child;
     for await (const line of createInterface(child.stdout)) {

@@ -25,13 +25,14 @@ export const markup = '<img src=x onerror="document.body.dataset.ran=1"><script>
 export const files = {
   'shop/cart.py': cart,
   'shop/prices.json': prices,
+  'shop/stock.json': prices,
   'shop/broken.json': '{ "a": 1 "b": 2 }\n',
   'shop/amend.txt': poem,
   'shop/conflict.txt': poem,
-  'shop/verify.txt': poem,
+  'shop/verify.c': poem,
   'shop/rewind.txt': poem,
   'shop/markup.html': `${markup}\n`,
-  'shop/check.sh': `! grep -n WRONG verify.txt /dev/null | sed 's/:WRONG/: error: a wrong word/' | grep .\n`,
+  'shop/check.sh': `! grep -n WRONG verify.c /dev/null | sed 's/:WRONG/: error: a wrong word/' | grep .\n`,
   // It prints, then waits for as long as it is left to.
   'shop/slow.sh': 'echo "still going"\nexec sleep 3600\n',
   'blog/post.txt': poem,

@@ -16,9 +16,12 @@ const editorSettings = {
   'npm.fetchOnlinePackageInfo': false,
   'remote.autoForwardPorts': false,
   'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
   'git.enabled': false,
   // Nothing may act by itself, or cover what a test is about to click.
   'files.autoSave': 'off',
+  'security.workspace.trust.startupPrompt': 'never',
   'editor.quickSuggestions': { other: 'off' },
   'editor.hover.enabled': 'off',
   'editor.minimap.enabled': false,

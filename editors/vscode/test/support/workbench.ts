@@ -4,7 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 
 /** Long enough for a machine that is very busy. Nothing waits for it unless a test is failing. */
-export const patienceMs = 180_000;
+export const patienceMs = 60_000;
 
 /** Repeats a check until it stops throwing, for what the page can't be asked to wait on. */
 export async function eventually(check: () => unknown): Promise<void> {
@@ -46,6 +46,15 @@ export class Workbench {
     return this.page.keyboard.insertText(text);
   }
 
+  /** Leaves Restricted Mode, in which a new window starts, and waits for the extension. */
+  async trust(): Promise<void> {
+    await this.status('Restricted Mode').click();
+    await this.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust(,|$)/ }).first().click();
+    await this.status('Tenon').waitFor();
+    await this.page.locator('.workspace-trust-editor').press('Escape');
+    await gone(this.page.locator('.monaco-modal-editor-block'));
+  }
+
   async command(title: string): Promise<void> {
     await this.quickOpen(`>${title}`);
     await this.pick(title);
@@ -54,7 +63,11 @@ export class Workbench {
   async open(name: string): Promise<void> {
     await this.quickOpen(name);
     await this.pick(name);
-    await shown(this.page, `.monaco-editor.focused[data-uri^="vscode-remote"][data-uri$="/${name}"]`).waitFor();
+    await this.focused(name).waitFor();
+  }
+
+  focused(name: string): Locator {
+    return shown(this.page, `.monaco-editor.focused[data-uri^="vscode-remote"][data-uri$="/${name}"]`);
   }
 
   async pick(label: string): Promise<void> {
