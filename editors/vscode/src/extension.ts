@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { handOverChangesets } from './handover';
 import { registerCommands } from './notify';
 import { Projects } from './projects';
 import { registerReviewCommands } from './review/commands';
@@ -35,7 +34,6 @@ export function activate(context: vscode.ExtensionContext): void {
     registerLenses(projects),
     registerReviewCommands(projects),
     closeWhenResolved(projects),
-    handOverChangesets(projects),
     registerStatusBar(projects, approvals),
     registerCommands({
       'tenon.searchSymbols': async () => {

@@ -9,10 +9,11 @@ const show = {
 
 /** Shows a notification whose text may come from anywhere, with a button for each action. */
 export function notify(level: keyof typeof show, text: string, actions: Record<string, () => unknown> = {}): void {
-  inBackground(async () => {
-    const chosen = await show[level](withoutLinks(text), ...Object.keys(actions));
-    if (chosen) await actions[chosen]?.();
-  });
+  show[level](withoutLinks(text), ...Object.keys(actions)).then(
+    (chosen) => attempt(() => chosen && actions[chosen]?.()),
+    // A closing window refuses every notification. Reporting that would loop for ever, and the servers would never be stopped.
+    () => undefined,
+  );
 }
 
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {

@@ -4,6 +4,8 @@ import { messageOf } from './notify';
 import type { Changeset, ChangesetEntry, Task } from './protocol';
 import { Server, type Host } from './server/server';
 
+const releasePollMs = 2000;
+
 /** One workspace folder: its server, and the latest that the server has said of its changesets and tasks. */
 export class Project {
   readonly server: Server;
@@ -15,10 +17,12 @@ export class Project {
   tasks: Task[] = [];
   model = '';
 
+  private releasePoll: NodeJS.Timeout | undefined;
   private readonly outdated = new Set<string>();
   private readonly fetch = coalesce(async () => {
     await Promise.all([this.fetchChangesets(), this.fetchTasks()]);
     this.onChange();
+    this.awaitRelease();
   });
 
   constructor(readonly folder: vscode.WorkspaceFolder, private readonly host: Host, private readonly onChange: () => void) {
@@ -55,11 +59,17 @@ export class Project {
     return this.refresh(...this.changesets.map(({ id }) => id));
   }
 
-  /** Redraws nothing while other servers hold what they held. */
-  async refreshIfReleased(): Promise<void> {
-    if (!this.server.isIdle) return;
+  /** No message tells when another server lets go of a changeset, as that of a window does a moment after it reloads. */
+  private awaitRelease(): void {
+    clearTimeout(this.releasePoll);
+    if (this.elsewhere.length > 0) this.releasePoll = setTimeout(() => void this.refreshIfReleased(), releasePollMs);
+  }
+
+  private async refreshIfReleased(): Promise<void> {
+    if (!this.server.inUse) return;
     const list = await this.server.request('tenon/changeset/list', {}).catch(() => undefined);
-    if (list && list.changesets.filter((entry) => entry.elsewhere).length !== this.elsewhere.length) await this.refresh();
+    if (list?.changesets.filter((entry) => entry.elsewhere).length === this.elsewhere.length) this.awaitRelease();
+    else await this.refresh();
   }
 
   private async fetchChangesets(): Promise<void> {

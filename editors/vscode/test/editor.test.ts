@@ -48,8 +48,7 @@ async function propose(prompt: string, ...replies: Reply[]): Promise<void> {
 }
 
 async function rejectAll(title: string): Promise<void> {
-  await ui.onRow(title, 'Reject');
-  await ui.confirm('Reject All');
+  await ui.onRow(title, 'Reject', () => ui.confirm('Reject All'));
   await gone(ui.row(title));
 }
 
@@ -68,7 +67,8 @@ step('the first prompt, on an unsaved file, starts the server and asks for a mod
   await ui.typeAfter(ui.editor('cart.py'), 'def total', '  # unsaved');
   assert.deepEqual(await codeServer.tenonServers(), []);
 
-  model.script({ say: 'ok' }, {
+  // The first reply answers the trial of the model that was just chosen.
+  model.script({ calls: [['list_dir', { path: '.' }]] }, {
     say: 'I will **check the price** and round the `total`.',
     ...replacing('cart.py', ['        self.items.append', '        assert price > 0\n        self.items.append'], ['sum(self.items)', 'round(sum(self.items), 2)']),
   });
@@ -130,8 +130,7 @@ step('one hunk is accepted, another rejected, and the accept undone', async () =
   await ui.command('Tenon: Undo Accept');
   await gone(ui.line(editor, 'assert price > 0'));
   await ui.line(editor, '# unsaved').waitFor();
-  await ui.onRow('Cart.add', 'Reject');
-  await gone(ui.row('Tidy the cart'));
+  await ui.onRow('Cart.add', 'Reject', () => gone(ui.row('Tidy the cart')));
 });
 
 step('an approval shows the command, place and reason, and is obeyed', async () => {
@@ -175,11 +174,9 @@ step('markup in an answer and in a command\'s output is displayed, not run', asy
 step('an accept saves a clean file without formatting it, and is one undo step', async () => {
   await ui.open('prices.json');
   await propose('Raise prices', replacing('prices.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
-  await ui.onRow('"apple":10', 'Accept');
-  await onDisk('shop/prices.json', prices.replace(':1', ':10'));
+  await ui.onRow('"apple":10', 'Accept', () => onDisk('shop/prices.json', prices.replace(':1', ':10')));
   await ui.notified('Applied 1 hunk');
-  await ui.onRow('Raise prices', 'Undo Accept');
-  await onDisk('shop/prices.json', prices);
+  await ui.onRow('Raise prices', 'Undo Accept', () => onDisk('shop/prices.json', prices));
   await ui.notified('Undid 1 hunk');
 
   await ui.row('"apple":10').waitFor();
@@ -200,11 +197,13 @@ step('an accept saves a clean file without formatting it, and is one undo step',
     await ui.press('Control+s');
     assert.match(session.onDisk('shop/prices.json'), /^ +"apple": 1,$/m);
   });
+  await ui.row('2 conflicts').waitFor();
+  await rejectAll('Raise prices');
 });
 
 step('edits to the proposed side are what gets accepted', async () => {
   await propose('Shout', replacing('amend.txt', ['two', 'TWO']));
-  await ui.row('TWO').click();
+  await ui.openRow('TWO', ui.editor('amend.txt', 'proposed'));
   await ui.typeAfter(ui.editor('amend.txt', 'proposed'), 'TWO', ' and a half');
   await ui.unsavedTab('amend.txt').waitFor();
   await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept File' }).click();
@@ -225,34 +224,29 @@ step('the keys take the hunk that the cursor is seen on, though unsaved edits ha
 
   // A rejected proposal leaves no unsaved tab behind.
   await ui.typeAfter(proposal, '"kiwi":30', '"lime":7,');
-  await ui.onRow('Restock', 'Reject');
-  await gone(ui.tab('Review: Restock'));
+  await ui.onRow('Restock', 'Reject', () => gone(ui.tab('Review: Restock')));
   await gone(ui.tab('stock.json'));
 });
 
 step('previews follow typing, and a conflict offers mine, theirs or redo', async () => {
   await ui.open('conflict.txt');
   await propose('Count in French', replacing('conflict.txt', ['one', 'un'], ['three', 'trois'], ['five', 'cinq']));
-  await ui.row('trois').click();
-  await ui.line(ui.editor('conflict.txt', 'proposed'), 'trois').waitFor();
+  await ui.openRow('trois', ui.line(ui.editor('conflict.txt', 'proposed'), 'trois'));
   await ui.tab('conflict.txt').filter({ hasNotText: 'Proposed' }).click();
   for (const word of ['one', 'three', 'five']) await ui.typeAfter(ui.editor('conflict.txt'), word, ` (my ${word})`);
   await shown(ui.task, '.change', '3 conflicts').waitFor();
   await ui.lens(ui.editor('conflict.txt'), 'Keep Mine').waitFor();
   await ui.screenshot('conflict');
 
-  await ui.onRow('Line 1', 'Resolve Conflict');
-  await ui.pick('Keep Mine');
+  await ui.onRow('Line 1', 'Resolve Conflict', () => ui.pick('Keep Mine'));
   await gone(ui.row('Line 1'));
-  await ui.onRow('Line 3', 'Resolve Conflict');
-  await ui.pick('Take Theirs');
+  await ui.onRow('Line 3', 'Resolve Conflict', () => ui.pick('Take Theirs'));
   await ui.row('trois').waitFor();
   model.script({ calls: [['view', { path: 'conflict.txt' }]] }, replacing('conflict.txt', ['five (my', 'cinq (my']));
-  await ui.onRow('Line 5', 'Resolve Conflict');
-  await ui.pick('Redo');
+  await ui.onRow('Line 5', 'Resolve Conflict', () => ui.pick('Redo'));
   await ui.turnEnds(2);
 
-  await ui.row('trois').click();
+  await ui.openRow('trois', ui.editor('conflict.txt', 'proposed'));
   for (const line of ['one (my one)', 'trois', 'cinq (my five)']) await ui.line(ui.editor('conflict.txt', 'proposed'), line).waitFor();
   await rejectAll('Count in French');
 });
@@ -262,8 +256,7 @@ step('a failure leads to its line, and chosen hunks can be verified alone', asyn
   await ui.status('Tests failed: sh check.sh').click();
   await shown(ui.page, '.monaco-editor[data-uri^="tenon-page"] .view-line', 'a wrong word').waitFor();
   await ui.screenshot('failure');
-  await ui.row('verify.c:4').click();
-  await ui.line(ui.editor('verify.c', 'proposed'), 'WRONG').waitFor();
+  await ui.openRow('verify.c:4', ui.line(ui.editor('verify.c', 'proposed'), 'WRONG'));
   await ui.status('Ln 4,').waitFor();
 
   await ui.lens(ui.editor('verify.c', 'proposed'), 'Verify').click();
@@ -309,16 +302,13 @@ step('each folder has its own server, and several tasks are under review at once
   await ui.open('post.txt');
   await propose('Add a draft', { calls: [['write_file', { path: 'drafts/new.txt', content: 'draft\n' }], ['delete', { path: 'post.txt' }]] });
   assert.equal((await codeServer.tenonServers()).length, 2);
-  await ui.onRow('Add a draft', 'Review Changes');
-  await ui.line(ui.editor('new.txt', 'proposed'), 'draft').waitFor();
+  await ui.onRow('Add a draft', 'Review Changes', () => ui.line(ui.editor('new.txt', 'proposed'), 'draft').waitFor());
   await ui.screenshot('several');
 
-  await ui.onRow('Start the count', 'Accept');
-  await onDisk('shop/rewind.txt', poem.replace('one', 'first'));
+  await ui.onRow('Start the count', 'Accept', () => onDisk('shop/rewind.txt', poem.replace('one', 'first')));
   await ui.notified('Applied 1 hunk');
-  await ui.onRow('Add a draft', 'Accept');
+  await ui.onRow('Add a draft', 'Accept', () => onDisk('blog/drafts/new.txt', 'draft\n'));
   await ui.notified('Applied 2 hunks');
-  assert.equal(session.onDisk('blog/drafts/new.txt'), 'draft\n');
   assert.throws(() => session.onDisk('blog/post.txt'), /ENOENT/);
 });
 
@@ -368,11 +358,13 @@ step('the view starts a plan, asks before it runs, and lists earlier tasks', asy
   await shown(ui.task, '.markdown', 'check the price').waitFor();
 });
 
-step('after the browser reloads, the new window gets the pending changes from the old one', async () => {
-  await ui.row('plan.txt').click();
-  await ui.tab('plan.txt (Proposed)').waitFor();
+step('after the browser reloads, the old servers exit and the new window has the pending changes', async () => {
+  await ui.openRow('plan.txt', ui.tab('plan.txt (Proposed)'));
+  // A notification that is still open fails as the window goes.
+  await ui.command('Tenon: Forget the API Key');
+  await shown(ui.page, '.notification-toast', 'is forgotten').waitFor();
+  const before = await codeServer.tenonServers();
   await ui.page.reload();
-  await ui.onRow('plan.txt', 'Accept');
-  await ui.notified('Applied 1 hunk to plan.txt');
-  assert.equal(session.onDisk('shop/plan.txt'), 'planned\n');
+  await ui.onRow('plan.txt', 'Accept', () => onDisk('shop/plan.txt', 'planned\n'));
+  await eventually(async () => assert.deepEqual((await codeServer.tenonServers()).filter((id) => before.includes(id)), []));
 });

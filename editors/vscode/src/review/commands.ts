@@ -13,6 +13,8 @@ import { Pages } from './pages';
 /** A row or a lens passes a choice, the editor's title bar a URI, and the keyboard nothing. */
 type Argument = Choice | Row | vscode.Uri | undefined;
 
+const remarkMs = 3000;
+
 function isChoice(argument: Argument): argument is Choice {
   return argument !== undefined && 'changeset' in argument;
 }
@@ -35,6 +37,14 @@ function onMany(find: () => Promise<Choice | Choice[] | undefined>, run: (choice
   };
 }
 
+/** A row clicked while the tree is redrawn arrives as undefined. To go by the cursor then could accept or reject another hunk. */
+function unlessRowIsLost(commands: Record<string, (argument?: Argument, selection?: unknown) => Promise<void>>): typeof commands {
+  return Object.fromEntries(Object.entries(commands).map(([id, run]) => [id, async (...args: Parameters<typeof run>) => {
+    if (args.length === 0 || args[0]) await run(...args);
+    else vscode.window.setStatusBarMessage('The list changed as you clicked. Try again.', remarkMs);
+  }]));
+}
+
 export function registerReviewCommands(projects: Projects): vscode.Disposable {
   const pages = new Pages();
   const focus = new Focus(projects);
@@ -43,7 +53,7 @@ export function registerReviewCommands(projects: Projects): vscode.Disposable {
   const hunk = (): Promise<HunkChoice | undefined> => focus.hunk();
   const conflict = (): Promise<HunkChoice | undefined> => focus.conflict();
 
-  return vscode.Disposable.from(pages, followContext(projects), registerCommands({
+  return vscode.Disposable.from(pages, followContext(projects), registerCommands(unlessRowIsLost({
     'tenon.review': onOne(changeset, openReview),
     'tenon.preview': onOne(hunk, (choice) => openReview(choice, { preserveFocus: true, preview: true })),
     'tenon.accept': onMany(hunk, accept),
@@ -69,7 +79,7 @@ export function registerReviewCommands(projects: Projects): vscode.Disposable {
       const found = await focus.undoable();
       return found && undo(found.project, found.id);
     },
-  }));
+  })));
 }
 
 function followContext(projects: Projects): vscode.Disposable {

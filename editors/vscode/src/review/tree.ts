@@ -11,10 +11,12 @@ const mostAccepted = 3;
 
 /** The Changes view: changesets with their verdicts, files and hunks, then what can be undone. */
 export function registerTree(projects: Projects): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  let drawn = '';
   const view = vscode.window.createTreeView<Row>('tenon.changes', {
     canSelectMany: true,
     treeDataProvider: {
-      onDidChangeTreeData: projects.onDidChange,
+      onDidChangeTreeData: changed.event,
       getTreeItem: (row) => itemOf(row, projects.all.length > 1),
       getChildren: (row) => (row ? childrenOf(row) : [...changesetRows(projects), ...projects.all.flatMap(entryRows)]),
     },
@@ -27,6 +29,11 @@ export function registerTree(projects: Projects): vscode.Disposable {
     view,
     view.onDidChangeVisibility(loadIfVisible),
     projects.onDidChange(() => {
+      // Rows can't be clicked during a redraw, so there is none without a reason.
+      const data = JSON.stringify(projects.all.map(({ folder, changesets, elsewhere, undoable, tasks }) =>
+        [folder.name, changesets, elsewhere, undoable, tasks.map(({ status }) => status)]));
+      if (data !== drawn) changed.fire();
+      drawn = data;
       const value = allChangesets(projects).flatMap(hunksOf).length;
       view.badge = { value, tooltip: `${count(value, 'hunk')} to review` };
     }),

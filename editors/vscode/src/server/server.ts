@@ -24,8 +24,6 @@ export class Server {
   private attached: vscode.Disposable[] = [];
   private crashes: number[] = [];
   private closed = false;
-  /** Requests and restarts under way. */
-  private busy = 0;
 
   private readonly started = new vscode.EventEmitter<void>();
   private readonly changesetChanged = new vscode.EventEmitter<string>();
@@ -40,18 +38,15 @@ export class Server {
     return this.connection !== undefined;
   }
 
-  get isIdle(): boolean {
-    return this.inUse && this.busy === 0;
-  }
-
   connect(): Promise<Client> {
     if (this.closed) return Promise.reject(new Error(`${this.folder.name} is no longer open.`));
     return (this.connection ??= this.start());
   }
 
-  request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: vscode.CancellationToken): Promise<Requests[M][1]> {
+  async request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: vscode.CancellationToken): Promise<Requests[M][1]> {
+    const client = await this.connect();
     // An undefined token would be sent as a second param.
-    return this.whileBusy(this.connect().then((client) => (token ? client.sendRequest(method, params, token) : client.sendRequest(method, params))));
+    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
   }
 
   /** Hands a running server the latest settings, restarting it if they need that. */
@@ -67,22 +62,16 @@ export class Server {
     }
   }
 
-  /** With `resume`, the server stays stopped until then. */
-  async restart(resume?: Promise<void>): Promise<void> {
+  async restart(): Promise<void> {
     this.crashes = [];
     // Requests made meanwhile wait, since the old process holds the changesets until it exits.
-    this.connection = this.stop().then(() => resume).then(() => this.start());
-    await this.whileBusy(this.connection);
+    this.connection = this.stop().then(() => this.start());
+    await this.connection;
   }
 
   async close(): Promise<void> {
     this.closed = true;
     await this.stop();
-  }
-
-  private whileBusy<T>(work: Promise<T>): Promise<T> {
-    this.busy++;
-    return work.finally(() => this.busy--);
   }
 
   private async start(): Promise<Client> {

@@ -7,17 +7,19 @@ const viewId = 'tenon.task';
 export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
   private view: vscode.WebviewView | undefined;
   private isReady = false;
+  private isOpening = false;
   private readonly deferred: ToPage[] = [];
   private readonly registration = vscode.window.registerWebviewViewProvider(viewId, this, { webviewOptions: { retainContextWhenHidden: true } });
 
   constructor(private readonly extensionUri: vscode.Uri, private readonly receive: (message: FromPage) => void) {}
 
   get visible(): boolean {
-    return this.view?.visible ?? false;
+    return this.view?.visible ?? this.isOpening;
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
+    this.isOpening = false;
     const dist = vscode.Uri.joinPath(this.extensionUri, 'dist', 'page');
     view.webview.options = { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [dist] };
     view.webview.onDidReceiveMessage((message: FromPage) => {
@@ -45,6 +47,7 @@ export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
 
   /** Shows the view, and leaves the keyboard where it is. */
   async reveal(): Promise<void> {
+    this.isOpening = !this.view;
     if (this.view) this.view.show(true);
     else await vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true });
   }

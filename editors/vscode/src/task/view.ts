@@ -18,6 +18,7 @@ export class TaskView implements vscode.Disposable {
   shown: TaskRef | undefined;
   readonly page: Page;
   private feed: Feed | undefined;
+  private starting = Promise.resolve();
   private readonly listeners: vscode.Disposable;
 
   constructor(extensionUri: vscode.Uri, private readonly projects: Projects, private readonly approvals: Approvals) {
@@ -36,15 +37,10 @@ export class TaskView implements vscode.Disposable {
     );
   }
 
-  /** The prompt of a task that doesn't start waits in the view's box. */
-  async start(params: TaskStart): Promise<void> {
-    let task: TaskRef | undefined;
-    try {
-      task = await startTask(this.projects, params);
-    } finally {
-      if (!task) this.page.deliver({ type: 'unsent', prompt: params.prompt });
-      await this.show(task);
-    }
+  start(params: TaskStart): Promise<void> {
+    const started = this.startAndShow(params);
+    this.starting = started.catch(() => undefined);
+    return started;
   }
 
   async show(task: TaskRef | undefined): Promise<void> {
@@ -67,6 +63,17 @@ export class TaskView implements vscode.Disposable {
     this.listeners.dispose();
   }
 
+  /** The prompt of a task that doesn't start waits in the view's box. */
+  private async startAndShow(params: TaskStart): Promise<void> {
+    let task: TaskRef | undefined;
+    try {
+      task = await startTask(this.projects, params);
+    } finally {
+      if (!task) this.page.deliver({ type: 'unsent', prompt: params.prompt });
+      await this.show(task);
+    }
+  }
+
   private async replay(): Promise<void> {
     this.feed?.close();
     const feed = (this.feed = new Feed((message) => this.page.post(message)));
@@ -76,13 +83,15 @@ export class TaskView implements vscode.Disposable {
   }
 
   private onEvent(project: Project, event: TaskEvent): void {
-    const isShown = event.taskId === this.shown?.taskId;
-    if (isShown) this.feed?.add(event);
-    if (event.type === 'done' && !(isShown && this.page.visible)) inBackground(() => this.announce({ project, taskId: event.taskId }));
+    if (event.taskId === this.shown?.taskId) this.feed?.add(event);
+    if (event.type === 'done') inBackground(() => this.announce({ project, taskId: event.taskId }));
   }
 
   /** Tells of a turn that ended out of sight. */
   private async announce(ref: TaskRef): Promise<void> {
+    // A quick turn can end before the view that will show it has opened.
+    await this.starting;
+    if (ref.taskId === this.shown?.taskId && this.page.visible) return;
     await ref.project.refreshAll();
     const task = ref.project.task(ref.taskId);
     if (!task || task.status === 'cancelled') return;

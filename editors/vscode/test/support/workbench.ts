@@ -5,6 +5,8 @@ import type { FrameLocator, Locator, Page } from 'playwright-core';
 
 /** Long enough for a machine that is very busy. Nothing waits for it unless a test is failing. */
 export const patienceMs = 60_000;
+const retryMs = 3000;
+const rowLabel = { x: 90, y: 10 };
 
 /** Repeats a check until it stops throwing, for what the page can't be asked to wait on. */
 export async function eventually(check: () => unknown): Promise<void> {
@@ -135,14 +137,23 @@ export class Workbench {
     return shown(this.page, '.customview-tree .monaco-list-row', text);
   }
 
-  /** Clicks a button that a row shows under the pointer. A redraw can take the row away in between. */
-  async onRow(text: string, action: string): Promise<void> {
-    const button = this.row(text).getByRole('button', { name: action });
+  /** Clicks a row until it has opened something, since a click during a redraw is lost. */
+  async openRow(text: string, opened: Locator): Promise<void> {
     await eventually(async () => {
-      await this.row(text).hover({ position: { x: 60, y: 10 } });
-      assert.ok(await button.isVisible(), `The row "${text}" has no button "${action}".`);
+      await this.row(text).click({ position: rowLabel });
+      await opened.waitFor({ timeout: retryMs });
     });
-    await button.click();
+  }
+
+  /** Clicks a button that a row shows under the pointer, and again if Tenon says that a redraw took the click. */
+  async onRow(text: string, action: string, outcome: () => Promise<void>): Promise<void> {
+    const lost = this.status('The list changed');
+    await this.clickOnRow(text, action);
+    const isDone = outcome().then(() => true);
+    while (!(await Promise.race([isDone, lost.waitFor().then(() => false)]))) {
+      await gone(lost);
+      await this.clickOnRow(text, action);
+    }
   }
 
   status(text: string): Locator {
@@ -170,6 +181,15 @@ export class Workbench {
       await pause(1000); // Webviews and syntax colours follow a moment later.
       await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
     }
+  }
+
+  private async clickOnRow(text: string, action: string): Promise<void> {
+    const button = this.row(text).getByRole('button', { name: action });
+    await eventually(async () => {
+      await this.row(text).hover({ position: rowLabel });
+      assert.ok(await button.isVisible(), `The row "${text}" has no button "${action}".`);
+    });
+    await button.click();
   }
 
   private async quickOpen(text: string): Promise<void> {
