@@ -14,8 +14,8 @@ import (
 	"sync"
 )
 
-// MaxPattern is the length of the longest pattern, in bytes.
-const MaxPattern = 64 << 10
+// maxPattern is the length of the longest pattern, in bytes.
+const maxPattern = 64 << 10
 
 // A Pattern is a compiled expression. It is safe for concurrent use.
 type Pattern struct {
@@ -27,8 +27,8 @@ type Pattern struct {
 
 // Compile takes RE2 syntax or, if literal, plain text.
 func Compile(expression string, literal, ignoreCase bool) (*Pattern, error) {
-	if len(expression) > MaxPattern {
-		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(expression), MaxPattern)
+	if len(expression) > maxPattern {
+		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(expression), maxPattern)
 	}
 	if literal {
 		expression = regexp.QuoteMeta(expression)

@@ -30,8 +30,8 @@ type Layout struct {
 // workspaceFiles mark the top of a project of several packages that is in no repository.
 var workspaceFiles = []string{"pnpm-workspace.yaml", "go.work", "Cargo.lock"}
 
-// NewLayout looks at the folders around a workspace.
-func NewLayout(w *workspace.Workspace, hidden []string, tracked func(context.Context) ([]string, error)) *Layout {
+// newLayout looks at the folders around a workspace.
+func newLayout(w *workspace.Workspace, hidden []string, tracked func(context.Context) ([]string, error)) *Layout {
 	l := &Layout{Workspace: w, Root: w.Root(), Tracked: tracked}
 	for _, dir := range append(slices.Clone(hidden), w.StateDir()) {
 		l.Hidden = append(l.Hidden, RealPath(dir))

@@ -54,7 +54,7 @@ type slot struct {
 func New(options Options) *Shadows {
 	s := &Shadows{store: store.Open[Shadow](options.Workspace.StateDir(), options.Log), overlay: options.Overlay}
 	s.copy = options.Copy(s.store.MakeRoom)
-	s.Layout = sync.OnceValue(func() *Layout { return NewLayout(options.Workspace, options.Hidden, options.Tracked) })
+	s.Layout = sync.OnceValue(func() *Layout { return newLayout(options.Workspace, options.Hidden, options.Tracked) })
 	return s
 }
 

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// DefaultCapMB bounds the shadows of one server unless the person sets another cap.
-const DefaultCapMB = 20 << 10
+// defaultCapMB bounds the shadows of one server unless the person sets another cap.
+const defaultCapMB = 20 << 10
 
 // Store holds the shadows of one workspace in one server. It is safe for concurrent use.
 // A shadow that has a method DiskUse() int64 is asked for its size, and any other is measured.
@@ -51,11 +51,11 @@ func Open[S io.Closer](stateDir string, log *slog.Logger) *Store[S] {
 	return s
 }
 
-// SetCap bounds the disk use of all shadows together. Zero means DefaultCapMB.
+// SetCap bounds the disk use of all shadows together. Zero means defaultCapMB.
 func (s *Store[S]) SetCap(megabytes int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.capBytes = int64(cmp.Or(megabytes, DefaultCapMB)) << 20
+	s.capBytes = int64(cmp.Or(megabytes, defaultCapMB)) << 20
 }
 
 // Lease is one use of a shadow, which keeps it from being removed.
