@@ -138,6 +138,23 @@ func TestOldResolvedChangesetsAreLetGoAndStillWork(t *testing.T) {
 	d.wantHunks(resolved[2], "p")
 }
 
+func TestTypingAfterASaveKeepsNoChangesetHeld(t *testing.T) {
+	d := newDesk(t, tree{"f": "one\n\nend\n"})
+	d.open("f")
+	saved := d.replace(nil, "f", "one", "two")
+	d.accept(saved)
+	d.put(tree{"f": "two\n\nend\n"})
+	d.show("f", "two\n\nend\ntyped\n")
+	for i := range keepAwake {
+		later := d.NewChangeset("test")
+		d.write(later, fmt.Sprint(i), "new\n")
+		d.accept(later)
+	}
+	if slices.Contains(d.Held(), saved) {
+		t.Fatal("a changeset whose hunks are on disk is still held")
+	}
+}
+
 func TestBlobsThatNoHunkNeedsAreRemoved(t *testing.T) {
 	d := newDesk(t, tree{})
 	c := d.NewChangeset("test")

@@ -232,10 +232,10 @@ func (c *Changeset) save(base *layer.Tree) error {
 	return nil
 }
 
-// unresolved counts hunks in a buffer that isn't saved too, since closing it would make them pending again.
+// unresolved counts hunks that only a buffer holds too, since closing it unsaved would make them pending again.
 func (c *Changeset) unresolved(base *layer.Tree) bool {
 	return c.state.Count(staging.Unapplied) > 0 ||
-		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return base.Covers(name) && base.Lower(name).Unsaved() })
+		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return c.state.HangsOnBuffer(base, name) })
 }
 
 func (c *Changeset) noteStored() {

@@ -289,6 +289,18 @@ func TestAnEditThatLandsInTheWrongPlaceIsNoSuccess(t *testing.T) {
 	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "didn't follow", "need a look: f")
 }
 
+func TestARefusalAfterTypingRaisesNoAlarm(t *testing.T) {
+	d := newDesk(t, tree{"f": "a\nb\n"})
+	d.open("f")
+	c := d.replace(nil, "f", "b", "B")
+	d.onEdit = func([]FileEdit) error {
+		d.show("f", "typed\na\nb\n")
+		return errors.New("the version is old")
+	}
+	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "refused", "Nothing was changed")
+	d.wantHunks(c, "p")
+}
+
 func TestNoEditStartsPastTheLastLine(t *testing.T) {
 	d := newDesk(t, tree{"f": "a\nb\n"})
 	edit := d.replace(nil, "f", "b\n", "b\nc\n").Snapshot(background).Edits[0]

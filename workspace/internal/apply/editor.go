@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	diskPoll = 20 * time.Millisecond
 )
 
+var errRefused = errors.New("the editor refused the edit")
+
 func (e *Engine) now(name string) *layer.Node { return layer.NewTree(e.Disk, e.Buffers).Lower(name) }
 
 // send has the editor make changes to open files. Its answer isn't proof: Neovim says yes after skipping a file.
@@ -36,7 +39,7 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 		if len(changes) > 1 {
 			e.await(min(grace, e.Patience), changes, e.done) // Helix keeps the files that came before the one it refused
 		}
-		return fault.Errorf(fault.Failed, "the editor refused the edit: %w", err)
+		return fault.Errorf(fault.Failed, "%w: %w", errRefused, err)
 	}
 	if behind := e.await(e.Patience, changes, e.done); len(behind) > 0 {
 		return fault.Errorf(fault.Failed, "the editor accepted the edit, but %s didn't follow; try again, or close the file first", behind[0].Source())
@@ -105,7 +108,8 @@ func follows(c staging.Change, node *layer.Node) bool {
 }
 
 // takeBack has the editor reverse what it did of the changes, and returns the files that it can't vouch for.
-func (e *Engine) takeBack(ctx context.Context, changes []staging.Change) (doubtful []string) {
+// After a refusal, text that lacks the edit is only the typing that overtook it.
+func (e *Engine) takeBack(ctx context.Context, changes []staging.Change, refused bool) (doubtful []string) {
 	var reverse []staging.Change
 	for _, c := range changes {
 		back := staging.Change{Path: c.Source()}
@@ -116,7 +120,7 @@ func (e *Engine) takeBack(ctx context.Context, changes []staging.Change) (doubtf
 			continue
 		}
 		back.After = back.Before.Closed()
-		if !c.Before.SameContent(c.After) && !back.Before.SameContent(c.Before) && !reverseText(c, &back) {
+		if !c.Before.SameContent(c.After) && !back.Before.SameContent(c.Before) && !reverseText(c, &back) && !refused {
 			doubtful = append(doubtful, back.Source())
 		}
 		if back.From != "" || len(back.Splices) > 0 {

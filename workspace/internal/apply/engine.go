@@ -127,7 +127,7 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 		err = commit(j.ID)
 	}
 	if err != nil {
-		return fmt.Errorf("%w. %s", err, e.rollBack(ctx, j, plan))
+		return fmt.Errorf("%w. %s", err, e.rollBack(ctx, j, plan, errors.Is(err, errRefused)))
 	}
 	if err := j.End(); err != nil {
 		e.Report(fmt.Sprintf("An apply succeeded, but its journal can't be removed: %v.", err))
@@ -152,8 +152,8 @@ func (e *Engine) write(j *journal.Journal, plan *Plan) error {
 }
 
 // rollBack returns a sentence on how it went.
-func (e *Engine) rollBack(ctx context.Context, j *journal.Journal, plan *Plan) string {
-	doubtful := e.takeBack(ctx, plan.open)
+func (e *Engine) rollBack(ctx context.Context, j *journal.Journal, plan *Plan, refused bool) string {
+	doubtful := e.takeBack(ctx, plan.open, refused)
 	spared, err := j.Rollback()
 	if err == nil {
 		err = e.rescue(j.Changeset, plan.open)

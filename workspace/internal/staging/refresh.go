@@ -21,11 +21,29 @@ func (s *State) Refresh(base *layer.Tree, bury bool) {
 
 // RefreshPath is Refresh for one file, at the cost of that file alone if it has only line hunks.
 func (s *State) RefreshPath(base *layer.Tree, name string) {
-	if s.unresolved[name] != nil || slices.ContainsFunc(s.applied, func(swap *Swap) bool { return slices.Contains(swap.Paths(), name) }) {
+	if s.swapped(name) {
 		s.Refresh(base, false)
 	} else if s.Texts[name] != nil {
 		s.refreshText(base, name, false)
 	}
+}
+
+// HangsOnBuffer reports whether closing a file unsaved could make an applied hunk pending again.
+func (s *State) HangsOnBuffer(base *layer.Tree, name string) bool {
+	if !base.Covers(name) || !base.Lower(name).Unsaved() {
+		return false
+	}
+	saved := base.Lower(name).OnDisk()
+	if s.Texts[name] == nil || saved.Text == nil || s.swapped(name) {
+		return true
+	}
+	closed := *s.Texts[name] // Rebase gives it hunks of its own
+	closed.Rebase(saved.Text, saved.Form, false, new(hunks.Counter))
+	return slices.ContainsFunc(closed.Hunks, func(h hunks.Hunk) bool { return !h.Applied })
+}
+
+func (s *State) swapped(name string) bool {
+	return s.unresolved[name] != nil || slices.ContainsFunc(s.applied, func(swap *Swap) bool { return slices.Contains(swap.Paths(), name) })
 }
 
 func (s *State) refreshText(base *layer.Tree, name string, bury bool) {

@@ -22,8 +22,8 @@ var soakFor = flag.Duration("soak", 3*time.Second, "how long TestSoak keeps the 
 
 const soakWorkers = 8
 
-// soakFile is a file in which tasks raise a count while a person adds lines: by typing if it is open,
-// else by saving from outside.
+// soakFile is a file in which tasks raise a count while a person adds lines: by typing, and now and then
+// saving, if it is open, else by saving from outside.
 type soakFile struct {
 	name         string
 	open         bool
@@ -101,13 +101,19 @@ func (s *soak) addLine(file *soakFile) {
 	line := fmt.Sprintf("added %d\n<cursor>", file.added)
 	file.added++
 	if file.open {
-		s.Type(file.name, "<cursor>", line)
+		if s.Type(file.name, "<cursor>", line); file.added%50 == 0 {
+			s.save(file, s.Text(file.name))
+		}
 		return
 	}
 	file.disk.Lock()
 	defer file.disk.Unlock()
+	s.save(file, strings.Replace(s.project.Read(file.name), "<cursor>", line, 1))
+}
+
+func (s *soak) save(file *soakFile, text string) {
 	saved := filepath.Join(s.project.Scratch, file.name)
-	s.project.Write(harness.Files{saved: strings.Replace(s.project.Read(file.name), "<cursor>", line, 1)})
+	s.project.Write(harness.Files{saved: text})
 	if err := os.Rename(saved, s.project.Path(file.name)); err != nil {
 		s.t.Error(err)
 	}
