@@ -52,7 +52,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", session.Count(len(d.problems), "problem"))
 		return session.ErrReported
 	}
-	d.out.Linef(terminal.Green, "\nAll is well.")
+	d.out.Linef(terminal.Green, "\nNothing to mend.")
 	return nil
 }
 
