@@ -7,14 +7,20 @@ package index
 import (
 	"context"
 	"log/slog"
+	"math"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"tenon/workspace"
 )
+
+// restTime is how long after the last search its garbage goes back to the system. Go would keep it for minutes.
+const restTime = 2 * time.Second
 
 // An Index covers the unignored files on disk. It is safe for concurrent use.
 type Index struct {
@@ -22,6 +28,7 @@ type Index struct {
 	store     store
 	ready     atomic.Bool
 	searches  courtesy
+	rest      *time.Timer // fires once searches have paused
 
 	load, start sync.Once
 	wake        chan struct{}
@@ -42,6 +49,7 @@ func New(w *workspace.Workspace, log *slog.Logger) *Index {
 	x := &Index{workspace: w, store: store{filepath.Join(w.StateDir(), "index"), log}, wake: make(chan struct{}, 1),
 		documents: map[string]*document{}, uncovered: map[string]struct{}{}}
 	x.ctx, x.stop = context.WithCancel(context.Background())
+	x.rest = time.AfterFunc(math.MaxInt64, debug.FreeOSMemory)
 	return x
 }
 
@@ -60,11 +68,18 @@ func (x *Index) Ready() bool { return x.ready.Load() }
 func (x *Index) Close() {
 	x.start.Do(func() {})
 	x.stop()
+	x.rest.Stop()
 	x.background.Wait()
 }
 
 // Yield asks the background work to leave the processors to a search, until done is called.
-func (x *Index) Yield() (done func()) { return x.searches.begin() }
+func (x *Index) Yield() (done func()) {
+	end := x.searches.begin()
+	return func() {
+		end()
+		x.rest.Reset(restTime)
+	}
+}
 
 // A Candidate is a file that a search must look at. The other fields hold only while the file has the Stamp.
 type Candidate struct {
