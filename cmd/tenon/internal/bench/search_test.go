@@ -68,10 +68,9 @@ func BenchmarkSearch(b *testing.B) {
 		report(b, race.name, func(*testing.B) map[string]float64 { return c.race(editor, race.searches) })
 	}
 	report(b, "at-rest", func(b *testing.B) map[string]float64 {
-		busy := memoryBytes(b, editor.PID(), "VmRSS")
-		time.Sleep(3 * time.Second)
+		time.Sleep(3 * time.Second) // a server is at rest once searches have paused
 		memory, text := memoryBytes(b, editor.PID(), "VmRSS"), float64(c.textBytes)
-		return map[string]float64{"busy-MB": busy / 1e6, "memory-MB": memory / 1e6, "memory/text": memory / text, "disk/text": folderBytes(b, dir) / text}
+		return map[string]float64{"memory-MB": memory / 1e6, "memory/text": memory / text, "disk/text": folderBytes(b, dir) / text}
 	})
 	report(b, "find-symbol", func(*testing.B) map[string]float64 {
 		times := map[string][]time.Duration{}
