@@ -46,19 +46,17 @@ func hasPending(snapshot workspace.Snapshot) bool {
 // verdict is the changeset's own verdict, and a sentence that says it: passed, failed or not tested.
 func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	snapshot := t.Changeset.Snapshot(ctx)
-	latest := latestTest(snapshot)
+	deciding, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested)
 	switch {
 	case snapshot.Tested == workspace.TestsPassed:
-		return snapshot.Tested, "Tests passed: " + describe(latest)
+		return snapshot.Tested, "Tests passed: " + describe(deciding)
 	case snapshot.Tested == workspace.TestsFailed:
-		return snapshot.Tested, "Tests failed: " + describe(latest)
+		return snapshot.Tested, "Tests failed: " + describe(deciding)
 	case len(snapshot.Files) == 0:
 		return snapshot.Tested, "Nothing is staged, so it is not tested."
 	}
-	why := t.untested
-	if latest.Current {
-		why = cmp.Or(latest.Doubt, why)
-	} else if snapshot.Tested == workspace.TestsStale && why == "" {
+	why := cmp.Or(currentDoubt(snapshot.Checks), t.untested)
+	if why == "" && snapshot.Tested == workspace.TestsStale {
 		why = "the files changed after the last test"
 	}
 	if why == "" {
@@ -67,21 +65,14 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	return snapshot.Tested, "The changes are not tested: " + strings.TrimSuffix(why, ".") + "."
 }
 
-// latestTest is the latest current test that the verdict rests on.
-func latestTest(snapshot workspace.Snapshot) workspace.Check {
-	decisive := snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed
-	rerun := map[[2]string]bool{}
-	for _, check := range slices.Backward(snapshot.Checks) {
-		key := [2]string{check.Cwd, check.Command}
-		if !check.IsTest || !check.Current || rerun[key] || decisive == (check.Doubt != "") {
-			continue
+// currentDoubt says why a test of the files as they are proved nothing, or is "".
+func currentDoubt(checks []workspace.Check) string {
+	for _, check := range slices.Backward(checks) {
+		if check.IsTest && check.Current && check.Doubt != "" {
+			return check.Doubt
 		}
-		if snapshot.Tested != workspace.TestsFailed || check.ExitCode != 0 {
-			return check
-		}
-		rerun[key] = true
 	}
-	return workspace.Check{}
+	return ""
 }
 
 func describe(check workspace.Check) string {

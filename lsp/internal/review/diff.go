@@ -34,7 +34,7 @@ func diffPage(snapshot workspace.Snapshot, answer string) *page {
 	p := &page{choice: project.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}}
 	p.comment(snapshot.Title)
 	p.comment(describeTests(snapshot))
-	if test, _ := project.DecidingTest(snapshot.Checks, snapshot.Tested); snapshot.Tested == workspace.TestsFailed {
+	if test, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); snapshot.Tested == workspace.TestsFailed {
 		lines := slices.Collect(strings.Lines(test.Output))
 		p.add("#   ", strings.Join(lines[max(0, len(lines)-outputLines):], ""))
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 	"tenon/workspace"
 )
 
@@ -19,7 +18,7 @@ var verdicts = map[workspace.Tested]string{
 }
 
 func describeTests(snapshot workspace.Snapshot) string {
-	test, ran := project.DecidingTest(snapshot.Checks, snapshot.Tested)
+	test, ran := workspace.DecidingTest(snapshot.Checks, snapshot.Tested)
 	if !ran {
 		return "Untested."
 	}

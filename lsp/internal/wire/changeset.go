@@ -8,7 +8,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 	"tenon/symbols"
 	"tenon/workspace"
 )
@@ -89,7 +88,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 		Edit: workspaceEdit{e.DocumentChanges(snapshot.Edits)}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
 		Tested: snapshot.Tested, CanUndo: snapshot.CanUndo,
 	}
-	if test, ok := project.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
+	if test, ok := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
 		rendered.TestCommand = test.Command
 	}
 	budget := symbolBudget

@@ -1,25 +1,23 @@
-package project
+package workspace
 
 import (
 	"slices"
-
-	"tenon/workspace"
 )
 
 // DecidingTest is the latest run that bears out a changeset's verdict. Where
 // that is untested, it is a run whose doubt says why.
-func DecidingTest(checks []workspace.Check, verdict workspace.Tested) (workspace.Check, bool) {
+func DecidingTest(checks []Check, verdict Tested) (Check, bool) {
 	type test struct{ command, cwd string }
 	cleared := map[test]bool{}
 	for _, check := range slices.Backward(checks) {
 		key, counts := test{check.Command, check.Cwd}, check.Doubt == ""
 		var decides bool
 		switch verdict {
-		case workspace.TestsPassed:
+		case TestsPassed:
 			decides = counts && check.Current && check.ExitCode == 0
-		case workspace.TestsFailed:
+		case TestsFailed:
 			decides = counts && check.Current && check.ExitCode != 0 && !cleared[key]
-		case workspace.TestsStale:
+		case TestsStale:
 			decides = counts
 		default:
 			decides = !counts
@@ -29,5 +27,5 @@ func DecidingTest(checks []workspace.Check, verdict workspace.Tested) (workspace
 		}
 		cleared[key] = cleared[key] || check.IsTest && counts && check.Current
 	}
-	return workspace.Check{}, false
+	return Check{}, false
 }
