@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"tenon/agent/internal/history"
@@ -17,8 +18,9 @@ const (
 )
 
 func (a *Agent) prune() {
+	changesets := sync.OnceValue(func() []workspace.Summary { return a.workspace.Changesets(context.Background()) })
 	unresolved := func(header history.Header) bool {
-		return slices.ContainsFunc(a.workspace.Changesets(context.Background()), func(c workspace.Summary) bool { return c.ID == header.ChangesetID })
+		return slices.ContainsFunc(changesets(), func(c workspace.Summary) bool { return c.ID == header.ChangesetID })
 	}
 	if err := a.store.Prune(time.Now().Add(-keepFor), unresolved); err != nil {
 		a.log.Warn("old tasks can't be deleted", "error", err)

@@ -37,7 +37,7 @@ func (c *call) add(ctx context.Context) (tool.Result, error) {
 
 func (c *call) commit(ctx context.Context) (tool.Result, error) {
 	if c.nothingToCommit(ctx) {
-		return tool.Result{Text: "Nothing to commit: no change is staged in git. Use add first." + c.footnote()}, nil
+		return tool.Result{Text: "Nothing to commit: no change is staged in git. Use add first." + c.footnote(ctx)}, nil
 	}
 	return c.live(ctx, "", []string{"commit", "-m", c.args.Message})
 }
@@ -80,7 +80,7 @@ func (c *call) remote(ctx context.Context) string {
 // live runs git as the person would, hooks and all, once they have approved it.
 func (c *call) live(ctx context.Context, alwaysAsk string, args []string) (tool.Result, error) {
 	line := "git " + policy.Quote(args...)
-	request := approval.Request{Command: line, Where: policy.Live, TaskID: c.TaskID, Approved: c.Approved, AlwaysAsk: alwaysAsk, Note: c.unseen}
+	request := approval.Request{Command: line, Where: policy.Live, TaskID: c.TaskID, Approved: c.Approved, AlwaysAsk: alwaysAsk, Note: c.unseenEdits(ctx)}
 	if err := c.Gate.Command(ctx, request); err != nil {
 		return tool.Result{}, err
 	}

@@ -45,8 +45,6 @@ type call struct {
 	repository Repository
 	// paths are args.Paths as pathspecs relative to the root.
 	paths []string
-	// unseen says which edits git can't see, if any.
-	unseen string
 }
 
 var actions = map[string]func(*call, context.Context) (tool.Result, error){
@@ -80,7 +78,6 @@ func (c *call) do(ctx context.Context) (result tool.Result, err error) {
 	if c.repository, err = c.Repository().open(ctx); err != nil {
 		return result, err
 	}
-	c.unseen = c.unseenEdits(ctx)
 	return actions[c.args.Action](c, ctx)
 }
 

@@ -29,7 +29,7 @@ var inertDiff = []string{
 
 func (c *call) status(ctx context.Context) (tool.Result, error) {
 	s, err := c.repository.status(ctx, "all", c.scope())
-	return tool.Result{Text: s.describe(maxStatusPaths) + c.footnote(), Data: s}, err
+	return tool.Result{Text: s.describe(maxStatusPaths) + c.footnote(ctx), Data: s}, err
 }
 
 func (c *call) diff(ctx context.Context) (tool.Result, error) {
@@ -39,7 +39,7 @@ func (c *call) diff(ctx context.Context) (tool.Result, error) {
 	}
 	unstaged, err := c.diffSection(ctx, "Not staged in git")
 	text := cmp.Or(strings.TrimSuffix(staged+unstaged, "\n"), "No tracked file has changed. New files show in git status.")
-	return tool.Result{Text: text + c.footnote()}, err
+	return tool.Result{Text: text + c.footnote(ctx)}, err
 }
 
 // diffSection leaves out private files. Git never sees them as a side of a rename either, so no line of theirs shows.
@@ -102,9 +102,9 @@ func (c *call) scope() []string {
 	return c.paths
 }
 
-func (c *call) footnote() string {
-	if c.unseen == "" {
-		return ""
+func (c *call) footnote(ctx context.Context) string {
+	if unseen := c.unseenEdits(ctx); unseen != "" {
+		return "\n" + unseen
 	}
-	return "\n" + c.unseen
+	return ""
 }
