@@ -66,11 +66,7 @@ func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 }
 
 func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string) (*runner.Process, error) {
-	files, err := c.Workspace.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	private, err := c.privateFiles(ctx)
+	files, private, err := c.disk(ctx)
 	if err != nil {
 		return nil, err
 	}

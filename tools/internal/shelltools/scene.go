@@ -24,11 +24,7 @@ func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.M
 	if err := view.Pin(ctx); err != nil {
 		return nil, err
 	}
-	files, err := c.Workspace.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	private, err := c.privateFiles(ctx)
+	files, private, err := c.disk(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +47,14 @@ func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.M
 	return scene, nil
 }
 
-// privateFiles leaves out Tenon's own state, which no grant exposes.
-func (c *command) privateFiles(ctx context.Context) ([]*workspace.DiskEntry, error) {
-	private, err := c.Workspace.PrivateFiles(ctx)
+// disk lists the project's files and its private ones. Those leave out Tenon's own state, which no grant exposes.
+func (c *command) disk(ctx context.Context) (files *workspace.Files, private []*workspace.DiskEntry, err error) {
+	if files, err = c.Workspace.Files(ctx); err != nil {
+		return nil, nil, err
+	}
+	private, err = c.Workspace.PrivateFiles(ctx)
 	layout := c.Shadows.Layout()
-	return slices.DeleteFunc(slices.Concat(private, layout.PrivateAbove()), func(entry *workspace.DiskEntry) bool {
+	return files, slices.DeleteFunc(slices.Concat(private, layout.PrivateAbove()), func(entry *workspace.DiskEntry) bool {
 		return slices.ContainsFunc(layout.Hidden, func(dir string) bool { return shadow.Contains(dir, filepath.Join(layout.Root, entry.Path)) })
 	}), err
 }
