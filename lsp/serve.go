@@ -9,8 +9,8 @@ import (
 	"io"
 	"log/slog"
 
+	"tenon/internal/settings"
 	"tenon/lsp/internal/server"
-	"tenon/lsp/internal/settings"
 )
 
 var discard = slog.New(slog.DiscardHandler)

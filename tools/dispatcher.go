@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tenon/tools/internal/audit"
+	"tenon/internal/audit"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

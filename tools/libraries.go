@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"tenon/tools/internal/libraries"
+	"tenon/internal/toolchain/libraries"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"tenon/internal/policy"
+	"tenon/internal/runner"
+	"tenon/internal/toolchain"
 	"tenon/tools/internal/gittool"
-	"tenon/tools/internal/policy"
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/toolchain"
 	"tenon/workspace"
 )
 

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"log/slog"
 
-	"tenon/tools/internal/approval"
-	"tenon/tools/internal/audit"
+	"tenon/internal/approval"
+	"tenon/internal/audit"
 	"tenon/tools/internal/diagnostics"
 	"tenon/tools/internal/seen"
 	"tenon/tools/internal/tool"

@@ -8,7 +8,7 @@ import (
 	"tenon/workspace/internal/apply"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
@@ -156,7 +156,7 @@ func (c *Changeset) carried(t *turn, journalID string) error {
 			c.record.Applies = append(c.record.Applies, t.plan.Folders)
 			action, number = "accepted", len(c.record.Applies)
 		}
-		c.decide(action, review.Excerpts(c.state, t.chosen))
+		c.decide(action, render.Excerpts(c.state, t.chosen))
 		c.state.Carried(t.base, after, t.changes, t.chosen, number)
 		if c.record.Committed = journalID; c.state.IDs != issued {
 			c.record.Revision++
@@ -208,7 +208,7 @@ func (c *Changeset) Reject(hunkIDs []string) (count int, err error) {
 			return err
 		}
 		count = c.state.Count(chosen)
-		c.decide("rejected", review.Excerpts(c.state, chosen))
+		c.decide("rejected", render.Excerpts(c.state, chosen))
 		c.state.Drop(chosen)
 		return nil
 	})

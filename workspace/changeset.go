@@ -9,7 +9,7 @@ import (
 
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
@@ -35,7 +35,7 @@ type Changeset struct {
 	noted    *time.Timer    // set while a note is waiting to be stored
 	away     error          // why it can't be used: it is closed, or is asleep and hasn't been woken
 	asleep   bool           // let go of, until wake
-	differ   review.Differ
+	differ   render.Differ
 }
 
 // watch is what can be known of a changeset without its lock: above all, which buffers matter to how it looks.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/patch"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/textform"
 )
@@ -183,8 +183,8 @@ func (c *Changeset) Amend(path, text string) error {
 		t.proposal = c.state.Proposal(base, staging.All)
 		edited, err := c.write(t, text, nil)
 		if changes := linediff.Diff(edited.Before, edited.After); len(changes) > 0 {
-			brief := review.Brief(edited.Before[changes[0].Start:changes[0].End], changes[0].Text)
-			c.decide("rewrote", []review.Excerpt{{Path: t.name, Hunks: len(changes), Diff: brief}})
+			brief := render.Brief(edited.Before[changes[0].Start:changes[0].End], changes[0].Text)
+			c.decide("rewrote", []render.Excerpt{{Path: t.name, Hunks: len(changes), Diff: brief}})
 		}
 		return err
 	})

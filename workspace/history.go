@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
@@ -28,9 +28,9 @@ func (c *Changeset) Decisions(since int) ([]Decision, int) {
 	return slices.Clone(all[min(max(since, 0), len(all)):]), len(all)
 }
 
-func (c *Changeset) decide(action string, excerpts []review.Excerpt) {
+func (c *Changeset) decide(action string, excerpts []render.Excerpt) {
 	if len(excerpts) > maxDecisionFiles {
-		rest := review.Excerpt{Path: fmt.Sprintf("%d more files", len(excerpts)-maxDecisionFiles)}
+		rest := render.Excerpt{Path: fmt.Sprintf("%d more files", len(excerpts)-maxDecisionFiles)}
 		for _, e := range excerpts[maxDecisionFiles:] {
 			rest.Hunks += e.Hunks
 		}

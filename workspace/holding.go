@@ -9,7 +9,7 @@ import (
 	"time"
 	"weak"
 
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
@@ -150,7 +150,7 @@ func (c *Changeset) sleep() {
 		return
 	}
 	c.holding.Release()
-	c.record, c.state, c.holding, c.differ, c.stored = store.Record{}, staging.New(), nil, review.Differ{}, ""
+	c.record, c.state, c.holding, c.differ, c.stored = store.Record{}, staging.New(), nil, render.Differ{}, ""
 	c.away, c.asleep = errAsleep, true
 	c.watch.Store(nil)
 	c.w.mu.Lock()

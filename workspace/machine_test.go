@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 // TestPersonAndAgentAtWork mixes everything that a person and an agent do to a few files of repeated lines.

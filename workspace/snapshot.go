@@ -6,29 +6,29 @@ import (
 
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/patch"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 )
 
 // Change says what happens to a file.
-type Change = review.Change
+type Change = render.Change
 
 // The changes, spelled as they are on the wire.
 const (
-	Modify = review.Modify
-	Create = review.Create
-	Delete = review.Delete
-	Move   = review.Move
+	Modify = render.Modify
+	Create = render.Create
+	Delete = render.Delete
+	Move   = render.Move
 )
 
 // File is the unresolved part of a changeset for one path, with the text that its hunks' offsets are in.
-type File = review.File
+type File = render.File
 
 // Hunk is a run of changed lines, or a change to a whole file.
-type Hunk = review.Hunk
+type Hunk = render.Hunk
 
 // FileEdit is one file's part of a workspace edit.
-type FileEdit = review.FileEdit
+type FileEdit = render.FileEdit
 
 // Snapshot is a changeset rendered against the text as it is now.
 type Snapshot struct {
@@ -59,9 +59,9 @@ func (c *Changeset) render() (Snapshot, evidence) {
 		return s, evidence{}
 	}
 	changes := c.state.Pending(base, staging.All)
-	s.Files, s.CanUndo = review.Files(c.state, base), c.state.LatestApply() > 0
+	s.Files, s.CanUndo = render.Files(c.state, base), c.state.LatestApply() > 0
 	s.Diff = c.differ.Diff(patch.Prefix(c.w.root), changes)
-	s.Edits, s.Omitted = review.Edits(base, changes)
+	s.Edits, s.Omitted = render.Edits(base, changes)
 	return s, c.evidence(base)
 }
 
@@ -74,7 +74,7 @@ func (c *Changeset) File(path string) (File, bool) {
 		return File{}, false
 	}
 	base := c.refreshBy(func(base *layer.Tree) { c.state.RefreshPath(base, name) })
-	file := review.FileAt(c.state, base, name)
+	file := render.FileAt(c.state, base, name)
 	return file, len(file.Hunks) > 0
 }
 

@@ -13,8 +13,22 @@ import (
 	"testing"
 )
 
-// rooms lists the top-level packages. Each may import only those after it.
-var rooms = []string{"cmd", "lsp", "agent", "tools", "symbols", "workspace"}
+// ranks orders the module's folders. A package takes the rank of the longest of these that holds it, and may
+// import only its own folder and those on later rows.
+var ranks = [][]string{
+	{"cmd"},
+	{"lsp", "internal/mcp", "internal/acp"},
+	{"internal/project"},
+	{"agent"},
+	{"tools"},
+	{"internal/verdict"},
+	{"internal/approval", "internal/index", "internal/shadow"},
+	{"internal/audit", "internal/toolchain"},
+	{"internal/settings", "internal/policy", "internal/runner"},
+	{"symbols", "workspace"},
+	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact"},
+	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/filelock"},
+}
 
 // confined names the only folder that may import each library.
 var confined = map[string]string{
@@ -46,20 +60,31 @@ func sources(t *testing.T) map[string]*ast.File {
 	return files
 }
 
-func roomOf(name string) int {
-	first, _, _ := strings.Cut(name, "/")
-	return slices.Index(rooms, first)
+// rankOf returns the ranked folder that holds a file or a package, and its row, which is -1 if there is none.
+func rankOf(name string) (folder string, row int) {
+	for ; name != "."; name = path.Dir(name) {
+		if row = slices.IndexFunc(ranks, func(row []string) bool { return slices.Contains(row, name) }); row >= 0 {
+			return name, row
+		}
+	}
+	return "", -1
 }
 
 func TestImportsPointDown(t *testing.T) {
 	for name, file := range sources(t) {
-		if roomOf(name) < 0 {
-			t.Errorf("%s is in none of the rooms %v", name, rooms)
+		own, row := rankOf(name)
+		if row < 0 {
+			t.Errorf("%s has no rank; add its folder to ranks", name)
+		}
+		if strings.Count("/"+name, "/internal/") > 1 {
+			t.Errorf("%s is in an internal folder below another", name)
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if inside, ok := strings.CutPrefix(imported, "tenon/"); ok && roomOf(inside) < roomOf(name) {
-				t.Errorf("%s imports %s, which is above it", name, imported)
+			if inside, ok := strings.CutPrefix(imported, "tenon/"); ok {
+				if other, otherRow := rankOf(inside); other != own && otherRow <= row {
+					t.Errorf("%s imports %s, which is not below it", name, imported)
+				}
 			}
 			for library, folder := range confined {
 				if strings.HasPrefix(imported, library) && !strings.HasPrefix(name, folder) {
@@ -72,7 +97,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestOnlyTheRunnerStartsProcesses(t *testing.T) {
 	starters := []string{"exec.Command", "exec.CommandContext", "exec.Cmd", "os.StartProcess", "syscall.ForkExec", "syscall.StartProcess", "syscall.Exec", "unix.Exec"}
-	allowed := []string{"tools/internal/runner/", "cmd/tenon/internal/harness/", "cmd/tenon/internal/eval/"}
+	allowed := []string{"internal/runner/", "cmd/tenon/internal/harness/", "cmd/tenon/internal/eval/"}
 	for name, file := range sources(t) {
 		if strings.HasSuffix(name, "_test.go") || slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
 			continue

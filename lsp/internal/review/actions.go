@@ -8,9 +8,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
-	"tenon/lsp/internal/project"
 	"tenon/lsp/internal/rpc"
 	"tenon/workspace"
 )

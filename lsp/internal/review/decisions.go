@@ -6,7 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tenon/lsp/internal/project"
+	"tenon/internal/project"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
 	"tenon/workspace"

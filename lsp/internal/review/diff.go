@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/lsp/internal/project"
+	"tenon/internal/project"
 	"tenon/workspace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"tenon/agent"
-	"tenon/lsp/internal/project"
+	"tenon/internal/project"
 	"tenon/workspace"
 )
 

@@ -9,9 +9,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
-	"tenon/lsp/internal/project"
 	"tenon/workspace"
 )
 

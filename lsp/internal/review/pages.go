@@ -18,8 +18,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 )
 
 // abandonedAfter is the age at which the pages of a server that crashed are removed.

@@ -17,8 +17,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 	"tenon/lsp/internal/rpc"
 )
 

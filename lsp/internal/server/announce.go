@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"tenon/lsp/internal/project"
+	"tenon/internal/project"
 )
 
 // changeDelay gathers a burst of changes, such as typing, into one notification.

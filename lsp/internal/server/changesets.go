@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"tenon/lsp/internal/project"
+	"tenon/internal/project"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"tenon/agent"
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 )

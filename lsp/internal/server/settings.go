@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"tenon/lsp/internal/settings"
+	"tenon/internal/settings"
 )
 
 type settingsReport struct {

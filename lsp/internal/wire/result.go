@@ -9,8 +9,8 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/project"
 	"tenon/tools"
 	"tenon/workspace"
 )

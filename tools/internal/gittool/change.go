@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/approval"
-	"tenon/tools/internal/policy"
+	"tenon/internal/approval"
+	"tenon/internal/policy"
 	"tenon/tools/internal/tool"
 )
 

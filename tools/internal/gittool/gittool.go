@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tenon/tools/internal/approval"
-	"tenon/tools/internal/redact"
+	"tenon/internal/approval"
+	"tenon/internal/redact"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"tenon/tools/internal/runner"
+	"tenon/internal/runner"
 	"tenon/workspace"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/index"
 	"tenon/symbols"
-	"tenon/tools/internal/index"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

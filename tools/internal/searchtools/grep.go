@@ -9,9 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tenon/internal/index"
+	"tenon/internal/index/match"
 	"tenon/symbols"
-	"tenon/tools/internal/index"
-	"tenon/tools/internal/match"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

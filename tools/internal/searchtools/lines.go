@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tenon/internal/index"
+	"tenon/internal/index/match"
 	"tenon/symbols"
-	"tenon/tools/internal/index"
-	"tenon/tools/internal/match"
 )
 
 // A line longer than maxLine bytes is cut to a window of that size, which ends afterHit bytes past the hit if it can.

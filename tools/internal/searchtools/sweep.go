@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tenon/tools/internal/index"
+	"tenon/internal/index"
 )
 
 // A finding is what one file gave.

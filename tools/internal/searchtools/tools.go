@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/index"
+	"tenon/internal/index"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

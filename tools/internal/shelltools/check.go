@@ -3,11 +3,11 @@ package shelltools
 import (
 	"cmp"
 
-	"tenon/tools/internal/policy"
-	"tenon/tools/internal/report"
-	"tenon/tools/internal/runner/output"
-	"tenon/tools/internal/shadow"
-	"tenon/tools/internal/toolchain"
+	"tenon/internal/policy"
+	"tenon/internal/runner/output"
+	"tenon/internal/shadow"
+	"tenon/internal/toolchain"
+	"tenon/internal/verdict/report"
 	"tenon/workspace"
 )
 

@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"tenon/tools/internal/approval"
-	"tenon/tools/internal/policy"
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/runner/output"
-	"tenon/tools/internal/shadow"
+	"tenon/internal/approval"
+	"tenon/internal/policy"
+	"tenon/internal/runner"
+	"tenon/internal/runner/output"
+	"tenon/internal/shadow"
+	"tenon/internal/toolchain"
 	"tenon/tools/internal/tool"
-	"tenon/tools/internal/toolchain"
 	"tenon/workspace"
 )
 

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"tenon/tools/internal/policy"
-	"tenon/tools/internal/runner"
+	"tenon/internal/policy"
+	"tenon/internal/runner"
 )
 
 // A confined copy runs `git diff` and its like unasked, so those must not run a program that the repository names.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/tools/internal/runner/output"
+	"tenon/internal/runner/output"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/shadow"
+	"tenon/internal/runner"
+	"tenon/internal/shadow"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

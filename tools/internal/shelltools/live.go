@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/runner"
+	"tenon/internal/runner"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

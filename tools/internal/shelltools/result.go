@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/report"
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/runner/output"
+	"tenon/internal/runner"
+	"tenon/internal/runner/output"
+	"tenon/internal/verdict/report"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

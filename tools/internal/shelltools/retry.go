@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"tenon/tools/internal/runner/output"
+	"tenon/internal/runner/output"
 )
 
 // backOff is the wait before each retry of a command that has the network.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/tools/internal/blocked"
-	"tenon/tools/internal/policy"
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/shadow"
+	"tenon/internal/policy"
+	"tenon/internal/runner"
+	"tenon/internal/shadow"
+	"tenon/internal/verdict/blocked"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

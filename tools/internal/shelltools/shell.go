@@ -6,11 +6,11 @@ import (
 	"log/slog"
 	"sync"
 
-	"tenon/tools/internal/approval"
-	"tenon/tools/internal/installs"
-	"tenon/tools/internal/redact"
-	"tenon/tools/internal/runner"
-	"tenon/tools/internal/shadow"
+	"tenon/internal/approval"
+	"tenon/internal/redact"
+	"tenon/internal/runner"
+	"tenon/internal/shadow"
+	"tenon/internal/verdict/installs"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

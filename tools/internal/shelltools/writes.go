@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/redact"
-	"tenon/tools/internal/shadow"
+	"tenon/internal/redact"
+	"tenon/internal/shadow"
 	"tenon/workspace"
 )
 

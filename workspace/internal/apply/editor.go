@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 )
 
@@ -34,7 +34,7 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 	if e.Editor == nil {
 		return fault.Errorf(fault.Failed, "%s is open, but there is no editor to change it", changes[0].Source())
 	}
-	edits, _ := review.Edits(layer.NewTree(e.Disk, e.Buffers), changes)
+	edits, _ := render.Edits(layer.NewTree(e.Disk, e.Buffers), changes)
 	if err := e.Editor.Edit(ctx, edits); err != nil {
 		if len(changes) > 1 {
 			e.await(min(grace, e.Patience), changes, e.done) // Helix keeps the files that came before the one it refused

@@ -13,7 +13,7 @@ import (
 	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/store"
 )
 
@@ -24,7 +24,7 @@ const lockPatience = 90 * time.Second
 type Editor interface {
 	// Edit sends one workspace edit and returns once the editor has answered. The workspace
 	// then waits for SetBuffer and CloseBuffer to confirm it.
-	Edit(ctx context.Context, edits []review.FileEdit) error
+	Edit(ctx context.Context, edits []render.FileEdit) error
 }
 
 // Engine runs the plans of one workspace.

@@ -10,7 +10,7 @@ import (
 	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/review"
+	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
@@ -91,15 +91,15 @@ func (p *planner) add(r role, step journal.Step) {
 // admit refuses a change that is sure to fail, before anything has to be taken back.
 func (p *planner) admit(c staging.Change) error {
 	if c.Before.Open() {
-		edit, ok := review.EditFor(c)
+		edit, ok := render.EditFor(c)
 		if !ok {
 			return fault.Errorf(fault.Unsupported, "%s is open, and the editor can't make this change to it (to its encoding, or to what isn't text); close it and try again", c.Source())
 		}
-		if edit.Change != review.Modify && c.Before.Outdated {
+		if edit.Change != render.Modify && c.Before.Outdated {
 			// The buffer is what was reviewed, and all that a move or an undo would keep.
 			return fault.Errorf(fault.Stale, "nothing was changed, because %s has changed on disk since the editor loaded it; reload, save or close it first", c.Source())
 		}
-		if edit.Change != review.Modify || len(edit.Edits) > 0 {
+		if edit.Change != render.Modify || len(edit.Edits) > 0 {
 			p.open = append(p.open, c)
 		}
 		return nil

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strconv"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 

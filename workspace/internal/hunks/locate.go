@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 // side says which of a hunk's sides a place holds.

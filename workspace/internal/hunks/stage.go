@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/fault"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 

@@ -8,9 +8,9 @@ import (
 	"path"
 	"syscall"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
 )
 
 // temporary is named after the step, so that recovery can find it.

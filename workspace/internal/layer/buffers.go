@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 

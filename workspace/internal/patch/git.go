@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 // Git's modes.

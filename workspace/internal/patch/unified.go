@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 const contextLines = 3

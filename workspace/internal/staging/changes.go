@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
 )
 
 // Change is what some hunks together do to one file.

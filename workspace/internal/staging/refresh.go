@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/linediff"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/linediff"
 	"tenon/workspace/internal/textform"
 )
 

@@ -3,7 +3,7 @@ package textform
 import (
 	"strings"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 const lf, crlf = "\n", "\r\n"

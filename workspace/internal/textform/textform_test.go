@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tenon/workspace/internal/linediff"
+	"tenon/internal/linediff"
 )
 
 func FuzzDecodingLosesNothing(f *testing.F) {

@@ -1,0 +1,151 @@
+// Package copyshadow is the shadow that needs nothing from the kernel: a private copy of the repository,
+// brought up to date before each command. Landlock confines commands to it where there is Landlock.
+//
+// A changeset's commands share one copy, which keeps their build output. A run whose writes must not last gets
+// a fork, which is a copy of that copy.
+package copyshadow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"tenon/internal/policy"
+	"tenon/internal/runner"
+	"tenon/internal/shadow"
+	"tenon/internal/shadow/folders"
+	"tenon/internal/shadow/sandbox"
+)
+
+type backend struct {
+	confined, watch bool
+	makeRoom        func(bytes int64) bool
+}
+
+// New returns the copy shadow, which asks makeRoom before it takes more disk space.
+// TENON_LANDLOCK=off and TENON_WATCH=off make it work as it does on macOS.
+func New(makeRoom func(bytes int64) bool) shadow.Backend {
+	return &backend{
+		confined: sandbox.Available() && os.Getenv("TENON_LANDLOCK") != "off",
+		watch:    os.Getenv("TENON_WATCH") != "off",
+		makeRoom: makeRoom,
+	}
+}
+
+func (b backend) Where() policy.Where {
+	if b.confined {
+		return policy.ConfinedCopy
+	}
+	return policy.UnconfinedCopy
+}
+
+func (backend) Probe(context.Context, *shadow.Layout, string) error { return nil }
+
+func (b backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error) {
+	s := &copyShadow{backend: b, layout: layout, dir: shadow.RealPath(dir), kept: map[string]bool{}}
+	var err error
+	if s.temp, err = folders.TempDir(dir); err == nil {
+		s.main, err = s.newSite(nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("making the copy shadow: %w", err)
+	}
+	return s, nil
+}
+
+// copyShadow is one changeset's copies.
+type copyShadow struct {
+	backend
+	layout    *shadow.Layout
+	dir, temp string
+	runner    runner.Runner
+
+	// These belong to Prepare, and to the Finish of a run that isn't a job.
+	main              *site
+	sites             int
+	kept              map[string]bool // the ignored output that commands have left in main
+	withheld, exposed []string        // as of the last update
+
+	mu    sync.Mutex // guards spare
+	spare *site      // an idle fork
+
+	bytes      atomic.Int64
+	dropOutput atomic.Bool
+}
+
+func (s *copyShadow) Prepare(ctx context.Context, scene *shadow.Scene) (shadow.Run, error) {
+	if s.dropOutput.Swap(false) {
+		for name := range s.kept {
+			s.main.tree.Reset(name)
+		}
+		clear(s.kept)
+	}
+	view, err := s.viewOf(ctx, scene)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.main.update(ctx, view, s.gitOverrides()); err != nil {
+		return nil, fmt.Errorf("updating the copy shadow: %w", err)
+	}
+	r := &run{copyShadow: s, scene: scene, site: s.main, leaks: s.main.tree.Leaks()}
+	// Resetting main undoes a run too, but only to what the real tree has.
+	if scene.Mode == shadow.Job || scene.Mode == shadow.Discard && len(s.kept) > 0 {
+		if r.site, err = s.takeFork(); err == nil {
+			if err = r.site.update(ctx, viewOfFork(view), nil); err != nil {
+				err = errors.Join(err, s.returnFork(r.site))
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("forking the copy shadow: %w", err)
+		}
+	}
+	return r, nil
+}
+
+func (s *copyShadow) takeFork() (*site, error) {
+	s.mu.Lock()
+	fork := s.spare
+	s.spare = nil
+	s.mu.Unlock()
+	if fork != nil {
+		return fork, nil
+	}
+	return s.newSite(s.main)
+}
+
+// returnFork keeps one fork, so that the next verify or job costs only what has changed.
+func (s *copyShadow) returnFork(fork *site) error {
+	s.mu.Lock()
+	fork, s.spare = s.spare, fork
+	s.mu.Unlock()
+	if fork == nil {
+		return nil
+	}
+	return errors.Join(fork.close(), folders.RemoveAll(fork.dir))
+}
+
+func (s *copyShadow) nextSiteDir() string {
+	s.sites++
+	return filepath.Join(s.dir, strconv.Itoa(s.sites))
+}
+
+// DropOutput has the next command see none of what earlier ones left, at less cost than a new copy.
+func (s *copyShadow) DropOutput() { s.dropOutput.Store(true) }
+
+// DiskUse lets the store keep its cap without walking the copies.
+func (s *copyShadow) DiskUse() int64 { return s.bytes.Load() }
+
+func (s *copyShadow) Close() error {
+	s.runner.Close()
+	var errs []error
+	for _, site := range slices.DeleteFunc([]*site{s.main, s.spare}, func(site *site) bool { return site == nil }) {
+		errs = append(errs, site.close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,155 @@
+package folders
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// The layout, under a workspace's state folder:
+//
+//	shadows/SESSION/        one server's shadows; it holds a flock on this folder while it lives
+//	shadows/SESSION/N/      one shadow
+//	shadows/SESSION/N/temp  a link to that shadow's folder in the system's temp folder, if it has one
+const (
+	shadowsName = "shadows"
+	tempLink    = "temp"
+	tempPrefix  = "tenon-tmp-"
+)
+
+type session struct {
+	dir     *os.File
+	folders int
+}
+
+func openSession(stateDir string) (*session, error) {
+	parent := filepath.Join(stateDir, shadowsName)
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, fmt.Errorf("making a folder for shadows: %w", err)
+	}
+	// The shared lock keeps a sweep from taking the new folder for an abandoned one before it is locked.
+	guard, err := lock(parent, syscall.LOCK_SH)
+	if err != nil {
+		return nil, err
+	}
+	defer guard.Close()
+	path, err := os.MkdirTemp(parent, "")
+	if err != nil {
+		return nil, fmt.Errorf("making a folder for shadows: %w", err)
+	}
+	dir, err := lock(path, syscall.LOCK_EX)
+	if err != nil {
+		return nil, err
+	}
+	return &session{dir: dir}, nil
+}
+
+func (s *session) newFolder() (string, error) {
+	s.folders++
+	path := filepath.Join(s.dir.Name(), strconv.Itoa(s.folders))
+	return path, os.Mkdir(path, 0o700)
+}
+
+func (s *session) close() error {
+	defer s.dir.Close()
+	folders, _ := s.dir.Readdirnames(0) // whatever this misses, RemoveAll reports
+	var errs []error
+	for _, folder := range folders {
+		errs = append(errs, removeFolder(filepath.Join(s.dir.Name(), folder)))
+	}
+	return errors.Join(append(errs, RemoveAll(s.dir.Name()))...)
+}
+
+func lock(path string, how int) (*os.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), how); err != nil {
+		file.Close()
+		return nil, fmt.Errorf("locking %s: %w", path, err)
+	}
+	return file, nil
+}
+
+// sweep removes abandoned sessions, those of other workspaces too: a project may never be opened again.
+func sweep(stateDir string) error {
+	workspaces, _ := os.ReadDir(filepath.Dir(stateDir))
+	var errs []error
+	for _, workspace := range workspaces {
+		for _, dead := range abandoned(filepath.Join(filepath.Dir(stateDir), workspace.Name(), shadowsName)) {
+			errs = append(errs, dead.close())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func abandoned(parent string) []*session {
+	guard, err := lock(parent, syscall.LOCK_EX)
+	if err != nil {
+		return nil
+	}
+	defer guard.Close()
+	names, _ := guard.Readdirnames(0)
+	var dead []*session
+	for _, name := range names {
+		if dir, err := lock(filepath.Join(parent, name), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+			dead = append(dead, &session{dir: dir})
+		}
+	}
+	return dead
+}
+
+// TempDir makes a private folder that is removed along with the shadow in dir. It lies in the system's
+// temp folder because programs put Unix sockets there, whose paths can't be much over 100 bytes.
+func TempDir(dir string) (string, error) {
+	temp, err := os.MkdirTemp("", tempPrefix)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Symlink(temp, filepath.Join(dir, tempLink)); err != nil {
+		return "", errors.Join(err, os.Remove(temp))
+	}
+	return filepath.EvalSymlinks(temp)
+}
+
+func removeFolder(dir string) error {
+	temp, err := os.Readlink(filepath.Join(dir, tempLink))
+	if err == nil && strings.HasPrefix(filepath.Base(temp), tempPrefix) {
+		return errors.Join(RemoveAll(temp), RemoveAll(dir))
+	}
+	return RemoveAll(dir)
+}
+
+// RemoveAll is os.RemoveAll that also gets past read-only folders, such as those of Go's module cache.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // the second try reports what stays locked
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// diskUse adds up the blocks under dir. What vanishes or can't be read meanwhile counts for nothing.
+func diskUse(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Sys().(*syscall.Stat_t).Blocks * 512
+		}
+		return nil
+	})
+	return bytes
+}

@@ -1,0 +1,123 @@
+//go:build linux
+
+package layers
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"tenon/internal/shadow"
+	"tenon/internal/shadow/folders"
+	"tenon/workspace"
+)
+
+// outputBudget is how many entries of the real tree's ignored output builtSince looks at. No watcher covers them.
+const outputBudget = 4000
+
+// dropOutdated removes the kept output that would hide a change in the real tree, or that is no longer ignored.
+// It reports whether it removed any.
+func (s *Stack) dropOutdated(ctx context.Context, scene *shadow.Scene) (bool, error) {
+	if !s.Used() {
+		return false, nil
+	}
+	var layers []string
+	for _, name := range append([]string{s.upper}, s.frozen...) {
+		layers = append(layers, s.path(name))
+	}
+	all := append(slices.Clone(layers), s.stage.dir, scene.Top)
+	sorter, err := scene.Sorter(ctx, func(name string) bool { return existsIn(all, name) })
+	if err != nil {
+		return false, err
+	}
+	// Find them all first: removing one could change another's fate.
+	var outdated []string
+	for _, layer := range layers {
+		review := review{layer: layer, top: scene.Top, since: s.prepared, sorter: sorter}
+		outdated = append(outdated, review.folder(".", false)...)
+	}
+	for _, path := range outdated {
+		if err := folders.RemoveAll(path); err != nil {
+			return true, err
+		}
+	}
+	return len(outdated) > 0, nil
+}
+
+// review compares one layer with the real tree. In kept folders it goes only where both have a folder.
+type review struct {
+	layer, top string
+	since      time.Time
+	sorter     *shadow.Sorter
+}
+
+func (r review) folder(dir string, isKept bool) (outdated []string) {
+	entries, _ := os.ReadDir(filepath.Join(r.layer, dir)) // one that a command locked stays as it is
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		inLayer := filepath.Join(r.layer, name)
+		kept := isKept || r.sorter.Fate(name, entry.IsDir() || r.hidesFolder(name, entry)) == shadow.Kept
+		real, err := os.Lstat(filepath.Join(r.top, name))
+		changed := err == nil && changeTime(real).After(r.since)
+		switch merged := err == nil && real.IsDir() && entry.IsDir(); {
+		case !kept && !entry.IsDir(), changed && (!merged || isOpaque(inLayer)):
+			outdated = append(outdated, inLayer)
+		case merged, !kept:
+			outdated = append(outdated, r.folder(name, kept)...)
+		}
+	}
+	return outdated
+}
+
+func (r review) hidesFolder(name string, entry os.DirEntry) bool {
+	return isWhiteout(entry.Type()) && isFolder(filepath.Join(r.top, name))
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// builtSince reports whether the real tree's ignored output has changed in a way that could outdate an override.
+// It looks at shallow entries first, and a build all but always touches one of those.
+func builtSince(scene *shadow.Scene, since time.Time) bool {
+	if since.IsZero() || !slices.ContainsFunc(scene.Overrides, func(c workspace.Content) bool { return c.Type == workspace.Regular }) {
+		return false
+	}
+	var queue []string
+	for _, entry := range scene.Files.IgnoredRoots() {
+		queue = append(queue, filepath.Join(scene.Root, entry.Path))
+	}
+	if scene.Top != scene.Root {
+		queue = append(queue, filepath.Join(scene.Top, "target"), filepath.Join(scene.Top, "build"))
+	}
+	for i := 0; i < min(len(queue), outputBudget); i++ {
+		info, err := os.Lstat(queue[i])
+		if err != nil || shadow.IsDependencyName(info.Name()) {
+			continue
+		}
+		if changeTime(info).After(since) {
+			return true
+		}
+		if info.IsDir() && len(queue) < outputBudget {
+			queue = append(queue, someEntries(queue[i], outputBudget/16)...)
+		}
+	}
+	return false
+}
+
+func someEntries(dir string, most int) []string {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(most)
+	for i, name := range names {
+		names[i] = filepath.Join(dir, name)
+	}
+	return names
+}

@@ -1,0 +1,194 @@
+//go:build linux
+
+// Package layers keeps the folders that an overlay lays over a project. From the top down they are:
+//
+//	upper    what the foreground command writes, and between commands only the output that is kept
+//	stage    buffers and hunks, and copies of files whose real time would let a build go stale
+//	frozen   earlier uppers, newest first, which stopped changing so that a job could share them
+//	veil     whiteouts over private files
+//
+// Paths inside a layer are relative to the project's top.
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"tenon/internal/shadow"
+	"tenon/internal/shadow/folders"
+	"tenon/workspace"
+)
+
+// maxFrozen keeps a mount within the kernel's 500 layers.
+const maxFrozen = 480
+
+// Stack is the layers of one shadow. Its methods are called as those of a shadow.Shadow are.
+type Stack struct {
+	layout *shadow.Layout
+	dir    string
+	names  int
+
+	upper       string
+	frozen      []string
+	stage, veil *sheet
+	times       *timekeeper
+	prepared    time.Time // when the last command's layers were
+
+	removals sync.WaitGroup
+}
+
+// Mount is the layers of one command, by their names in the stack's folder.
+type Mount struct {
+	Lower       []string
+	Upper, Work string
+	// GitUpper and GitWork are for the git folder outside the top, if there is one.
+	GitUpper, GitWork string
+
+	scratch []string // to remove afterwards
+}
+
+// New makes an empty stack in the folder dir.
+func New(layout *shadow.Layout, dir string) (*Stack, error) {
+	s := &Stack{layout: layout, dir: dir, times: newTimekeeper()}
+	var stage, veil string
+	err := s.makeFolders(&s.upper, &stage, &veil)
+	s.stage, s.veil = newSheet(dir, stage, layout.Top), newSheet(dir, veil, layout.Top)
+	return s, err
+}
+
+// makeFolders gives each name a new folder. Any may become the root of a mount, so each has the top's mode.
+func (s *Stack) makeFolders(names ...*string) error {
+	for _, name := range names {
+		s.names++
+		*name = strconv.FormatInt(int64(s.names), 36) + "l"
+		if err := makeFolderLike(s.path(*name), s.layout.Top); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Stack) path(layer string) string {
+	return filepath.Join(s.dir, layer)
+}
+
+// Prepare brings the layers into line with a scene.
+func (s *Stack) Prepare(ctx context.Context, scene *shadow.Scene) (*Mount, error) {
+	began := time.Now()
+	rebuilt, err := s.dropOutdated(ctx, scene)
+	if err != nil {
+		return nil, err
+	}
+	wanted := s.times.plan(scene, rebuilt || builtSince(scene, s.prepared))
+	s.prepared = began
+	changed, err := s.stage.update(wanted)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.veil.update(whiteouts(scene)); err != nil {
+		return nil, err
+	}
+	if scene.Mode == shadow.Job || slices.ContainsFunc(changed, func(name string) bool { return covers(s.path(s.upper), name) }) {
+		if err := s.freeze(); err != nil {
+			return nil, err
+		}
+	}
+	s.times.settle()
+	return s.mount(scene)
+}
+
+func whiteouts(scene *shadow.Scene) map[string]item {
+	items := map[string]item{}
+	for _, name := range scene.Withheld {
+		items[scene.FromRoot(name)] = item{Content: workspace.Content{Type: workspace.Missing}}
+	}
+	return items
+}
+
+// freeze moves the upper layer below the stage and starts a new one.
+func (s *Stack) freeze() error {
+	if IsEmpty(s.path(s.upper)) {
+		return nil
+	}
+	if len(s.frozen) == maxFrozen {
+		return fmt.Errorf("this changeset's shadow has reached %d layers; apply or reject the changeset to get a new one", maxFrozen)
+	}
+	s.frozen = slices.Insert(s.frozen, 0, s.upper)
+	return s.makeFolders(&s.upper)
+}
+
+func (s *Stack) mount(scene *shadow.Scene) (*Mount, error) {
+	m := &Mount{Upper: s.upper}
+	stage, veil := s.stage.name, s.veil.name
+	fresh := []*string{&m.Work}
+	if scene.GitDir != "" {
+		fresh = append(fresh, &m.GitUpper, &m.GitWork)
+	}
+	switch scene.Mode {
+	case shadow.Discard:
+		m.Lower, fresh = []string{s.upper}, append(fresh, &m.Upper)
+	case shadow.Job:
+		fresh = append(fresh, &m.Upper, &stage, &veil)
+	}
+	if err := s.makeFolders(fresh...); err != nil {
+		return nil, err
+	}
+	for _, name := range fresh {
+		m.scratch = append(m.scratch, *name)
+	}
+	m.Lower = slices.Concat(m.Lower, []string{stage}, s.frozen, []string{veil})
+	if scene.Mode == shadow.Job {
+		return m, errors.Join(s.stage.linkInto(s.path(stage)), s.veil.linkInto(s.path(veil)))
+	}
+	return m, nil
+}
+
+// Finish collects what a command wrote through a mount, and leaves only kept output behind.
+func (s *Stack) Finish(ctx context.Context, scene *shadow.Scene, m *Mount) (shadow.Outcome, error) {
+	defer s.removals.Go(func() {
+		for _, name := range m.scratch {
+			_ = folders.RemoveAll(s.path(name)) // what is left goes with the shadow
+		}
+	})
+	c := &collector{scene: scene, upper: s.path(m.Upper)}
+	for _, name := range m.Lower {
+		c.lower = append(c.lower, s.path(name))
+	}
+	err := c.collect(ctx)
+	if m.GitUpper != "" && holdsAnyFile(s.path(m.GitUpper)) {
+		c.outcome.InGit = append(c.outcome.InGit, scene.GitDir)
+	}
+	if scene.Mode != shadow.Capture {
+		c.written = nil
+	}
+	s.times.ran(c.written)
+	return c.outcome, err
+}
+
+// Used reports whether any output is kept.
+func (s *Stack) Used() bool {
+	return len(s.frozen) > 0 || !IsEmpty(s.path(s.upper))
+}
+
+// Close waits until the stack has stopped changing its folder.
+func (s *Stack) Close() {
+	s.removals.Wait()
+}
+
+// IsEmpty reports whether a folder has no entries.
+func IsEmpty(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return os.IsNotExist(err)
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1)
+	return len(names) == 0
+}

@@ -1,0 +1,173 @@
+package overlay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"sync"
+	"time"
+
+	"tenon/internal/runner"
+	"tenon/internal/shadow"
+	"tenon/internal/shadow/folders"
+	"tenon/internal/shadow/overlay/keeper"
+	"tenon/internal/shadow/overlay/layers"
+)
+
+// idleTime is how long a keeper waits for another command.
+const idleTime = time.Minute
+
+// overlay is one changeset's shadow. Its files outlast its keeper, which comes and goes.
+type overlay struct {
+	dir string
+
+	mu      sync.Mutex    // guards the fields below
+	stack   *layers.Stack // made by the first Prepare
+	keeper  *keeper.Keeper
+	caches  cachePlan // the keeper's
+	keepers int       // how many there have been
+	runs    int       // prepared and not finished
+	expiry  *time.Timer
+}
+
+// Open makes an overlay shadow that keeps its layers in dir.
+func (Backend) Open(_ *shadow.Layout, dir string) (shadow.Shadow, error) {
+	return &overlay{dir: shadow.RealPath(dir)}, nil
+}
+
+func (o *overlay) Prepare(ctx context.Context, scene *shadow.Scene) (_ shadow.Run, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if mount := mountInside(scene.Top); mount != "" { // an older keeper wouldn't see it, and would show what it covers
+		return nil, fmt.Errorf("a file system has been mounted at %s; run the command again to use a copy", mount)
+	}
+	if o.stack == nil {
+		stack, err := layers.New(scene.Layout, o.dir)
+		if err := errors.Join(err, makeFurniture(o.dir)); err != nil {
+			return nil, err
+		}
+		o.stack = stack
+	}
+	if err := o.ensureKeeper(scene); err != nil {
+		return nil, err
+	}
+	r := &run{overlay: o, scene: scene, keeper: o.keeper}
+	if r.mount, err = o.stack.Prepare(ctx, scene); err != nil {
+		return nil, err
+	}
+	if r.walls, err = planWalls(o.dir, scene, r.mount, o.caches.paths); err != nil {
+		return nil, err
+	}
+	o.runs++
+	return r, nil
+}
+
+// ensureKeeper starts a keeper, or replaces one whose mounts are out of date unless a job still needs it.
+func (o *overlay) ensureKeeper(scene *shadow.Scene) error {
+	caches := planCaches(o.dir, scene)
+	if o.keeper != nil && (o.runs > 0 || reflect.DeepEqual(caches, o.caches)) {
+		return nil
+	}
+	o.endKeeper()
+	o.keepers++
+	setup, err := caches.setup(o.dir, o.keepers)
+	if err != nil {
+		return err
+	}
+	o.caches = caches
+	o.keeper, err = keeper.Start(setup)
+	return err
+}
+
+func (o *overlay) endKeeper() {
+	if o.keeper != nil {
+		o.keeper.Close()
+		o.keeper = nil
+	}
+}
+
+// rest ends the keeper unless a command is using it.
+func (o *overlay) rest() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.runs == 0 {
+		o.endKeeper()
+	}
+}
+
+// Used reports whether commands have left output or changed a cache.
+func (o *overlay) Used() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.stack == nil {
+		return false
+	}
+	for _, cache := range o.caches.paths {
+		if !layers.IsEmpty(filepath.Join(o.dir, cacheLayer(cache))) {
+			return true
+		}
+	}
+	return o.stack.Used()
+}
+
+// DropOutput empties the temp folders, which is all that is left when Used is false. A job may still need them.
+func (o *overlay) DropOutput() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.runs > 0 {
+		return
+	}
+	entries, _ := os.ReadDir(filepath.Join(o.dir, scratchParent)) // missing until the first command
+	for _, folder := range entries {
+		if path := filepath.Join(o.dir, scratchParent, folder.Name()); !layers.IsEmpty(path) {
+			_ = folders.RemoveAll(path) // what is left goes with the shadow
+		}
+	}
+}
+
+func (o *overlay) Close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.expiry != nil {
+		o.expiry.Stop()
+	}
+	o.endKeeper()
+	if o.stack != nil {
+		o.stack.Close()
+	}
+	return nil
+}
+
+type run struct {
+	overlay *overlay
+	scene   *shadow.Scene
+	keeper  *keeper.Keeper
+	mount   *layers.Mount
+	walls   keeper.Walls
+	started bool
+}
+
+func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Process, error) {
+	process, err := r.keeper.Run(ctx, command, r.walls, r.scene.Ports)
+	r.started = err == nil
+	return process, err
+}
+
+func (r *run) Finish(ctx context.Context) (shadow.Outcome, error) {
+	o := r.overlay
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.runs--; o.runs == 0 && !r.started {
+		o.endKeeper() // it may have died
+	}
+	if o.expiry == nil {
+		o.expiry = time.AfterFunc(idleTime, o.rest)
+	}
+	o.expiry.Reset(idleTime)
+	outcome, err := o.stack.Finish(ctx, r.scene, r.mount)
+	outcome.Offline = !r.scene.Network
+	return outcome, err
+}
