@@ -26,8 +26,8 @@ type Touched struct {
 	Open bool // changed in the editor's buffer, so not yet saved
 }
 
-// turn is the hunks that one apply or undo takes to their other side.
-type turn struct {
+// transition is the hunks that one apply or undo takes to their other side.
+type transition struct {
 	chosen hunks.Choice
 	undoes int // the apply that it reverses, or 0
 
@@ -39,7 +39,7 @@ type turn struct {
 // Apply carries out the given hunks (all for nil, none for an empty list), all or nothing.
 // A revision that isn't nil must be the present one.
 func (c *Changeset) Apply(ctx context.Context, hunkIDs []string, revision *int) (Applied, error) {
-	return c.carryOut(ctx, func(t *turn) (err error) {
+	return c.carryOut(ctx, func(t *transition) (err error) {
 		if revision != nil && *revision != c.record.Revision {
 			return Errorf(Stale, "nothing was changed, because revision %d was reviewed and changeset %s is now at %d; review it again", *revision, c.id, c.record.Revision)
 		}
@@ -50,21 +50,21 @@ func (c *Changeset) Apply(ctx context.Context, hunkIDs []string, revision *int) 
 
 // Undo reverses the latest apply and makes its hunks pending again.
 func (c *Changeset) Undo(ctx context.Context) (Applied, error) {
-	return c.carryOut(ctx, func(t *turn) error {
+	return c.carryOut(ctx, func(t *transition) error {
 		if t.undoes = c.state.LatestApply(); t.undoes == 0 {
 			return Errorf(NotFound, "changeset %s has no apply to undo", c.id)
 		}
 		ids := map[string]bool{}
 		c.state.Each(func(_ string, status *hunks.Status) { ids[status.ID] = status.Applied && status.Apply == t.undoes })
 		t.chosen = func(status hunks.Status) bool { return ids[status.ID] }
-		if astray := c.astray(t.chosen); astray != "" {
-			return Errorf(Stale, "nothing was changed, because later edits overlap %s; take those back first, or edit it by hand", astray)
+		if unplaced := c.unplaced(t.chosen); unplaced != "" {
+			return Errorf(Stale, "nothing was changed, because later edits overlap %s; take those back first, or edit it by hand", unplaced)
 		}
 		return c.state.Feasible(t.base, t.chosen, store.Convert[string](c.record.Applies[t.undoes-1].Made))
 	})
 }
 
-func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (Applied, error) {
+func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error) (Applied, error) {
 	defer c.w.rest()
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -92,7 +92,7 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (App
 		return Applied{}, err
 	}
 	for _, other := range others {
-		other.buryUndone()
+		other.markSuperseded()
 	}
 	for _, change := range t.changes {
 		open := change.After.Type != Missing && c.w.buffers.IsOpen(change.Path)
@@ -101,11 +101,11 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*turn) error) (App
 	return outcome, nil
 }
 
-// prepare plans a turn. If there is anything to do, reads see the changeset as it is now until finish.
-func (c *Changeset) prepare(choose func(*turn) error) (*turn, Applied, error) {
+// prepare plans a transition. If there is anything to do, reads see the changeset as it is now until finish.
+func (c *Changeset) prepare(choose func(*transition) error) (*transition, Applied, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t := &turn{base: c.refresh()}
+	t := &transition{base: c.refresh()}
 	if c.away != nil {
 		return nil, Applied{}, c.away
 	}
@@ -124,7 +124,7 @@ func (c *Changeset) prepare(choose func(*turn) error) (*turn, Applied, error) {
 	return t, outcome, nil
 }
 
-func (c *Changeset) plan(t *turn) (err error) {
+func (c *Changeset) plan(t *transition) (err error) {
 	if t.changes, err = c.state.Changes(t.base, t.chosen); err != nil {
 		return err
 	}
@@ -144,8 +144,8 @@ func (c *Changeset) plan(t *turn) (err error) {
 	return err
 }
 
-// carried stores that a turn was made, which commits its journal.
-func (c *Changeset) carried(t *turn, journalID string) error {
+// carried stores that a transition was made, which commits its journal.
+func (c *Changeset) carried(t *transition, journalID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applying = nil
@@ -190,8 +190,8 @@ func (c *Changeset) freeze() {
 	c.applying = c.refresh()
 }
 
-// buryUndone keeps another changeset's apply, where it reverses this one's, from looking like the editor's undo.
-func (c *Changeset) buryUndone() {
+// markSuperseded keeps another changeset's apply, where it reverses this one's, from looking like the editor's undo.
+func (c *Changeset) markSuperseded() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applying = nil

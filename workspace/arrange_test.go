@@ -47,7 +47,7 @@ func TestFilesAndFoldersChangePlaces(t *testing.T) {
 		"awkward names":               {tree{"a \"b\"\t\xff": "1"}, steps{move("a \"b\"\t\xff", "é\\ x "), write("-\n")}, tree{"é\\ x ": "1", "-\n": "new\n"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, s.before)
+			d := newFixture(t, s.before)
 			c := d.NewChangeset("test")
 			for _, step := range s.steps {
 				d.must(step(c))
@@ -69,7 +69,7 @@ func TestFilesAndFoldersChangePlaces(t *testing.T) {
 func TestAMoveAndItsEditsAreAcceptedInAnyOrder(t *testing.T) {
 	for _, order := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {2, 1, 0}} {
 		for _, open := range []bool{false, true} {
-			d := newDesk(t, tree{"old": "a\nb\nc\n"})
+			d := newFixture(t, tree{"old": "a\nb\nc\n"})
 			c := d.replace(nil, "old", "a", "A")
 			d.must(c.Move("old", "dir/new"))
 			all := d.wantHunks(d.replace(c, "dir/new", "c", "C"), "ppp")
@@ -92,7 +92,7 @@ func TestAMoveAndItsEditsAreAcceptedInAnyOrder(t *testing.T) {
 }
 
 func TestAHunkWaitsForThoseThatClearItsWay(t *testing.T) {
-	d := newDesk(t, tree{"a": "1"})
+	d := newFixture(t, tree{"a": "1"})
 	c := d.NewChangeset("test")
 	d.must(errOf(c.Delete("a")))
 	d.write(c, "a/b", "2")
@@ -103,7 +103,7 @@ func TestAHunkWaitsForThoseThatClearItsWay(t *testing.T) {
 }
 
 func TestWhatAppearsInAFolderIsKept(t *testing.T) {
-	d := newDesk(t, tree{"old/a": "1"})
+	d := newFixture(t, tree{"old/a": "1"})
 	c := d.NewChangeset("test")
 	d.must(errOf(c.Delete("old")))
 	d.must(errOf(c.MakeDir("new")))
@@ -116,7 +116,7 @@ func TestWhatAppearsInAFolderIsKept(t *testing.T) {
 }
 
 func TestUndoRestoresModesAndSpecialFiles(t *testing.T) {
-	d := newDesk(t, tree{"dir/run": "1"})
+	d := newFixture(t, tree{"dir/run": "1"})
 	d.must(syscall.Mkfifo(d.path("dir/pipe"), 0o640))
 	d.must(os.Chmod(d.path("dir/run"), 0o500))
 	d.must(os.Chmod(d.path("dir"), 0o700))
@@ -135,7 +135,7 @@ func TestUndoRestoresModesAndSpecialFiles(t *testing.T) {
 }
 
 func TestUndoOfACreationThatWasEditedSince(t *testing.T) {
-	d := newDesk(t, tree{})
+	d := newFixture(t, tree{})
 	c := d.NewChangeset("test")
 	d.write(c, "f", "a\n")
 	d.accept(c)
@@ -150,7 +150,7 @@ func TestUndoOfACreationThatWasEditedSince(t *testing.T) {
 }
 
 func TestAnOpenFileIsDeletedByTheEditorAndComesBackWithItsTyping(t *testing.T) {
-	d := newDesk(t, tree{"f": "saved\n"})
+	d := newFixture(t, tree{"f": "saved\n"})
 	d.show("f", "typed\n")
 	c := d.NewChangeset("test")
 	d.must(errOf(c.Delete("f")))
@@ -165,7 +165,7 @@ func TestAnOpenFileIsDeletedByTheEditorAndComesBackWithItsTyping(t *testing.T) {
 }
 
 func TestLookingAtAFileThatIsYetToBeCreated(t *testing.T) {
-	d := newDesk(t, tree{})
+	d := newFixture(t, tree{})
 	c := d.NewChangeset("test")
 	d.write(c, "f", "new\n")
 	d.show("f", "\n")
@@ -177,7 +177,7 @@ func TestLookingAtAFileThatIsYetToBeCreated(t *testing.T) {
 }
 
 func TestArrangingRefusesWhatMakesNoSense(t *testing.T) {
-	d := newDesk(t, tree{"a": "1", "b": "2", "dir/x": "3", "app/.env": "secret", "repo/.git/config": ""})
+	d := newFixture(t, tree{"a": "1", "b": "2", "dir/x": "3", "app/.env": "secret", "repo/.git/config": ""})
 	c := d.NewChangeset("test")
 	d.fails(c.Move("a", "b"), Exists)
 	d.fails(c.Move("a", "dir"), Exists, "whole new path")
@@ -195,12 +195,12 @@ func TestArrangingRefusesWhatMakesNoSense(t *testing.T) {
 }
 
 func TestAMoveWaitsForTheMoveThatClearsItsWay(t *testing.T) {
-	for name, accept := range map[string]func(*desk, *Changeset){
-		"by the server": func(d *desk, c *Changeset) { d.accept(c) },
-		"by the client": func(d *desk, c *Changeset) { d.must(d.obey(c.Snapshot(background).Edits)) },
+	for name, accept := range map[string]func(*fixture, *Changeset){
+		"by the server": func(d *fixture, c *Changeset) { d.accept(c) },
+		"by the client": func(d *fixture, c *Changeset) { d.must(d.obey(c.Snapshot(background).Edits)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"a": "1", "c": "2"})
+			d := newFixture(t, tree{"a": "1", "c": "2"})
 			c := d.NewChangeset("test")
 			d.must(c.Move("a", "n"))
 			d.accept(c)
@@ -213,7 +213,7 @@ func TestAMoveWaitsForTheMoveThatClearsItsWay(t *testing.T) {
 }
 
 func TestADeletionIsNotProposedAgainForALaterFileOfTheSameName(t *testing.T) {
-	d := newDesk(t, tree{"f": ""})
+	d := newFixture(t, tree{"f": ""})
 	c := d.NewChangeset("test")
 	d.must(errOf(c.Delete("f")))
 	d.accept(c)

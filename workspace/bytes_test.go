@@ -46,7 +46,7 @@ func TestASourceFileSavedInEachOrdinaryWay(t *testing.T) {
 		"UTF-16 among legacy": {save: utf16LE, encoding: "latin-1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"a.py": way.save(source)})
+			d := newFixture(t, tree{"a.py": way.save(source)})
 			d.configure(Settings{Encoding: way.encoding})
 			searched, _ := d.Decode([]byte(way.save(source)))
 			if got := d.read(d.View(), "a.py"); got != source || string(searched) != source {
@@ -86,7 +86,7 @@ func TestBytesOutsideTheSpanNeverChange(t *testing.T) {
 		"a BOM put in":                 {"", "a\n", "a", "\ufeffa", "\ufeffa\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"f": c.before})
+			d := newFixture(t, tree{"f": c.before})
 			d.configure(Settings{Encoding: c.encoding})
 			changeset := d.replace(nil, "f", c.from, c.to)
 			d.same("git apply", d.patched(d.onDisk(), changeset.Snapshot(background).Diff), tree{"f": c.after})
@@ -99,7 +99,7 @@ func TestBytesOutsideTheSpanNeverChange(t *testing.T) {
 }
 
 func TestWhatCannotBeEditedSaysWhy(t *testing.T) {
-	d := newDesk(t, tree{"latin": "caf\xe9 x\n", "wide": "x\x00\n\x00", "dir/": "", "text": "x\n", "huge": ""})
+	d := newFixture(t, tree{"latin": "caf\xe9 x\n", "wide": "x\x00\n\x00", "dir/": "", "text": "x\n", "huge": ""})
 	d.must(syscall.Mkfifo(d.path("pipe"), 0o600))
 	d.must(os.Truncate(d.path("huge"), MaxTextBytes+1))
 	c := d.NewChangeset("test")
@@ -126,7 +126,7 @@ func TestWhatCannotBeEditedSaysWhy(t *testing.T) {
 func TestABufferKeepsTheFormOfItsFile(t *testing.T) {
 	for name, save := range map[string]func(string) string{"UTF-16": utf16LE, "BOM": func(text string) string { return "\ufeff" + text }} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"f": save("é\r\nb\r\n")})
+			d := newFixture(t, tree{"f": save("é\r\nb\r\n")})
 			d.show("f", "é\r\nb\r\n")
 			if len(d.Unsaved())+len(d.View().Overrides()) > 0 {
 				t.Fatal("opening the file counts as changing it")
@@ -143,7 +143,7 @@ func TestABufferKeepsTheFormOfItsFile(t *testing.T) {
 }
 
 func TestAHunkNeverMixesEncodings(t *testing.T) {
-	d := newDesk(t, tree{"f": "x\ny\n"})
+	d := newFixture(t, tree{"f": "x\ny\n"})
 	c := d.replace(nil, "f", "x", "ü")
 	d.put(tree{"f": "x\ncaf\xe9\n"})
 	d.wantHunks(c, "c")
@@ -153,7 +153,7 @@ func TestAHunkNeverMixesEncodings(t *testing.T) {
 }
 
 func TestAWriteKeepsWhatTheFileIs(t *testing.T) {
-	d := newDesk(t, tree{"run": "one\n", "real": "one\n", "link": "-> real", "hard": "one\n", "foreign": "one\n"})
+	d := newFixture(t, tree{"run": "one\n", "real": "one\n", "link": "-> real", "hard": "one\n", "foreign": "one\n"})
 	d.must(os.Chmod(d.path("run"), 0o751))
 	d.must(os.Link(d.path("hard"), d.path("twin")))
 	owner := func() uint32 {
@@ -177,7 +177,7 @@ func TestAWriteKeepsWhatTheFileIs(t *testing.T) {
 }
 
 func TestGitAppliesTheDiffInASubfolderOfARepository(t *testing.T) {
-	d := newDesk(t, tree{"text": "one\n", "legacy": "caf\xe9 1\n", "old": "1", "gone": "2"})
+	d := newFixture(t, tree{"text": "one\n", "legacy": "caf\xe9 1\n", "old": "1", "gone": "2"})
 	c := d.replace(d.replace(nil, "text", "one", "two"), "legacy", "1", "2")
 	d.must(c.Move("old", "new/place"))
 	d.must(errOf(c.Delete("gone")))
@@ -193,7 +193,7 @@ func TestGitAppliesTheDiffInASubfolderOfARepository(t *testing.T) {
 }
 
 func TestAnIgnoreFileThatGitMisreadsIsReported(t *testing.T) {
-	d := newDesk(t, tree{".gitignore": "Icon\r\r\n*.o\r\n", "a/.gitignore": utf16LE("*.log\r\n"), "b/.gitignore": "*.log\r*.o\r"})
+	d := newFixture(t, tree{".gitignore": "Icon\r\r\n*.o\r\n", "a/.gitignore": utf16LE("*.log\r\n"), "b/.gitignore": "*.log\r*.o\r"})
 	d.must(errOf(d.Files(background)))
 	problems := slices.Sorted(slices.Values(d.Problems()))
 	if len(problems) != 2 || !strings.HasPrefix(problems[0], "a/.gitignore is in UTF-16") || !strings.HasPrefix(problems[1], "b/.gitignore has lines") {

@@ -14,11 +14,11 @@ import (
 	"tenon/workspace/internal/store"
 )
 
-func (d *desk) stored(c *Changeset, name string) string {
+func (d *fixture) stored(c *Changeset, name string) string {
 	return filepath.Join(d.StateDir(), "changesets", c.ID(), name)
 }
 
-func (d *desk) wantListed(want ...*Changeset) {
+func (d *fixture) wantListed(want ...*Changeset) {
 	d.t.Helper()
 	list := d.Changesets(background)
 	for i := range max(len(list), len(want)) {
@@ -29,7 +29,7 @@ func (d *desk) wantListed(want ...*Changeset) {
 }
 
 func TestOneLiveServerOwnsAChangeset(t *testing.T) {
-	d := newDesk(t, tree{"f": numberedLines(5)})
+	d := newFixture(t, tree{"f": numberedLines(5)})
 	other := d.second()
 	first, second := d.replace(nil, "f", "line 1.", "one\nmore"), other.replace(nil, "f", "line 5.", "five")
 	if list := other.Changesets(background); len(list) != 2 || !list[0].Elsewhere || list[1].Elsewhere {
@@ -62,7 +62,7 @@ func TestARecordThatCannotBeReadIsReportedAndTheOthersOpen(t *testing.T) {
 		"newer":          {"record.json", func(data string) string { return strings.Replace(data, `"version":1`, `"version":2`, 1) }, "newer Tenon"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"f": "one\n"})
+			d := newFixture(t, tree{"f": "one\n"})
 			harmed, sound := d.replace(nil, "f", "one", "two"), d.replace(nil, "f", "one", "three")
 			d.must(d.Close())
 			files, _ := filepath.Glob(d.stored(harmed, harm.file))
@@ -84,7 +84,7 @@ func TestARecordThatCannotBeReadIsReportedAndTheOthersOpen(t *testing.T) {
 }
 
 func TestOnlyResolvedChangesetsArePruned(t *testing.T) {
-	d := newDesk(t, tree{"f": "0\n", "g": "0\n"})
+	d := newFixture(t, tree{"f": "0\n", "g": "0\n"})
 	unresolved := d.replace(nil, "g", "0", "1")
 	var resolved []*Changeset
 	for i := range 3 {
@@ -110,7 +110,7 @@ func TestOnlyResolvedChangesetsArePruned(t *testing.T) {
 }
 
 func TestOldResolvedChangesetsAreLetGoAndStillWork(t *testing.T) {
-	d := newDesk(t, tree{"unresolved": "one\n", "unsaved": "one\n"})
+	d := newFixture(t, tree{"unresolved": "one\n", "unsaved": "one\n"})
 	d.open("unsaved")
 	unresolved, unsaved := d.replace(nil, "unresolved", "one", "two"), d.replace(nil, "unsaved", "one", "two")
 	d.accept(unsaved)
@@ -139,7 +139,7 @@ func TestOldResolvedChangesetsAreLetGoAndStillWork(t *testing.T) {
 }
 
 func TestTypingAfterASaveKeepsNoChangesetHeld(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n\nend\n"})
+	d := newFixture(t, tree{"f": "one\n\nend\n"})
 	d.open("f")
 	saved := d.replace(nil, "f", "one", "two")
 	d.accept(saved)
@@ -156,7 +156,7 @@ func TestTypingAfterASaveKeepsNoChangesetHeld(t *testing.T) {
 }
 
 func TestBlobsThatNoHunkNeedsAreRemoved(t *testing.T) {
-	d := newDesk(t, tree{})
+	d := newFixture(t, tree{})
 	c := d.NewChangeset("test")
 	for i := range 3 {
 		d.write(c, "f", fmt.Sprint(i))
@@ -174,7 +174,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	if *addFixture {
 		writeFixture(t, fmt.Sprint("testdata/format-", store.Version))
 	}
-	d := newDesk(t, tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
+	d := newFixture(t, tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
 	d.must(os.CopyFS(d.StateDir(), os.DirFS(fixture)))
 	d.must(d.Close())
 	d.start()
@@ -195,7 +195,7 @@ func TestFormat1StillOpens(t *testing.T) {
 }
 
 func writeFixture(t *testing.T, dir string) {
-	d := newDesk(t, tree{"applied": "one\n", "text": "caf\xe9 1\n", "old": "1", "gone/file": "2"})
+	d := newFixture(t, tree{"applied": "one\n", "text": "caf\xe9 1\n", "old": "1", "gone/file": "2"})
 	c := d.replace(nil, "applied", "one", "two")
 	d.must(c.Keep("task"))
 	d.accept(c)

@@ -103,7 +103,7 @@ func (c *Changeset) Subset(hunkIDs []string) (*View, error) {
 }
 
 func (c *Changeset) view(base *layer.Tree, chosen hunks.Choice) *View {
-	v := &View{w: c.w, tree: c.state.Proposal(base, chosen).Thawed(), touched: c.state.Touched()}
+	v := &View{w: c.w, tree: c.state.Proposal(base, chosen).Unfrozen(), touched: c.state.Touched()}
 	for _, swap := range c.state.Swaps() {
 		if swap.Old.Type == Dir || swap.New.Type == Dir {
 			v.folders = append(v.folders, swap.Path)

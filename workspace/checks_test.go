@@ -8,7 +8,7 @@ import (
 )
 
 // run plays a command on a view: during is what happens meanwhile, and writes what the command leaves.
-func (d *desk) run(c *Changeset, v *View, check Check, during func(), writes ...Content) Captured {
+func (d *fixture) run(c *Changeset, v *View, check Check, during func(), writes ...Content) Captured {
 	d.t.Helper()
 	d.must(v.Pin(background))
 	if during != nil {
@@ -20,9 +20,9 @@ func (d *desk) run(c *Changeset, v *View, check Check, during func(), writes ...
 	return captured
 }
 
-func (d *desk) pass(c *Changeset) { d.run(c, c.View(), Check{Command: "test", IsTest: true}, nil) }
+func (d *fixture) pass(c *Changeset) { d.run(c, c.View(), Check{Command: "test", IsTest: true}, nil) }
 
-func (d *desk) wantTested(c *Changeset, want Tested) {
+func (d *fixture) wantTested(c *Changeset, want Tested) {
 	d.t.Helper()
 	if checks, got := c.Checks(background); got != want {
 		d.t.Fatalf("tested is %s, want %s: %+v", got, want, checks)
@@ -34,7 +34,7 @@ func written(name, data string) Content {
 }
 
 func TestACheckGoesByContent(t *testing.T) {
-	d := newDesk(t, tree{".gitignore": "build/\n", "a": "one\n", "b": "one\n", "old/c": "1", "gone": "1"})
+	d := newFixture(t, tree{".gitignore": "build/\n", "a": "one\n", "b": "one\n", "old/c": "1", "gone": "1"})
 	d.open("b")
 	c := d.replace(d.replace(nil, "a", "one", "two"), "b", "one", "two")
 	d.must(c.Move("old", "new"))
@@ -74,7 +74,7 @@ func TestApplyingDoesNotReviveACheckThatNeverSawTheChange(t *testing.T) {
 		"a folder deleted":        func(c *Changeset) error { return errOf(c.Delete("empty")) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{".gitignore": "local\n", "local": "one\n", "empty/": ""})
+			d := newFixture(t, tree{".gitignore": "local\n", "local": "one\n", "empty/": ""})
 			c := d.NewChangeset("test")
 			d.pass(c)
 			d.must(stage(c))
@@ -86,7 +86,7 @@ func TestApplyingDoesNotReviveACheckThatNeverSawTheChange(t *testing.T) {
 }
 
 func TestRunsThatAreNeverCurrent(t *testing.T) {
-	d := newDesk(t, tree{"a": "one\n", "b": "one\n"})
+	d := newFixture(t, tree{"a": "one\n", "b": "one\n"})
 	c, test := d.NewChangeset("test"), Check{Command: "test", IsTest: true}
 	d.run(c, c.View(), test, nil, written("a", "formatted\n"))
 	d.wantTested(c, TestsStale)
@@ -114,7 +114,7 @@ func TestRunsThatAreNeverCurrent(t *testing.T) {
 }
 
 func TestSavingWhatARunAlreadySeesKeepsItCurrent(t *testing.T) {
-	d := newDesk(t, tree{"a": "one\n"})
+	d := newFixture(t, tree{"a": "one\n"})
 	d.show("a", "typed\n")
 	c := d.NewChangeset("test")
 	d.run(c, c.View(), Check{Command: "test", IsTest: true}, func() { d.put(tree{"a": "typed\n"}) })
@@ -148,7 +148,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestAFailureOutlivesManyLaterChecks(t *testing.T) {
-	d := newDesk(t, tree{})
+	d := newFixture(t, tree{})
 	c := d.NewChangeset("test")
 	d.run(c, c.View(), Check{Command: "broken", ExitCode: 1, IsTest: true}, nil)
 	for range maxChecks {
@@ -162,7 +162,7 @@ func TestAFailureOutlivesManyLaterChecks(t *testing.T) {
 func TestWhatACommandWritesBecomesHunks(t *testing.T) {
 	before := tree{".gitignore": "*.o\n", "edit": "a\nb\nc\n", "run": "1", "same": "1", "old": "moved\n", "gone/x/y": "2", "gone/keep.o": "3",
 		"redone/a": "4", "redone/b": "5", "wide": "é\n", "file": "6", "dir/a": "7"}
-	d := newDesk(t, before)
+	d := newFixture(t, before)
 	c := d.replace(nil, "edit", "a", "A")
 	staged := hunksOf(c)[0].ID
 	captured := d.run(c, c.View(), Check{}, nil,
@@ -199,7 +199,7 @@ func TestWhatACommandWritesBecomesHunks(t *testing.T) {
 
 func TestWhatThePersonDoesDuringACommandIsKept(t *testing.T) {
 	const text = "a\nb\nc\n"
-	d := newDesk(t, tree{"typed": text, "saved": text, "resaved": text, "touched": text, "deleted": text})
+	d := newFixture(t, tree{"typed": text, "saved": text, "resaved": text, "touched": text, "deleted": text})
 	d.open("typed")
 	c := d.NewChangeset("test")
 	captured := d.run(c, c.View(), Check{}, func() {
@@ -218,7 +218,7 @@ func TestWhatThePersonDoesDuringACommandIsKept(t *testing.T) {
 
 func TestALiveRunCanBeUndone(t *testing.T) {
 	before := tree{".gitignore": "local\n", "local": "mine", "text": "a\nb\nc\n", "open": "a\n", "gone/bin": "\x00", "run": "1", "link": "-> run"}
-	d := newDesk(t, before)
+	d := newFixture(t, before)
 	d.open("open")
 	c := d.NewChangeset("test")
 	live := func(command func()) Captured {
@@ -249,7 +249,7 @@ func TestALiveRunCanBeUndone(t *testing.T) {
 }
 
 func TestChecksOfOtherCommandsAreStoredByClose(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n"})
+	d := newFixture(t, tree{"f": "one\n"})
 	c := d.replace(nil, "f", "one", "two")
 	d.accept(c)
 	d.run(c, c.View(), Check{Command: "ls"}, nil)

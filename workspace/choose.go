@@ -30,18 +30,18 @@ func (c *Changeset) choosePending(base *layer.Tree, hunkIDs []string) (hunks.Cho
 	if err != nil {
 		return nil, err
 	}
-	if astray := c.astray(chosen); astray != "" {
-		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what conflicts, or choose the other hunks", astray)
+	if unplaced := c.unplaced(chosen); unplaced != "" {
+		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what conflicts, or choose the other hunks", unplaced)
 	}
 	return chosen, c.state.Feasible(base, chosen, nil)
 }
 
-// astray names the chosen hunks that have lost their place, or is empty.
-func (c *Changeset) astray(chosen hunks.Choice) string {
+// unplaced names the chosen hunks that have lost their place, or is empty.
+func (c *Changeset) unplaced(chosen hunks.Choice) string {
 	var first string
 	count := 0
 	c.state.Each(func(name string, status *hunks.Status) {
-		if status.Astray && chosen(*status) {
+		if status.Unplaced && chosen(*status) {
 			if count++; count == 1 {
 				first = fmt.Sprintf("hunk %s in %s", status.ID, name)
 			}

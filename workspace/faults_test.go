@@ -12,8 +12,8 @@ import (
 )
 
 // everyKind stages one of each kind of step, and returns the tree that applying them gives.
-func everyKind(t *testing.T) (*desk, *Changeset, tree) {
-	d := newDesk(t, tree{"plain": "one\n", "hard": "one and some more\n", "gone/file": "1", "old": "one\n", "link": "-> plain", "swap": "1"})
+func everyKind(t *testing.T) (*fixture, *Changeset, tree) {
+	d := newFixture(t, tree{"plain": "one\n", "hard": "one and some more\n", "gone/file": "1", "old": "one\n", "link": "-> plain", "swap": "1"})
 	d.must(os.Link(d.path("hard"), d.path("twin")))
 	c := d.replace(d.replace(nil, "plain", "one", "two"), "hard", "one and some more", "two")
 	d.must(c.Move("old", "new/place"))
@@ -28,7 +28,7 @@ func everyKind(t *testing.T) (*desk, *Changeset, tree) {
 type powerCut struct{}
 
 // interrupt runs an action whose nth effect fails, or whose server dies there. It returns that point, or "" if there were fewer.
-func (d *desk) interrupt(n int, dies bool, action func() error) (point string, err error) {
+func (d *fixture) interrupt(n int, dies bool, action func() error) (point string, err error) {
 	d.engine.Probe = func(at string) error {
 		if n--; n != -1 {
 			return nil
@@ -84,7 +84,7 @@ func TestAnInterruptedApplyOrUndoIsAllOrNothing(t *testing.T) {
 }
 
 // dieBeforeCommit crashes an apply just before its commit, when every file has been written.
-func (d *desk) dieBeforeCommit(c *Changeset) {
+func (d *fixture) dieBeforeCommit(c *Changeset) {
 	d.engine.Probe = func(at string) error {
 		if at == "commit" {
 			panic(powerCut{})
@@ -150,17 +150,17 @@ func TestAnApplyThatCannotBeStoredIsRolledBack(t *testing.T) {
 }
 
 func TestAFileThatChangesOrOpensDuringAnApplyIsLeftAlone(t *testing.T) {
-	save := func(d *desk) { d.put(tree{"z": "mine\n"}) }
+	save := func(d *fixture) { d.put(tree{"z": "mine\n"}) }
 	for name, meddling := range map[string]struct {
 		at string
-		do func(*desk)
+		do func(*fixture)
 	}{
 		"saved":                    {"change a", save},
 		"saved at the last moment": {"replace z", save},
-		"opened":                   {"change a", func(d *desk) { d.show("z", "mine\n") }},
+		"opened":                   {"change a", func(d *fixture) { d.show("z", "mine\n") }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"a": "one\n", "z": "one\n"})
+			d := newFixture(t, tree{"a": "one\n", "z": "one\n"})
 			c := d.replace(d.replace(nil, "a", "one", "two"), "z", "one", "two")
 			d.engine.Probe = func(at string) error {
 				if at == meddling.at {
@@ -181,7 +181,7 @@ func TestAnOpenFileIsNotTakenAwayWithAWriteThatTheEditorMissed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, tree{"f": "one\n"})
+			d := newFixture(t, tree{"f": "one\n"})
 			d.open("f")
 			d.put(tree{"f": "pulled\n"})
 			d.show("f", "typed\n")
@@ -201,7 +201,7 @@ func TestAnOpenFileIsNotTakenAwayWithAWriteThatTheEditorMissed(t *testing.T) {
 }
 
 func TestAProjectFolderThatWasReplacedIsNotMistakenForTheOldOne(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n"})
+	d := newFixture(t, tree{"f": "one\n"})
 	c := d.replace(nil, "f", "one", "two")
 	d.pass(c)
 	d.must(os.Rename(d.dir, d.dir+".old"))
@@ -222,15 +222,15 @@ func TestAReadOnlyFileStopsTheApply(t *testing.T) {
 }
 
 func TestEditorsThatDoLessThanTheySay(t *testing.T) {
-	for name, misbehave := range map[string]func(*desk, []FileEdit) error{
-		"refuses":                     func(*desk, []FileEdit) error { return errors.New("no") },
-		"keeps the first and refuses": func(d *desk, edits []FileEdit) error { return errors.Join(d.obey(edits[:3]), errors.New("no")) },
-		"skips one and says yes":      func(d *desk, edits []FileEdit) error { return d.obey(edits[:3]) },
-		"obeys, but the disk is full": (*desk).obey,
+	for name, misbehave := range map[string]func(*fixture, []FileEdit) error{
+		"refuses":                     func(*fixture, []FileEdit) error { return errors.New("no") },
+		"keeps the first and refuses": func(d *fixture, edits []FileEdit) error { return errors.Join(d.obey(edits[:3]), errors.New("no")) },
+		"skips one and says yes":      func(d *fixture, edits []FileEdit) error { return d.obey(edits[:3]) },
+		"obeys, but the disk is full": (*fixture).obey,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, tree{"a": "one\n", "b": "one\n", "closed": "one\n", "gone": "saved\n", "old": "saved\n"})
+			d := newFixture(t, tree{"a": "one\n", "b": "one\n", "closed": "one\n", "gone": "saved\n", "old": "saved\n"})
 			c := d.NewChangeset("test")
 			for _, name := range []string{"a", "b", "gone", "old"} {
 				d.show(name, "one\ntyped in "+name+"\n")
@@ -256,7 +256,7 @@ func TestEditorsThatDoLessThanTheySay(t *testing.T) {
 }
 
 func TestAnEditorThatIsLateWhileThePersonTypesOn(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\nb\nc\n"})
+	d := newFixture(t, tree{"f": "a\nb\nc\n"})
 	d.engine.Patience = editorPatience
 	d.open("f")
 	c := d.replace(nil, "f", "a", "A")
@@ -279,7 +279,7 @@ func TestAnEditorThatIsLateWhileThePersonTypesOn(t *testing.T) {
 }
 
 func TestAnEditThatLandsInTheWrongPlaceIsNoSuccess(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\nb\n"})
+	d := newFixture(t, tree{"f": "a\nb\n"})
 	d.open("f")
 	c := d.replace(nil, "f", "b", "B")
 	d.onEdit = func([]FileEdit) error {
@@ -290,7 +290,7 @@ func TestAnEditThatLandsInTheWrongPlaceIsNoSuccess(t *testing.T) {
 }
 
 func TestARefusalAfterTypingRaisesNoAlarm(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\nb\n"})
+	d := newFixture(t, tree{"f": "a\nb\n"})
 	d.open("f")
 	c := d.replace(nil, "f", "b", "B")
 	d.onEdit = func([]FileEdit) error {
@@ -302,7 +302,7 @@ func TestARefusalAfterTypingRaisesNoAlarm(t *testing.T) {
 }
 
 func TestNoEditStartsPastTheLastLine(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\nb\n"})
+	d := newFixture(t, tree{"f": "a\nb\n"})
 	edit := d.replace(nil, "f", "b\n", "b\nc\n").Snapshot(background).Edits[0]
 	if got := fmt.Sprint(edit.Edits); got != "[{2 4 b\nc\n}]" {
 		t.Fatalf("Neovim would add a blank line for %q", got)

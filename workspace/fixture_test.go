@@ -24,8 +24,8 @@ type failer interface {
 	Cleanup(func())
 }
 
-// desk is a project on disk, a workspace on it, and an editor that behaves as the protocol asks.
-type desk struct {
+// fixture is a project on disk, a workspace on it, and an editor that behaves as the protocol asks.
+type fixture struct {
 	*Workspace
 	t          failer
 	dir, state string
@@ -38,24 +38,24 @@ type desk struct {
 
 var background = context.Background()
 
-func newDesk(t failer, files tree) *desk {
-	scratch, err := os.MkdirTemp("", "tenon-desk-")
+func newFixture(t failer, files tree) *fixture {
+	scratch, err := os.MkdirTemp("", "tenon-fixture-")
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
 	scratch = realPath(scratch)
-	d := &desk{t: t, dir: filepath.Join(scratch, "project"), state: filepath.Join(scratch, "state"), texts: tree{}, versions: map[string]int{}}
+	d := &fixture{t: t, dir: filepath.Join(scratch, "project"), state: filepath.Join(scratch, "state"), texts: tree{}, versions: map[string]int{}}
 	d.must(os.Mkdir(d.dir, 0o755))
 	d.put(files)
 	d.start()
 	return d
 }
 
-func (d *desk) start() {
+func (d *fixture) start() {
 	w, err := Open(d.dir, Options{StateHome: d.state, Editor: d, Settings: d.settings})
 	d.must(err)
-	d.Workspace, w.engine.Patience = w, 0 // the desk's editor has finished by the time it answers
+	d.Workspace, w.engine.Patience = w, 0 // the fixture's editor has finished by the time it answers
 	d.t.Cleanup(func() { _ = w.Close() })
 	for name, text := range d.texts {
 		d.show(name, text)
@@ -63,14 +63,14 @@ func (d *desk) start() {
 }
 
 // second is another editor window on the same project.
-func (d *desk) second() *desk {
-	other := &desk{t: d.t, dir: d.dir, state: d.state, texts: tree{}, versions: map[string]int{}}
+func (d *fixture) second() *fixture {
+	other := &fixture{t: d.t, dir: d.dir, state: d.state, texts: tree{}, versions: map[string]int{}}
 	other.start()
 	return other
 }
 
 // crash restarts the server without letting it store anything, and returns the changeset as the new one has it.
-func (d *desk) crash(c *Changeset) *Changeset {
+func (d *fixture) crash(c *Changeset) *Changeset {
 	d.t.Helper()
 	for _, held := range d.Held() {
 		if held.away = errClosed; held.holding != nil {
@@ -84,19 +84,19 @@ func (d *desk) crash(c *Changeset) *Changeset {
 	return c
 }
 
-func (d *desk) configure(settings Settings) {
+func (d *fixture) configure(settings Settings) {
 	d.settings = settings
 	d.must(d.Configure(settings))
 }
 
-func (d *desk) must(err error) {
+func (d *fixture) must(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatalf("unexpected error: %v", err)
 	}
 }
 
-func (d *desk) fails(err error, kind Kind, phrases ...string) {
+func (d *fixture) fails(err error, kind Kind, phrases ...string) {
 	d.t.Helper()
 	if err == nil || KindOf(err) != kind {
 		d.t.Fatalf("want a %s error, got %v (%s)", kind, err, KindOf(err))
@@ -110,9 +110,9 @@ func (d *desk) fails(err error, kind Kind, phrases ...string) {
 
 func errOf[T any](_ T, err error) error { return err }
 
-func (d *desk) path(name string) string { return filepath.Join(d.dir, name) }
+func (d *fixture) path(name string) string { return filepath.Join(d.dir, name) }
 
-func (d *desk) put(files tree) { d.must(writeTree(d.dir, files)) }
+func (d *fixture) put(files tree) { d.must(writeTree(d.dir, files)) }
 
 func writeTree(dir string, files tree) error {
 	var errs []error
@@ -130,7 +130,7 @@ func writeTree(dir string, files tree) error {
 	return errors.Join(errs...)
 }
 
-func (d *desk) readTree(dir string) tree {
+func (d *fixture) readTree(dir string) tree {
 	files := tree{}
 	d.must(filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(dir, file)
@@ -156,54 +156,54 @@ func (d *desk) readTree(dir string) tree {
 	return files
 }
 
-func (d *desk) onDisk() tree { return d.readTree(d.dir) }
+func (d *fixture) onDisk() tree { return d.readTree(d.dir) }
 
 // seen is what the person sees: their buffers over the disk.
-func (d *desk) seen() tree {
+func (d *fixture) seen() tree {
 	files := d.onDisk()
 	maps.Copy(files, d.texts)
 	return files
 }
 
-func (d *desk) same(what string, got, want tree) {
+func (d *fixture) same(what string, got, want tree) {
 	d.t.Helper()
 	if !maps.Equal(got, want) {
 		d.t.Fatalf("%s:\n got %.300q\nwant %.300q", what, got, want)
 	}
 }
 
-func (d *desk) wantDisk(want tree) {
+func (d *fixture) wantDisk(want tree) {
 	d.t.Helper()
 	d.same("the disk", d.onDisk(), want)
 }
 
-func (d *desk) wantSeen(want tree) {
+func (d *fixture) wantSeen(want tree) {
 	d.t.Helper()
 	d.same("the buffers over the disk", d.seen(), want)
 }
 
-func (d *desk) mode(name string) fs.FileMode {
+func (d *fixture) mode(name string) fs.FileMode {
 	info, err := os.Lstat(d.path(name))
 	d.must(err)
 	return info.Mode().Perm()
 }
 
 // show opens a buffer, or changes its text.
-func (d *desk) show(name, text string) {
+func (d *fixture) show(name, text string) {
 	d.texts[name] = text
 	d.versions[name]++
 	d.SetBuffer(d.path(name), text, d.versions[name])
 }
 
-func (d *desk) open(name string) { d.show(name, strings.TrimPrefix(d.onDisk()[name], "\ufeff")) }
+func (d *fixture) open(name string) { d.show(name, strings.TrimPrefix(d.onDisk()[name], "\ufeff")) }
 
-func (d *desk) discard(name string) {
+func (d *fixture) discard(name string) {
 	delete(d.texts, name)
 	d.CloseBuffer(d.path(name))
 }
 
-// Edit makes desk an Editor.
-func (d *desk) Edit(_ context.Context, edits []FileEdit) error {
+// Edit makes fixture an Editor.
+func (d *fixture) Edit(_ context.Context, edits []FileEdit) error {
 	if d.onEdit != nil {
 		return d.onEdit(edits)
 	}
@@ -212,7 +212,7 @@ func (d *desk) Edit(_ context.Context, edits []FileEdit) error {
 
 // obey applies a workspace edit to buffers where they are open, and otherwise to the disk. Like the
 // least careful editors, it closes a file that it renames without saving it.
-func (d *desk) obey(edits []FileEdit) error {
+func (d *fixture) obey(edits []FileEdit) error {
 	for _, edit := range edits {
 		source := cmp.Or(edit.From, edit.Path)
 		text, open := d.texts[source]
@@ -255,7 +255,7 @@ func tryReplace(c *Changeset, name, before, after string) error {
 }
 
 // replace stages an edit in c, or in a new changeset if c is nil.
-func (d *desk) replace(c *Changeset, name, before, after string) *Changeset {
+func (d *fixture) replace(c *Changeset, name, before, after string) *Changeset {
 	d.t.Helper()
 	if c == nil {
 		c = d.NewChangeset("test")
@@ -264,18 +264,18 @@ func (d *desk) replace(c *Changeset, name, before, after string) *Changeset {
 	return c
 }
 
-func (d *desk) write(c *Changeset, name, text string) {
+func (d *fixture) write(c *Changeset, name, text string) {
 	d.t.Helper()
 	d.must(errOf(c.Write(name, text, nil)))
 }
 
 // accept applies the given hunks, or all if there are none.
-func (d *desk) accept(c *Changeset, ids ...string) {
+func (d *fixture) accept(c *Changeset, ids ...string) {
 	d.t.Helper()
 	d.must(errOf(c.Apply(background, ids, nil)))
 }
 
-func (d *desk) undo(c *Changeset) {
+func (d *fixture) undo(c *Changeset) {
 	d.t.Helper()
 	d.must(errOf(c.Undo(background)))
 }
@@ -289,7 +289,7 @@ func hunksOf(c *Changeset) []Hunk {
 }
 
 // wantHunks takes a letter for each unresolved hunk: p if it is pending, c if it conflicts.
-func (d *desk) wantHunks(c *Changeset, want string) []Hunk {
+func (d *fixture) wantHunks(c *Changeset, want string) []Hunk {
 	d.t.Helper()
 	all, got := hunksOf(c), ""
 	for _, h := range all {
@@ -301,7 +301,7 @@ func (d *desk) wantHunks(c *Changeset, want string) []Hunk {
 	return all
 }
 
-func (d *desk) read(v *View, name string) string {
+func (d *fixture) read(v *View, name string) string {
 	d.t.Helper()
 	document, err := v.Read(name)
 	d.must(err)
@@ -309,7 +309,7 @@ func (d *desk) read(v *View, name string) string {
 }
 
 // patched is what git apply makes of a diff, in a copy of files.
-func (d *desk) patched(files tree, diff string) tree {
+func (d *fixture) patched(files tree, diff string) tree {
 	d.t.Helper()
 	dir, err := os.MkdirTemp(filepath.Dir(d.dir), "patched-")
 	d.must(errors.Join(err, writeTree(dir, files)))
@@ -317,8 +317,8 @@ func (d *desk) patched(files tree, diff string) tree {
 	return d.readTree(dir)
 }
 
-// git knows of no repository or configuration outside the desk.
-func (d *desk) git(dir, input string, args ...string) {
+// git knows of no repository or configuration outside the fixture.
+func (d *fixture) git(dir, input string, args ...string) {
 	d.t.Helper()
 	git := exec.Command("git", args...)
 	git.Dir, git.Stdin = dir, strings.NewReader(input)

@@ -48,7 +48,7 @@ func TestWhereAHunkGoesWhenTheTextChanges(t *testing.T) {
 		"a deletion applied, and typing":  {"t x x u v ", "t x ", "t ", "t x u V ", applied},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"f": spell(c.base)})
+			d := newFixture(t, tree{"f": spell(c.base)})
 			changeset := d.replace(nil, "f", spell(c.from), spell(c.to))
 			id := d.wantHunks(changeset, "p")[0].ID
 			d.show("f", spell(c.typed))
@@ -72,7 +72,7 @@ func TestWhereAHunkGoesWhenTheTextChanges(t *testing.T) {
 }
 
 func TestHunksComeBackWithTheirBranch(t *testing.T) {
-	d := newDesk(t, tree{"f": numberedLines(9)})
+	d := newFixture(t, tree{"f": numberedLines(9)})
 	c := d.replace(d.replace(nil, "f", "line 2.", "two"), "f", "line 7.", "seven")
 	before := d.wantHunks(c, "pp")
 	d.put(tree{"f": "something\nelse\n"})
@@ -87,7 +87,7 @@ func TestHunksComeBackWithTheirBranch(t *testing.T) {
 }
 
 func TestStagingJoinsOnlyWhatItTouches(t *testing.T) {
-	d := newDesk(t, tree{"f": numberedLines(9)})
+	d := newFixture(t, tree{"f": numberedLines(9)})
 	c := d.replace(d.replace(nil, "f", "line 2.", "two"), "f", "line 7.", "seven")
 	before, revision := hunksOf(c), c.Revision()
 	after := d.wantHunks(d.replace(c, "f", "line 3.", "three"), "pp")
@@ -104,16 +104,16 @@ func TestStagingJoinsOnlyWhatItTouches(t *testing.T) {
 
 func TestWaysOutOfAConflict(t *testing.T) {
 	for name, way := range map[string]struct {
-		settle func(*desk, *Changeset)
+		settle func(*fixture, *Changeset)
 		want   string
 	}{
-		"mine":     {func(d *desk, c *Changeset) { d.must(errOf(c.Reject([]string{hunksOf(c)[0].ID}))) }, "mine\r\nb\r\nC\r\n"},
-		"theirs":   {func(d *desk, c *Changeset) { d.must(c.Settle(nil)) }, "A\r\nb\r\nC\r\n"},
-		"amend":    {func(d *desk, c *Changeset) { d.must(c.Amend("f", "mine\nb\nown\n")) }, "mine\r\nb\r\nown\r\n"},
-		"new edit": {func(d *desk, c *Changeset) { d.replace(c, "f", "mine", "ours") }, "ours\r\nb\r\nC\r\n"},
+		"mine":     {func(d *fixture, c *Changeset) { d.must(errOf(c.Reject([]string{hunksOf(c)[0].ID}))) }, "mine\r\nb\r\nC\r\n"},
+		"theirs":   {func(d *fixture, c *Changeset) { d.must(c.Settle(nil)) }, "A\r\nb\r\nC\r\n"},
+		"amend":    {func(d *fixture, c *Changeset) { d.must(c.Amend("f", "mine\nb\nown\n")) }, "mine\r\nb\r\nown\r\n"},
+		"new edit": {func(d *fixture, c *Changeset) { d.replace(c, "f", "mine", "ours") }, "ours\r\nb\r\nC\r\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, tree{"f": "a\r\nb\r\nc\r\n"})
+			d := newFixture(t, tree{"f": "a\r\nb\r\nc\r\n"})
 			c := d.replace(d.replace(nil, "f", "a", "A"), "f", "c", "C")
 			d.show("f", "mine\r\nb\r\nc\r\n")
 			if h := d.wantHunks(c, "cp")[0]; h.OldText != "a\r\n" || h.NewText != "A\r\n" || h.CurrentText != "mine\r\n" {
@@ -130,7 +130,7 @@ func TestWaysOutOfAConflict(t *testing.T) {
 }
 
 func TestSettlingWholeFiles(t *testing.T) {
-	d := newDesk(t, tree{"edited": "a\n", "deleted": "a\n", "moved": "m\n"})
+	d := newFixture(t, tree{"edited": "a\n", "deleted": "a\n", "moved": "m\n"})
 	c := d.replace(nil, "edited", "a", "b")
 	d.write(c, "new", "theirs\n")
 	d.must(errOf(c.Delete("deleted")))
@@ -147,7 +147,7 @@ func TestSettlingWholeFiles(t *testing.T) {
 }
 
 func TestTheEditorsOwnUndoAndRedo(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\nb\nc\n"})
+	d := newFixture(t, tree{"f": "a\nb\nc\n"})
 	d.open("f")
 	c := d.replace(nil, "f", "a", "A")
 	id := hunksOf(c)[0].ID
@@ -163,7 +163,7 @@ func TestTheEditorsOwnUndoAndRedo(t *testing.T) {
 }
 
 func TestAnAcceptThatWasNeverSavedIsPendingAfterACrash(t *testing.T) {
-	d := newDesk(t, tree{"f": "a\n"})
+	d := newFixture(t, tree{"f": "a\n"})
 	d.open("f")
 	d.accept(d.replace(nil, "f", "a", "A"))
 	if list := d.second().Changesets(background); len(list) != 1 || list[0].Hunks != 1 {
@@ -172,7 +172,7 @@ func TestAnAcceptThatWasNeverSavedIsPendingAfterACrash(t *testing.T) {
 }
 
 func TestUndoWalksBackThroughEditsOfOneLine(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n"})
+	d := newFixture(t, tree{"f": "one\n"})
 	c, texts := d.NewChangeset("test"), []string{"one\n", "two\n", "one\n", "three\n"}
 	for _, text := range texts[1:] {
 		d.write(c, "f", text)
@@ -190,7 +190,7 @@ func TestUndoWalksBackThroughEditsOfOneLine(t *testing.T) {
 }
 
 func TestAnotherChangesetsApplyIsNotTheEditorsUndo(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n"})
+	d := newFixture(t, tree{"f": "one\n"})
 	first := d.replace(nil, "f", "one", "two")
 	d.accept(first)
 	second := d.replace(nil, "f", "two", "one")
@@ -205,7 +205,7 @@ func TestAnotherChangesetsApplyIsNotTheEditorsUndo(t *testing.T) {
 }
 
 func TestEditsTypingAndReadsAtOnce(t *testing.T) {
-	d := newDesk(t, tree{"f": numberedLines(20), "g": ""})
+	d := newFixture(t, tree{"f": numberedLines(20), "g": ""})
 	c := d.NewChangeset("test")
 	var work sync.WaitGroup
 	for i := range 20 {
@@ -229,7 +229,7 @@ func TestEditsTypingAndReadsAtOnce(t *testing.T) {
 }
 
 func TestRewindAndDecisions(t *testing.T) {
-	d := newDesk(t, tree{"f": numberedLines(9)})
+	d := newFixture(t, tree{"f": numberedLines(9)})
 	c := d.replace(d.replace(nil, "f", "line 2.", "two"), "f", "line 7.", "seven")
 	d.must(c.Move("f", "g"))
 	mark, err := c.Mark()

@@ -30,7 +30,7 @@ func TestPersonAndAgentAtWork(t *testing.T) {
 		t.Setenv("TMPDIR", inMemory)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		m := &machine{desk: newDesk(t, tree{"a": someText(t), "b": someText(t), "d/c": someText(t)}), proposed: map[string]Hunk{}}
+		m := &machine{fixture: newFixture(t, tree{"a": someText(t), "b": someText(t), "d/c": someText(t)}), proposed: map[string]Hunk{}}
 		m.c = m.NewChangeset("test")
 		m.must(m.c.Keep(""))
 		t.Repeat(map[string]func(*rapid.T){
@@ -43,7 +43,7 @@ func TestPersonAndAgentAtWork(t *testing.T) {
 }
 
 type machine struct {
-	*desk
+	*fixture
 	c        *Changeset
 	typed    int
 	proposed map[string]Hunk // each hunk as it was first shown

@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyTheProjectAndReadableFoldersAreInReach(t *testing.T) {
-	d := newDesk(t, tree{"dir/a": "in\n", "..dots": "in\n", ".git/config": "in\n", ".env.example": "in\n", "here": "-> dir",
+	d := newFixture(t, tree{"dir/a": "in\n", "..dots": "in\n", ".git/config": "in\n", ".env.example": "in\n", "here": "-> dir",
 		".env": "secret", "app/.env.local": "secret", "keys/a": "secret", "deep/x.pem": "secret", "innocent": "-> .env",
 		"door": "-> ../project-old", "dangling": "-> ../project-old/new", "hook": "-> .git/config", "loop": "-> loop"})
 	outside := filepath.Dir(d.dir)
@@ -41,7 +41,7 @@ func TestOnlyTheProjectAndReadableFoldersAreInReach(t *testing.T) {
 }
 
 func TestAFolderSwappedForALinkTakesNoWrite(t *testing.T) {
-	d := newDesk(t, tree{"dir/config": "one\n", ".git/config": "one\n"})
+	d := newFixture(t, tree{"dir/config": "one\n", ".git/config": "one\n"})
 	c := d.replace(nil, "dir/config", "one", "two")
 	d.write(c, "dir/new", "")
 	d.must(os.RemoveAll(d.path("dir")))
@@ -50,21 +50,21 @@ func TestAFolderSwappedForALinkTakesNoWrite(t *testing.T) {
 }
 
 func TestAFileThatBecamePrivateIsNotApplied(t *testing.T) {
-	d := newDesk(t, tree{"key": "one\n"})
+	d := newFixture(t, tree{"key": "one\n"})
 	c := d.replace(nil, "key", "one", "two")
 	d.configure(Settings{Private: []string{"key"}})
 	d.fails(errOf(c.Apply(background, nil, nil)), Permission)
 }
 
 func TestAPrivateGlobMatchesHoweverAccentsAreComposed(t *testing.T) {
-	d := newDesk(t, tree{"cl\u00e9": "", "ne\u0301": ""})
+	d := newFixture(t, tree{"cl\u00e9": "", "ne\u0301": ""})
 	d.configure(Settings{Private: []string{"cle\u0301", "n\u00e9"}})
 	d.fails(errOf(d.View().Read("cl\u00e9")), Permission)
 	d.fails(errOf(d.View().Read("ne\u0301")), Permission)
 }
 
 func TestStateUnderTheRootIsHidden(t *testing.T) {
-	d := newDesk(t, tree{"a": ""})
+	d := newFixture(t, tree{"a": ""})
 	d.state = d.path("state")
 	d = d.second()
 	entries, err := d.View().ReadDir(".")
@@ -75,7 +75,7 @@ func TestStateUnderTheRootIsHidden(t *testing.T) {
 }
 
 func TestAViewIsItsThreeLayersAtOneMoment(t *testing.T) {
-	d := newDesk(t, tree{"disk": "1", "open": "1", "staged": "1", "gone/a": "1", "link": "-> open", ".env": "1"})
+	d := newFixture(t, tree{"disk": "1", "open": "1", "staged": "1", "gone/a": "1", "link": "-> open", ".env": "1"})
 	d.SetBuffer(d.path("link"), "22", 1)
 	d.show("staged", "22")
 	d.show("unsaved/new", "22")

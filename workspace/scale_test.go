@@ -13,7 +13,7 @@ import (
 func BenchmarkFileSize(b *testing.B) {
 	for _, work := range []struct {
 		name    string
-		prepare func(d *desk, c *Changeset, text string) func(i int)
+		prepare func(d *fixture, c *Changeset, text string) func(i int)
 	}{{"stage", stageOneEdit}, {"keystroke", typeOneKey}} {
 		b.Run(work.name, func(b *testing.B) {
 			var steps [2]func(int)
@@ -42,12 +42,12 @@ func median(times []time.Duration) float64 {
 	return times[len(times)/2].Seconds() * 1000
 }
 
-func underHunks(b *testing.B, lines int) (*desk, *Changeset, string) {
+func underHunks(b *testing.B, lines int) (*fixture, *Changeset, string) {
 	var text strings.Builder
 	for i := range lines / 4 {
 		fmt.Fprintf(&text, "func f%06d(prices []int) int {\n\treturn sum(prices) + %06d\n}\n\n", i, i)
 	}
-	d := newDesk(b, tree{"f": text.String()})
+	d := newFixture(b, tree{"f": text.String()})
 	d.open("f")
 	c := d.NewChangeset("benchmark")
 	for i := range 100 {
@@ -57,7 +57,7 @@ func underHunks(b *testing.B, lines int) (*desk, *Changeset, string) {
 }
 
 // stageOneEdit includes rendering the changeset, as the answer to a tool call does.
-func stageOneEdit(d *desk, c *Changeset, _ string) func(int) {
+func stageOneEdit(d *fixture, c *Changeset, _ string) func(int) {
 	d.replace(c, "f", "+ 001234", "+ step0")
 	return func(i int) {
 		d.replace(c, "f", fmt.Sprint("+ step", i), fmt.Sprint("+ step", i+1))
@@ -66,7 +66,7 @@ func stageOneEdit(d *desk, c *Changeset, _ string) func(int) {
 }
 
 // typeOneKey includes moving the hunks, as the editor's next request for them does.
-func typeOneKey(d *desk, c *Changeset, text string) func(int) {
+func typeOneKey(d *fixture, c *Changeset, text string) func(int) {
 	at := len(text)/2 + strings.Index(text[len(text)/2:], "sum(")
 	return func(i int) {
 		d.show("f", text[:at]+strings.Repeat("x", 1+i%20)+text[at:])

@@ -88,7 +88,7 @@ func (c *Changeset) Sides(path string) (current, proposed string, err error) {
 	}
 	from, to := t.name, t.name
 	if swap := c.state.SwapAt(t.name); swap != nil && swap.Kind == staging.Move {
-		if from, to = swap.From, swap.Path; swap.Astray {
+		if from, to = swap.From, swap.Path; swap.Unplaced {
 			to = from
 		}
 	}

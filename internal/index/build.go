@@ -50,7 +50,7 @@ func (x *Index) build(files *workspace.Files, paths []string) (*segment, error) 
 	var p packer
 	var buffer []byte
 	for _, path := range paths {
-		if x.searches.standAside(); x.ctx.Err() != nil {
+		if x.searches.waitForSearches(); x.ctx.Err() != nil {
 			return nil, x.ctx.Err()
 		}
 		began := time.Now()
@@ -93,7 +93,7 @@ func (d *document) lacksOutline() bool {
 func (x *Index) outline(files *workspace.Files, s *segment, parsed *parses) error {
 	var buffer []byte
 	for _, d := range s.documents {
-		if x.searches.standAside(); x.ctx.Err() != nil {
+		if x.searches.waitForSearches(); x.ctx.Err() != nil {
 			return x.ctx.Err()
 		}
 		x.mu.Lock()

@@ -27,7 +27,7 @@ type Index struct {
 	workspace *workspace.Workspace
 	store     store
 	ready     atomic.Bool
-	searches  courtesy
+	searches  searchPriority
 	rest      *time.Timer // fires once searches have paused
 
 	load, start sync.Once

@@ -63,7 +63,7 @@ func (x *Index) pass() (leftOut bool, err error) {
 	}
 	x.follow(files)
 	x.searches.renew()
-	x.searches.standAside()
+	x.searches.waitForSearches()
 	paths, worn := x.plan()
 	batches := batch(files, paths)
 	err = inParallel(batches, func(paths []string) error {

@@ -11,21 +11,21 @@ const (
 	nap      = 2 * time.Millisecond
 )
 
-// courtesy lets searches go before building. Go has no priorities, so builders look between one file and the next.
-type courtesy struct {
+// searchPriority lets searches go before building. Go has no priorities, so builders look between one file and the next.
+type searchPriority struct {
 	running atomic.Int64
 	waited  atomic.Int64
 }
 
-func (c *courtesy) begin() (done func()) {
+func (c *searchPriority) begin() (done func()) {
 	c.running.Add(1)
 	return func() { c.running.Add(-1) }
 }
 
-func (c *courtesy) standAside() {
+func (c *searchPriority) waitForSearches() {
 	for c.running.Load() > 0 && c.waited.Add(int64(nap)) < int64(patience) {
 		time.Sleep(nap)
 	}
 }
 
-func (c *courtesy) renew() { c.waited.Store(0) }
+func (c *searchPriority) renew() { c.waited.Store(0) }

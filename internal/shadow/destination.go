@@ -10,12 +10,12 @@ import (
 	"tenon/workspace"
 )
 
-// Fate is what becomes of something that a command wrote.
-type Fate int
+// WriteDestination is what becomes of something that a command wrote.
+type WriteDestination int
 
 const (
-	// Staged goes to the changeset. For a folder it means that its entries each have a fate of their own.
-	Staged Fate = iota
+	// Staged goes to the changeset. For a folder it means that its entries each have a destination of their own.
+	Staged WriteDestination = iota
 	// Kept stays in the shadow for later commands: ignored output, dependencies, caches and private files.
 	Kept
 	// InGit is dropped: it is at or under a .git.
@@ -36,9 +36,9 @@ func IsDependencyName(name string) bool {
 	return slices.Contains(dependencyNames, name) || strings.HasSuffix(name, ".egg-info")
 }
 
-// Sorter tells the fates of one command's writes. It is safe for concurrent use.
+// Sorter tells the destinations of one command's writes. It is safe for concurrent use.
 type Sorter struct {
-	scene     *Scene
+	inputs    *RunInputs
 	rules     *workspace.IgnoreRules
 	exists    func(name string) bool
 	overrides map[string]bool // with the folders above them
@@ -50,12 +50,12 @@ type Sorter struct {
 
 // Sorter sorts by the ignore rules of the view, with any ignore files among written on top. exists reports
 // whether the shadow has something at a path. Paths are relative to the top, except in written, as in Overrides.
-func (s *Scene) Sorter(ctx context.Context, exists func(name string) bool, written ...workspace.Content) (*Sorter, error) {
+func (s *RunInputs) Sorter(ctx context.Context, exists func(name string) bool, written ...workspace.Content) (*Sorter, error) {
 	rules, err := s.Workspace.IgnoreRules(ctx, slices.Concat(s.Overrides, written)...)
 	if err != nil {
 		return nil, err
 	}
-	sorter := &Sorter{scene: s, rules: rules, exists: exists, overrides: map[string]bool{}, dependencies: map[string]bool{}}
+	sorter := &Sorter{inputs: s, rules: rules, exists: exists, overrides: map[string]bool{}, dependencies: map[string]bool{}}
 	for _, content := range s.Overrides {
 		for name := content.Path; name != "." && !sorter.overrides[name]; name = path.Dir(name) {
 			sorter.overrides[name] = true
@@ -68,8 +68,8 @@ func (s *Scene) Sorter(ctx context.Context, exists func(name string) bool, writt
 	return sorter, nil
 }
 
-// Fate says what becomes of a write at a path that is relative to the top.
-func (s *Sorter) Fate(name string, isDir bool) Fate {
+// Destination says what becomes of a write at a path that is relative to the top.
+func (s *Sorter) Destination(name string, isDir bool) WriteDestination {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if above, _, found := strings.Cut("/"+name+"/", "/.git/"); found {
@@ -81,7 +81,7 @@ func (s *Sorter) Fate(name string, isDir bool) Fate {
 	if s.isKept(name, isDir) {
 		return Kept
 	}
-	if _, inRoot := s.scene.ToRoot(name); !inRoot {
+	if _, inRoot := s.inputs.ToRoot(name); !inRoot {
 		return AboveRoot
 	}
 	return Staged
@@ -92,21 +92,21 @@ func (s *Sorter) isKept(name string, isDir bool) bool {
 	if !isDir && !IsDependencyName(path.Base(name)) { // a link or a deletion may stand for such a folder
 		dir = path.Dir(name)
 	}
-	inRoot, isInRoot := s.scene.ToRoot(name)
+	inRoot, isInRoot := s.inputs.ToRoot(name)
 	switch {
-	case Contains(name, s.scene.prefix):
+	case Contains(name, s.inputs.prefix):
 		return false
 	case !isInRoot:
-		return s.inDependency(dir) || s.rules.Ignored(s.scene.fromRootUpwards(name), isDir)
+		return s.inDependency(dir) || s.rules.Ignored(s.inputs.fromRootUpwards(name), isDir)
 	case s.overrides[inRoot]:
 		return false
 	}
-	return s.scene.Workspace.Private(inRoot) || s.rules.Ignored(inRoot, isDir) || s.inDependency(dir)
+	return s.inputs.Workspace.Private(inRoot) || s.rules.Ignored(inRoot, isDir) || s.inDependency(dir)
 }
 
 // inDependency reports whether dir is, or lies in, a dependency or cache folder that git doesn't track.
 func (s *Sorter) inDependency(dir string) bool {
-	if Contains(dir, s.scene.prefix) {
+	if Contains(dir, s.inputs.prefix) {
 		return false
 	}
 	answer, known := s.dependencies[dir]
@@ -125,8 +125,8 @@ func (s *Sorter) looksLikeDependency(dir string) bool {
 }
 
 func (s *Sorter) isTracked(dir string) bool {
-	inRoot, isInRoot := s.scene.ToRoot(dir)
-	if !isInRoot || s.scene.Files.Lookup(inRoot) == nil {
+	inRoot, isInRoot := s.inputs.ToRoot(dir)
+	if !isInRoot || s.inputs.Files.Lookup(inRoot) == nil {
 		return false
 	}
 	tracked := s.tracked()

@@ -26,8 +26,8 @@ type Backend interface {
 // the next one waits for its Finish. Close comes after every Finish. One that is quicker to make again than to
 // clean has a method Used() bool, and is thrown away, in place of a call to DropOutput, when that is true.
 type Shadow interface {
-	// Prepare brings the shadow into line with a scene, for one command.
-	Prepare(ctx context.Context, scene *Scene) (Run, error)
+	// Prepare brings the shadow into line with a run's inputs, for one command.
+	Prepare(ctx context.Context, inputs *RunInputs) (Run, error)
 	// DropOutput forgets what commands have left.
 	DropOutput()
 	io.Closer
@@ -54,8 +54,8 @@ const (
 	Job
 )
 
-// Scene is what one command is to see.
-type Scene struct {
+// RunInputs is what one command is to see.
+type RunInputs struct {
 	*Layout
 	Mode Mode
 	// Files is the disk, and Overrides what the view has in its place. Their paths are relative to the root.

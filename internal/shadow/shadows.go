@@ -47,7 +47,7 @@ type slot struct {
 	key   string
 	kind  policy.Where
 	owner string
-	turn  chan struct{} // full while a foreground command is in the shadow
+	busy  chan struct{} // full while a foreground command is in the shadow
 }
 
 // New makes the shadows of a workspace. It starts no process.
@@ -125,8 +125,8 @@ func (s *Shadows) Reconsider() {
 	s.probed = false
 }
 
-// Visit is one command's use of a shadow.
-type Visit struct {
+// Lease is one command's use of a shadow.
+type Lease struct {
 	*folders.Lease[Shadow]
 	// Yield lets the next command in while this one, a job, goes on.
 	Yield func()
@@ -135,27 +135,27 @@ type Visit struct {
 	slot    *slot
 }
 
-// Enter waits for its turn in a changeset's shadow. With an empty id it takes one that belongs to no changeset.
-func (s *Shadows) Enter(ctx context.Context, backend Backend, changesetID string) (*Visit, error) {
-	place, isMyTurn := s.slotFor(backend, changesetID)
-	if !isMyTurn {
+// Acquire waits until no other foreground command is in a changeset's shadow. With an empty id it takes one that belongs to no changeset.
+func (s *Shadows) Acquire(ctx context.Context, backend Backend, changesetID string) (*Lease, error) {
+	place, acquired := s.slotFor(backend, changesetID)
+	if !acquired {
 		select {
-		case place.turn <- struct{}{}:
+		case place.busy <- struct{}{}:
 		case <-ctx.Done():
 			return nil, fmt.Errorf("waiting for this changeset's previous command: %w", ctx.Err())
 		}
 	}
-	visit := &Visit{Yield: sync.OnceFunc(func() { <-place.turn }), shadows: s, slot: place}
+	lease := &Lease{Yield: sync.OnceFunc(func() { <-place.busy }), shadows: s, slot: place}
 	var err error
-	visit.Lease, err = s.store.Lease(place.key, func(dir string) (Shadow, error) { return backend.Open(s.Layout(), dir) })
+	lease.Lease, err = s.store.Lease(place.key, func(dir string) (Shadow, error) { return backend.Open(s.Layout(), dir) })
 	if err != nil {
-		visit.Yield()
+		lease.Yield()
 		return nil, err
 	}
-	return visit, nil
+	return lease, nil
 }
 
-func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, isMyTurn bool) {
+func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, acquired bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, place := range s.slots {
@@ -163,7 +163,7 @@ func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, isM
 			continue
 		}
 		select {
-		case place.turn <- struct{}{}:
+		case place.busy <- struct{}{}:
 			return place, true
 		default:
 			if changesetID != "" {
@@ -172,21 +172,21 @@ func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, isM
 		}
 	}
 	s.keys++
-	place = &slot{key: strconv.Itoa(s.keys), kind: backend.Where(), owner: changesetID, turn: make(chan struct{}, 1)}
-	place.turn <- struct{}{}
+	place = &slot{key: strconv.Itoa(s.keys), kind: backend.Where(), owner: changesetID, busy: make(chan struct{}, 1)}
+	place.busy <- struct{}{}
 	s.slots = append(s.slots, place)
 	return place, true
 }
 
 // GiveTo hands the shadow to the changeset that its command opened.
-func (v *Visit) GiveTo(changesetID string) {
+func (v *Lease) GiveTo(changesetID string) {
 	v.shadows.mu.Lock()
 	defer v.shadows.mu.Unlock()
 	v.slot.owner = changesetID
 }
 
-// Leave ends the visit. What a command left in a shadow of no changeset is dropped.
-func (v *Visit) Leave() {
+// Release ends the lease. What a command left in a shadow of no changeset is dropped.
+func (v *Lease) Release() {
 	v.shadows.mu.Lock()
 	ownerless := v.slot.owner == ""
 	v.shadows.mu.Unlock()

@@ -79,23 +79,23 @@ type copyShadow struct {
 	dropOutput atomic.Bool
 }
 
-func (s *copyShadow) Prepare(ctx context.Context, scene *shadow.Scene) (shadow.Run, error) {
+func (s *copyShadow) Prepare(ctx context.Context, inputs *shadow.RunInputs) (shadow.Run, error) {
 	if s.dropOutput.Swap(false) {
 		for name := range s.kept {
 			s.main.tree.Reset(name)
 		}
 		clear(s.kept)
 	}
-	view, err := s.viewOf(ctx, scene)
+	view, err := s.viewOf(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.main.update(ctx, view, s.gitOverrides()); err != nil {
 		return nil, fmt.Errorf("updating the copy shadow: %w", err)
 	}
-	r := &run{copyShadow: s, scene: scene, site: s.main, leaks: s.main.tree.Leaks()}
+	r := &run{copyShadow: s, inputs: inputs, site: s.main, leaks: s.main.tree.Leaks()}
 	// Resetting main undoes a run too, but only to what the real tree has.
-	if scene.Mode == shadow.Job || scene.Mode == shadow.Discard && len(s.kept) > 0 {
+	if inputs.Mode == shadow.Job || inputs.Mode == shadow.Discard && len(s.kept) > 0 {
 		if r.site, err = s.takeFork(); err == nil {
 			if err = r.site.update(ctx, viewOfFork(view), nil); err != nil {
 				err = errors.Join(err, s.returnFork(r.site))

@@ -63,7 +63,7 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 // reportDrift names what changed in the real tree during the run, and reports whether any of it is a source file.
 // A job runs for as long as the person works, so changes during one say nothing.
 func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
-	if r.scene.Mode == shadow.Job {
+	if r.inputs.Mode == shadow.Job {
 		return false
 	}
 	changed := slices.DeleteFunc(r.main.tree.Drift(), func(name string) bool { return name == ".git/index" }) // editors refresh it
@@ -73,8 +73,8 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 	outcome.Notes = append(outcome.Notes, fmt.Sprintf(
 		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", some(changed)))
 	return slices.ContainsFunc(changed, func(name string) bool {
-		inRoot, isInRoot := r.scene.ToRoot(name)
-		return isInRoot && r.scene.Files.Lookup(inRoot) != nil
+		inRoot, isInRoot := r.inputs.ToRoot(name)
+		return isInRoot && r.inputs.Files.Lookup(inRoot) != nil
 	})
 }
 

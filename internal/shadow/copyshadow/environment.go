@@ -19,7 +19,7 @@ func (r *run) movesInCommands() relocate.Moves {
 		return nil
 	}
 	moves := slices.Clone(r.site.moves)
-	if inHome, found := shadow.Within(runner.Getenv(r.scene.Env, "HOME"), r.scene.Top); found && inHome != "." {
+	if inHome, found := shadow.Within(runner.Getenv(r.inputs.Env, "HOME"), r.inputs.Top); found && inHome != "." {
 		for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
 			moves = append(moves, relocate.Move{From: home + inHome, To: r.site.tree.Dir})
 		}
@@ -59,8 +59,8 @@ func (r *run) environment(real []string) []string {
 func (r *run) rules(env []string) sandbox.Rules {
 	rules := sandbox.Rules{
 		Writable: []string{r.temp},
-		Hidden:   slices.Concat(r.scene.Hidden, shadow.Credentials(r.scene.Env)),
-		Readable: append([]string{r.realObjects()}, r.scene.Revealed...),
+		Hidden:   slices.Concat(r.inputs.Hidden, shadow.Credentials(r.inputs.Env)),
+		Readable: append([]string{r.realObjects()}, r.inputs.Revealed...),
 		Frozen:   shadow.RegistrySettings(env),
 	}
 	for _, move := range r.site.moves {
@@ -97,7 +97,7 @@ var cacheUsers = map[string]struct{ manifests, folders string }{
 func (r *run) makeCache(cache string) {
 	user := cacheUsers[filepath.Base(cache)]
 	if slices.ContainsFunc(strings.Fields(user.manifests), func(name string) bool {
-		return name == "." || r.site.has(name) || r.site.has(r.scene.FromRoot(name))
+		return name == "." || r.site.has(name) || r.site.has(r.inputs.FromRoot(name))
 	}) {
 		for _, folder := range append(strings.Fields(user.folders), ".") {
 			_ = os.MkdirAll(filepath.Join(cache, folder), 0o755) // the toolchain reports what it can't write

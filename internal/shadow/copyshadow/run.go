@@ -15,7 +15,7 @@ import (
 // run is one command in one site.
 type run struct {
 	*copyShadow
-	scene   *shadow.Scene
+	inputs  *shadow.RunInputs
 	site    *site
 	leaks   []string // source files that name the real tree
 	named   bool     // so does the command, in a way that could not be rewritten
@@ -68,7 +68,7 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 	if len(changes) == 0 {
 		return outcome, nil
 	}
-	sorter, err := r.scene.Sorter(ctx, r.site.has, r.ignoreFiles(changes)...)
+	sorter, err := r.inputs.Sorter(ctx, r.site.has, r.ignoreFiles(changes)...)
 	if err != nil {
 		for _, change := range changes {
 			tree.Reset(change.Path)
@@ -78,22 +78,22 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 	var deletions, writes []workspace.Content
 	for _, change := range changes {
 		isDir := change.After.IsDir() || !change.After.Exists() && change.Before.IsDir()
-		fate := sorter.Fate(change.Path, isDir)
-		if fate == shadow.Kept && r.scene.Mode == shadow.Capture {
+		destination := sorter.Destination(change.Path, isDir)
+		if destination == shadow.Kept && r.inputs.Mode == shadow.Capture {
 			r.kept[change.Path] = true
 			continue
 		}
-		if tree.Reset(change.Path); fate == shadow.Staged {
+		if tree.Reset(change.Path); destination == shadow.Staged {
 			tree.Redate(change)
 		}
 		// A folder that has entries is implied by them, or only holds output.
 		isImplied := change.After.IsDir() && (change.Before.IsDir() || !tree.IsEmpty(change.Path))
-		switch name, _ := r.scene.ToRoot(change.Path); {
-		case fate == shadow.InGit && !isImplied:
+		switch name, _ := r.inputs.ToRoot(change.Path); {
+		case destination == shadow.InGit && !isImplied:
 			outcome.InGit = append(outcome.InGit, change.Path)
-		case fate == shadow.AboveRoot && !isImplied:
+		case destination == shadow.AboveRoot && !isImplied:
 			outcome.AboveRoot = append(outcome.AboveRoot, change.Path)
-		case fate == shadow.Staged:
+		case destination == shadow.Staged:
 			if change.Before.Exists() && (!change.After.Exists() || change.Before.IsDir() != change.After.IsDir()) {
 				deletions = append(deletions, workspace.Content{Path: name})
 			}
@@ -118,14 +118,14 @@ func (r *run) read(change track.Change) (workspace.Content, error) {
 		return workspace.Content{}, err
 	}
 	content, err := r.site.tree.Read(change, r.site.moves.Back())
-	content.Path, _ = r.scene.ToRoot(change.Path)
+	content.Path, _ = r.inputs.ToRoot(change.Path)
 	return content, err
 }
 
-// ignoreFiles returns the .gitignore files among the changes, which decide the fate of the rest.
+// ignoreFiles returns the .gitignore files among the changes, which decide the destination of the rest.
 func (r *run) ignoreFiles(changes []track.Change) (files []workspace.Content) {
 	for _, change := range changes {
-		if _, inRoot := r.scene.ToRoot(change.Path); inRoot && path.Base(change.Path) == ".gitignore" {
+		if _, inRoot := r.inputs.ToRoot(change.Path); inRoot && path.Base(change.Path) == ".gitignore" {
 			if content, err := r.read(change); err == nil {
 				files = append(files, content)
 			}

@@ -9,24 +9,24 @@ import (
 	"tenon/internal/shadow/copyshadow/mirror"
 )
 
-// viewOf says what the main copy should hold for a scene.
-func (s *copyShadow) viewOf(ctx context.Context, scene *shadow.Scene) (mirror.View, error) {
-	sorter, err := scene.Sorter(ctx, s.main.has)
+// viewOf says what the main copy should hold for a run's inputs.
+func (s *copyShadow) viewOf(ctx context.Context, inputs *shadow.RunInputs) (mirror.View, error) {
+	sorter, err := inputs.Sorter(ctx, s.main.has)
 	if err != nil {
 		return mirror.View{}, err
 	}
-	view := mirror.View{Overrides: slices.Clone(scene.Overrides), Withheld: withheldIn(scene)}
+	view := mirror.View{Overrides: slices.Clone(inputs.Overrides), Withheld: withheldIn(inputs)}
 	for i, content := range view.Overrides {
-		view.Overrides[i].Path = scene.FromRoot(content.Path)
+		view.Overrides[i].Path = inputs.FromRoot(content.Path)
 	}
 	view.Generated = func(name string) bool {
-		fate := sorter.Fate(name, false)
-		return fate == shadow.Kept || fate == shadow.InGit
+		destination := sorter.Destination(name, false)
+		return destination == shadow.Kept || destination == shadow.InGit
 	}
-	for _, name := range slices.Concat(inOnlyOne(s.withheld, scene.Withheld), inOnlyOne(s.exposed, scene.Exposed)) {
-		s.main.tree.ResetTree(scene.FromRoot(name))
+	for _, name := range slices.Concat(inOnlyOne(s.withheld, inputs.Withheld), inOnlyOne(s.exposed, inputs.Exposed)) {
+		s.main.tree.ResetTree(inputs.FromRoot(name))
 	}
-	s.withheld, s.exposed = scene.Withheld, scene.Exposed
+	s.withheld, s.exposed = inputs.Withheld, inputs.Exposed
 	return view, nil
 }
 
@@ -40,10 +40,10 @@ func (s *site) has(name string) bool {
 	return s.tree.InCopy(name).Exists() || s.tree.InSource(name).Exists()
 }
 
-func withheldIn(scene *shadow.Scene) func(name string) bool {
+func withheldIn(inputs *shadow.RunInputs) func(name string) bool {
 	var secrets []string // there are some only if the project is, say, the home folder
-	for _, secret := range slices.Concat(scene.Hidden, shadow.Credentials(scene.Env)) {
-		if name, inside := shadow.Within(scene.Top, secret); inside {
+	for _, secret := range slices.Concat(inputs.Hidden, shadow.Credentials(inputs.Env)) {
+		if name, inside := shadow.Within(inputs.Top, secret); inside {
 			secrets = append(secrets, name)
 		}
 	}
@@ -51,13 +51,13 @@ func withheldIn(scene *shadow.Scene) func(name string) bool {
 		if slices.ContainsFunc(secrets, func(secret string) bool { return shadow.Contains(secret, name) }) {
 			return true
 		}
-		judged, isInRoot := scene.ToRoot(name)
+		judged, isInRoot := inputs.ToRoot(name)
 		if !isInRoot { // the rest of the repository has .env files too
 			judged = name
 		}
-		return scene.Workspace.Private(judged) && !shadow.Contains(name, scene.FromRoot(".")) &&
-			!slices.ContainsFunc(scene.Exposed, func(exposed string) bool {
-				exposed = scene.FromRoot(exposed)
+		return inputs.Workspace.Private(judged) && !shadow.Contains(name, inputs.FromRoot(".")) &&
+			!slices.ContainsFunc(inputs.Exposed, func(exposed string) bool {
+				exposed = inputs.FromRoot(exposed)
 				return shadow.Contains(exposed, name) || shadow.Contains(name, exposed)
 			})
 	}

@@ -24,18 +24,18 @@ type cachePlan struct {
 	listed []time.Time
 }
 
-func planCaches(dir string, scene *shadow.Scene) cachePlan {
+func planCaches(dir string, inputs *shadow.RunInputs) cachePlan {
 	var plan cachePlan
 	var caches []string
 	resolver := resolver{}
-	for _, cache := range shadow.Caches(scene.Env) {
+	for _, cache := range shadow.Caches(inputs.Env) {
 		caches = append(caches, resolver.resolve(cache))
 	}
 	slices.Sort(caches)
 	for _, cache := range caches {
 		// An overlay can't hold its own layers, and the project has one already.
 		overlaps := func(other string) bool { return shadow.Contains(cache, other) || shadow.Contains(other, cache) }
-		if !overlaps(dir) && !overlaps(scene.Top) && !slices.ContainsFunc(plan.paths, overlaps) && plan.makeRoomFor(cache, resolver) {
+		if !overlaps(dir) && !overlaps(inputs.Top) && !slices.ContainsFunc(plan.paths, overlaps) && plan.makeRoomFor(cache, resolver) {
 			plan.paths = append(plan.paths, cache)
 		}
 	}

@@ -59,9 +59,9 @@ func tryOverlay(ctx context.Context, layout *shadow.Layout, dir string) error {
 			return err
 		}
 	}
-	scene := &shadow.Scene{Layout: layout, Env: runner.Environment(nil, nil)}
-	walls, err := planWalls(dir, scene, mount, nil)
-	if err := errors.Join(err, makeFurniture(dir)); err != nil {
+	inputs := &shadow.RunInputs{Layout: layout, Env: runner.Environment(nil, nil)}
+	walls, err := planWalls(dir, inputs, mount, nil)
+	if err := errors.Join(err, makeMountSources(dir)); err != nil {
 		return err
 	}
 	k, err := keeper.Start(keeper.Setup{Dir: dir})

@@ -38,27 +38,27 @@ func (Backend) Open(_ *shadow.Layout, dir string) (shadow.Shadow, error) {
 	return &overlay{dir: shadow.RealPath(dir)}, nil
 }
 
-func (o *overlay) Prepare(ctx context.Context, scene *shadow.Scene) (_ shadow.Run, err error) {
+func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shadow.Run, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if mount := mountInside(scene.Top); mount != "" { // an older keeper wouldn't see it, and would show what it covers
+	if mount := mountInside(inputs.Top); mount != "" { // an older keeper wouldn't see it, and would show what it covers
 		return nil, fmt.Errorf("a file system has been mounted at %s; run the command again to use a copy", mount)
 	}
 	if o.stack == nil {
-		stack, err := layers.New(scene.Layout, o.dir)
-		if err := errors.Join(err, makeFurniture(o.dir)); err != nil {
+		stack, err := layers.New(inputs.Layout, o.dir)
+		if err := errors.Join(err, makeMountSources(o.dir)); err != nil {
 			return nil, err
 		}
 		o.stack = stack
 	}
-	if err := o.ensureKeeper(scene); err != nil {
+	if err := o.ensureKeeper(inputs); err != nil {
 		return nil, err
 	}
-	r := &run{overlay: o, scene: scene, keeper: o.keeper}
-	if r.mount, err = o.stack.Prepare(ctx, scene); err != nil {
+	r := &run{overlay: o, inputs: inputs, keeper: o.keeper}
+	if r.mount, err = o.stack.Prepare(ctx, inputs); err != nil {
 		return nil, err
 	}
-	if r.walls, err = planWalls(o.dir, scene, r.mount, o.caches.paths); err != nil {
+	if r.walls, err = planWalls(o.dir, inputs, r.mount, o.caches.paths); err != nil {
 		return nil, err
 	}
 	o.runs++
@@ -66,8 +66,8 @@ func (o *overlay) Prepare(ctx context.Context, scene *shadow.Scene) (_ shadow.Ru
 }
 
 // ensureKeeper starts a keeper, or replaces one whose mounts are out of date unless a job still needs it.
-func (o *overlay) ensureKeeper(scene *shadow.Scene) error {
-	caches := planCaches(o.dir, scene)
+func (o *overlay) ensureKeeper(inputs *shadow.RunInputs) error {
+	caches := planCaches(o.dir, inputs)
 	if o.keeper != nil && (o.runs > 0 || reflect.DeepEqual(caches, o.caches)) {
 		return nil
 	}
@@ -143,7 +143,7 @@ func (o *overlay) Close() error {
 
 type run struct {
 	overlay *overlay
-	scene   *shadow.Scene
+	inputs  *shadow.RunInputs
 	keeper  *keeper.Keeper
 	mount   *layers.Mount
 	walls   keeper.Walls
@@ -151,7 +151,7 @@ type run struct {
 }
 
 func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Process, error) {
-	process, err := r.keeper.Run(ctx, command, r.walls, r.scene.Ports)
+	process, err := r.keeper.Run(ctx, command, r.walls, r.inputs.Ports)
 	r.started = err == nil
 	return process, err
 }
@@ -167,7 +167,7 @@ func (r *run) Finish(ctx context.Context) (shadow.Outcome, error) {
 		o.expiry = time.AfterFunc(idleTime, o.rest)
 	}
 	o.expiry.Reset(idleTime)
-	outcome, err := o.stack.Finish(ctx, r.scene, r.mount)
-	outcome.Offline = !r.scene.Network
+	outcome, err := o.stack.Finish(ctx, r.inputs, r.mount)
+	outcome.Offline = !r.inputs.Network
 	return outcome, err
 }

@@ -30,7 +30,7 @@ var scratchFolders = []string{"/tmp", "/var/tmp", "/run"}
 // systemPaths lead into /run on some systems, and programs can't do without them.
 var systemPaths = []string{"/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"}
 
-func makeFurniture(dir string) error {
+func makeMountSources(dir string) error {
 	return errors.Join(os.MkdirAll(filepath.Join(dir, emptyFolder), 0o755), os.WriteFile(filepath.Join(dir, emptyFile), nil, 0o644))
 }
 
@@ -38,22 +38,22 @@ func makeFurniture(dir string) error {
 type wallPlan struct {
 	keeper.Walls
 	resolver
-	scene   *shadow.Scene
+	inputs  *shadow.RunInputs
 	scratch []string
 }
 
-func planWalls(dir string, scene *shadow.Scene, mount *layers.Mount, caches []string) (keeper.Walls, error) {
-	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: scene.Network}, resolver: resolver{}, scene: scene}
-	p.Overlays = []keeper.Overlay{{Target: scene.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
-	if scene.GitDir != "" {
-		p.Overlays = append(p.Overlays, keeper.Overlay{Target: scene.GitDir, Upper: mount.GitUpper, Work: mount.GitWork})
+func planWalls(dir string, inputs *shadow.RunInputs, mount *layers.Mount, caches []string) (keeper.Walls, error) {
+	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: inputs.Network}, resolver: resolver{}, inputs: inputs}
+	p.Overlays = []keeper.Overlay{{Target: inputs.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
+	if inputs.GitDir != "" {
+		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Upper: mount.GitUpper, Work: mount.GitWork})
 	}
 	if err := p.replaceScratch(); err != nil {
 		return p.Walls, err
 	}
 	restored := p.restoreNeeded()
 	slices.SortStableFunc(p.Replaced, func(a, b keeper.Bind) int { return strings.Compare(a.Target, b.Target) })
-	for _, path := range slices.Concat(scene.Hidden, p.credentials()) {
+	for _, path := range slices.Concat(inputs.Hidden, p.credentials()) {
 		p.hide(path)
 	}
 	if restored || !sandbox.BlocksSockets() { // Landlock allows the sockets anywhere under a scratch folder
@@ -64,12 +64,12 @@ func planWalls(dir string, scene *shadow.Scene, mount *layers.Mount, caches []st
 
 func (p *wallPlan) replaceScratch() error {
 	folders := scratchFolders
-	if own := runner.Getenv(p.scene.Env, "TMPDIR"); filepath.IsAbs(own) {
+	if own := runner.Getenv(p.inputs.Env, "TMPDIR"); filepath.IsAbs(own) {
 		folders = append(slices.Clone(folders), filepath.Clean(own))
 	}
 	for i, folder := range folders {
 		folder = p.resolve(folder)
-		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || shadow.Contains(p.scene.Top, folder) {
+		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || shadow.Contains(p.inputs.Top, folder) {
 			continue
 		}
 		own := fmt.Sprint(scratchParent, "/", i)
@@ -86,7 +86,7 @@ func (p *wallPlan) replaceScratch() error {
 // toolchain. It reports whether that includes a folder.
 func (p *wallPlan) restoreNeeded() (folders bool) {
 	var needed []string
-	for _, path := range slices.Concat(systemPaths, pathsIn(p.scene.Env), p.scene.Revealed) {
+	for _, path := range slices.Concat(systemPaths, pathsIn(p.inputs.Env), p.inputs.Revealed) {
 		if parent := filepath.Dir(path); filepath.Base(path) == "bin" && p.inScratch(parent) {
 			path = parent // programs look for their libraries next door
 		}
@@ -96,7 +96,7 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 	var restored []string
 	for _, path := range needed {
 		covers := func(dir string) bool { return shadow.Contains(dir, path) }
-		if !p.inScratch(path) || slices.Contains(p.scratch, path) || covers(p.scene.Top) || slices.ContainsFunc(restored, covers) {
+		if !p.inScratch(path) || slices.Contains(p.scratch, path) || covers(p.inputs.Top) || slices.ContainsFunc(restored, covers) {
 			continue
 		}
 		if info := p.stat(p.resolve(path)); info != nil && (info.IsDir() || info.Mode().IsRegular()) {
@@ -124,11 +124,11 @@ func pathsIn(env []string) (paths []string) {
 }
 
 func (p *wallPlan) credentials() []string {
-	return slices.DeleteFunc(shadow.Credentials(p.scene.Env), p.isRevealed)
+	return slices.DeleteFunc(shadow.Credentials(p.inputs.Env), p.isRevealed)
 }
 
 func (p *wallPlan) isRevealed(path string) bool {
-	return slices.Contains(p.scene.Revealed, path)
+	return slices.Contains(p.inputs.Revealed, path)
 }
 
 // hide covers a file or folder, unless the project lies in it.
@@ -136,7 +136,7 @@ func (p *wallPlan) hide(path string) {
 	path = p.resolve(path)
 	info := p.stat(path)
 	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool { return shadow.Contains(cover.Target, path) })
-	if info == nil || isHidden || shadow.Contains(path, p.scene.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
+	if info == nil || isHidden || shadow.Contains(path, p.inputs.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
 		return // a history that links to /dev/null is a common one
 	}
 	cover := keeper.Bind{Source: emptyFile, Target: path, Optional: true}
@@ -166,8 +166,8 @@ func (p *wallPlan) isRestored(path string) bool {
 
 // scrubRegistrySettings leaves a command without the network the settings of its package managers, but not their tokens.
 func (p *wallPlan) scrubRegistrySettings() error {
-	for i, path := range shadow.RegistrySettings(p.scene.Env) {
-		if p.scene.Network || p.stat(path) == nil || p.isRevealed(path) {
+	for i, path := range shadow.RegistrySettings(p.inputs.Env) {
+		if p.inputs.Network || p.stat(path) == nil || p.isRevealed(path) {
 			continue
 		}
 		text, _ := os.ReadFile(path) // what the server can't read, a command can't either

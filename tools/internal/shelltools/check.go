@@ -41,7 +41,7 @@ func (a *attempt) doubt() string {
 		return "it ran no tests"
 	case len(a.outcome.AboveRoot) > 0:
 		return "it changed files above the workspace's root, which can't be applied"
-	case a.scene.Mode == shadow.Discard && len(a.changed(false)) > 0:
+	case a.inputs.Mode == shadow.Discard && len(a.changed(false)) > 0:
 		return "it changed the files that it was testing"
 	}
 	return ""

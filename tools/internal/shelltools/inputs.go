@@ -19,8 +19,8 @@ import (
 // maxSecretsFile is the size of the largest private file whose values are redacted.
 const maxSecretsFile = 1 << 20
 
-// scene says what a command is to see of a view, and pins the view.
-func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.Mode) (*shadow.Scene, error) {
+// inputs says what a command is to see of a view, and pins the view.
+func (c *command) inputs(ctx context.Context, view *workspace.View, mode shadow.Mode) (*shadow.RunInputs, error) {
 	if err := view.Pin(ctx); err != nil {
 		return nil, err
 	}
@@ -30,21 +30,21 @@ func (c *command) scene(ctx context.Context, view *workspace.View, mode shadow.M
 	}
 	grantedFiles, grantedPorts := c.Gate.Granted()
 	grants := slices.Concat(c.settings.ExposeFiles, grantedFiles)
-	scene := &shadow.Scene{
+	inputs := &shadow.RunInputs{
 		Layout: c.Shadows.Layout(), Mode: mode, Files: files, Overrides: view.Overrides(),
 		Network: c.network, Ports: slices.Concat(c.settings.ExposePorts, grantedPorts), Env: c.shadowEnv(view),
 	}
-	grants, scene.Revealed = splitGrants(grants, scene.Root)
+	grants, inputs.Revealed = splitGrants(grants, inputs.Root)
 	for _, entry := range private {
-		sortPrivate(scene, entry.Path, entry.Mode.IsDir(), grants)
+		sortPrivate(inputs, entry.Path, entry.Mode.IsDir(), grants)
 	}
-	c.learnSecrets(files, scene.Exposed)
+	c.learnSecrets(files, inputs.Exposed)
 	// Hiding a file doesn't hide git's record of it, and an unconfined command can read the real one.
 	if strings.Contains(c.line, "git") || c.choice.Where() == policy.UnconfinedCopy {
-		c.learnSecrets(files, scene.Withheld)
+		c.learnSecrets(files, inputs.Withheld)
 	}
-	c.learnOutsideSecrets(scene)
-	return scene, nil
+	c.learnOutsideSecrets(inputs)
+	return inputs, nil
 }
 
 // disk lists the project's files and its private ones. Those leave out Tenon's own state, which no grant exposes.
@@ -78,7 +78,7 @@ func splitGrants(grants []string, root string) (globs, outside []string) {
 }
 
 // sortPrivate adds a private entry to Exposed or Withheld. A folder is opened up if a grant names something in it.
-func sortPrivate(scene *shadow.Scene, name string, isDir bool, grants []string) {
+func sortPrivate(inputs *shadow.RunInputs, name string, isDir bool, grants []string) {
 	granted := slices.ContainsFunc(grants, func(grant string) bool {
 		return shadow.Contains(grant, name) || doublestar.MatchUnvalidated(grant, name)
 	})
@@ -87,14 +87,14 @@ func sortPrivate(scene *shadow.Scene, name string, isDir bool, grants []string) 
 		if granted {
 			grants = []string{name}
 		}
-		entries, _ := os.ReadDir(filepath.Join(scene.Root, name)) // a command couldn't list it either
+		entries, _ := os.ReadDir(filepath.Join(inputs.Root, name)) // a command couldn't list it either
 		for _, entry := range entries {
-			sortPrivate(scene, path.Join(name, entry.Name()), entry.IsDir(), grants)
+			sortPrivate(inputs, path.Join(name, entry.Name()), entry.IsDir(), grants)
 		}
 	case granted:
-		scene.Exposed = append(scene.Exposed, name)
+		inputs.Exposed = append(inputs.Exposed, name)
 	default:
-		scene.Withheld = append(scene.Withheld, name)
+		inputs.Withheld = append(inputs.Withheld, name)
 	}
 }
 
@@ -114,11 +114,11 @@ func (s *Shell) learnSecrets(files *workspace.Files, names []string) {
 	}
 }
 
-func (s *Shell) learnOutsideSecrets(scene *shadow.Scene) {
-	for _, name := range scene.Revealed {
+func (s *Shell) learnOutsideSecrets(inputs *shadow.RunInputs) {
+	for _, name := range inputs.Revealed {
 		s.Secrets.AddFile(readSmall(name))
 	}
-	for _, name := range shadow.RegistrySettings(scene.Env) {
+	for _, name := range shadow.RegistrySettings(inputs.Env) {
 		_, tokens := shadow.Scrub(string(readSmall(name)))
 		s.Secrets.Add(tokens...)
 	}

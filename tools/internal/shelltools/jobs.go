@@ -126,18 +126,18 @@ func (c *command) launch(ctx context.Context, logs streams) (*runner.Process, fu
 		process, err := c.startLive(c.life, logs)
 		return process, func() notes { return nil }, err
 	}
-	visit, err := c.Shadows.Enter(ctx, c.choice.Backend, c.changesetID())
+	lease, err := c.Shadows.Acquire(ctx, c.choice.Backend, c.changesetID())
 	if err != nil {
 		return nil, nil, err
 	}
-	defer visit.Yield()
-	a, run, process, err := c.start(ctx, c.life, visit, shadow.Job, logs)
+	defer lease.Yield()
+	a, run, process, err := c.start(ctx, c.life, lease, shadow.Job, logs)
 	if err != nil {
-		visit.Done()
+		lease.Done()
 		return nil, nil, err
 	}
 	return process, func() notes {
-		defer visit.Done()
+		defer lease.Done()
 		var err error
 		a.outcome, err = run.Finish(context.WithoutCancel(c.life))
 		c.warn("cleaning up after a job", err)

@@ -36,8 +36,8 @@ func (s *Shell) Live(ctx context.Context, request *tool.Request, line string, pa
 // runLive runs the command once, between saving the files and recording what changed.
 func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 	select {
-	case c.liveTurn <- struct{}{}:
-		defer func() { <-c.liveTurn }()
+	case c.liveBusy <- struct{}{}:
+		defer func() { <-c.liveBusy }()
 	case <-ctx.Done():
 		return tool.Fail(fmt.Errorf("waiting for another live command: %w", ctx.Err()))
 	}

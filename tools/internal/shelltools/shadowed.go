@@ -18,25 +18,25 @@ import (
 type attempt struct {
 	ran
 	view    *workspace.View
-	scene   *shadow.Scene
+	inputs  *shadow.RunInputs
 	outcome shadow.Outcome
 	lacked  blocked.Finding
 }
 
 // runInShadow runs the command, and again if the person grants what it lacked or the network faltered.
 func (c *command) runInShadow(ctx context.Context) tool.Result {
-	visit, err := c.Shadows.Enter(ctx, c.choice.Backend, c.changesetID())
+	lease, err := c.Shadows.Acquire(ctx, c.choice.Backend, c.changesetID())
 	if err != nil {
 		return tool.Fail(err)
 	}
-	defer visit.Leave()
-	notes := notes{}.add(visit.Note)
+	defer lease.Release()
+	notes := notes{}.add(lease.Note)
 	for retries := 0; ; {
-		a, err := c.attempt(ctx, visit)
+		a, err := c.attempt(ctx, lease)
 		if err != nil {
 			return c.failure(err)
 		}
-		effects, err := c.keep(context.WithoutCancel(ctx), a, visit)
+		effects, err := c.keep(context.WithoutCancel(ctx), a, lease)
 		if err != nil {
 			return c.failure(fmt.Errorf("the command ran (status %d), but what it wrote could not be staged: %w", a.exit.Code, err))
 		}
@@ -60,9 +60,9 @@ func (c *command) mode() shadow.Mode {
 	return shadow.Capture
 }
 
-func (c *command) attempt(ctx context.Context, visit *shadow.Visit) (*attempt, error) {
+func (c *command) attempt(ctx context.Context, lease *shadow.Lease) (*attempt, error) {
 	logs := c.newStreams(c.request.Output)
-	a, run, process, err := c.start(ctx, ctx, visit, c.mode(), logs)
+	a, run, process, err := c.start(ctx, ctx, lease, c.mode(), logs)
 	if err != nil {
 		return nil, err
 	}
@@ -87,25 +87,25 @@ func (c *command) attempt(ctx context.Context, visit *shadow.Visit) (*attempt, e
 }
 
 // start prepares the shadow under ctx, and starts the command under life.
-func (c *command) start(ctx, life context.Context, visit *shadow.Visit, mode shadow.Mode, logs streams) (*attempt, shadow.Run, *runner.Process, error) {
+func (c *command) start(ctx, life context.Context, lease *shadow.Lease, mode shadow.Mode, logs streams) (*attempt, shadow.Run, *runner.Process, error) {
 	view, err := c.view()
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	scene, err := c.scene(ctx, view, mode)
+	inputs, err := c.inputs(ctx, view, mode)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	run, err := visit.Shadow.Prepare(ctx, scene)
+	run, err := lease.Shadow.Prepare(ctx, inputs)
 	if err != nil {
 		return nil, nil, nil, c.startFailure(fmt.Errorf("the %s shadow could not be prepared, so nothing ran: %w", c.where(), err))
 	}
-	process, err := run.Start(life, c.process(scene.Env, logs))
+	process, err := run.Start(life, c.process(inputs.Env, logs))
 	if err != nil {
 		_, finishErr := run.Finish(context.WithoutCancel(ctx))
 		return nil, nil, nil, c.startFailure(errors.Join(err, finishErr))
 	}
-	return &attempt{view: view, scene: scene}, run, process, nil
+	return &attempt{view: view, inputs: inputs}, run, process, nil
 }
 
 func (c *command) startFailure(err error) error {
@@ -120,13 +120,13 @@ func (c *command) startFailure(err error) error {
 
 func explainFailure(line string, a *attempt) blocked.Finding {
 	return blocked.Explain(blocked.Run{
-		Command: line, Output: a.printed.both(), Offline: a.outcome.Offline, Ports: a.scene.Ports,
-		Hidden: a.scene.Withheld, Exposed: a.scene.Exposed,
+		Command: line, Output: a.printed.both(), Offline: a.outcome.Offline, Ports: a.inputs.Ports,
+		Hidden: a.inputs.Withheld, Exposed: a.inputs.Exposed,
 		Read: func(path string) string {
 			if document, err := a.view.Read(path); err == nil {
 				return document.Text
 			}
-			content, _, _ := a.scene.Files.ReadFile(path, nil, maxSecretsFile)
+			content, _, _ := a.inputs.Files.ReadFile(path, nil, maxSecretsFile)
 			return string(content)
 		},
 	})

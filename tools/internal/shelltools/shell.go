@@ -36,7 +36,7 @@ type Shell struct {
 	jobs jobs
 
 	live     runner.Runner
-	liveTurn chan struct{} // full during a live run, whose changes must not be mixed with another's
+	liveBusy chan struct{} // full during a live run, whose changes must not be mixed with another's
 
 	life    context.Context
 	end     context.CancelFunc
@@ -46,7 +46,7 @@ type Shell struct {
 
 // New makes a shell. It starts no process.
 func New(deps Deps) *Shell {
-	s := &Shell{Deps: deps, liveTurn: make(chan struct{}, 1)}
+	s := &Shell{Deps: deps, liveBusy: make(chan struct{}, 1)}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // keep stages what an attempt wrote and records it as a check. It returns what the result should say of that.
-func (c *command) keep(ctx context.Context, a *attempt, visit *shadow.Visit) (notes, error) {
+func (c *command) keep(ctx context.Context, a *attempt, lease *shadow.Lease) (notes, error) {
 	effects := droppedWrites(a.outcome)
 	if c.mode() == shadow.Discard {
 		effects = effects.add(list("This run stages nothing, so its changes were dropped", a.changed(true)))
@@ -24,7 +24,7 @@ func (c *command) keep(ctx context.Context, a *attempt, visit *shadow.Visit) (no
 		}
 		if len(captured.Staged) > 0 && c.changeset() == nil {
 			c.opened = true
-			visit.GiveTo(c.changesetID())
+			lease.GiveTo(c.changesetID())
 		}
 		effects = append(stagedWrites(captured), effects...)
 	}
@@ -54,19 +54,19 @@ func (a *attempt) changed(created bool) (paths []string) {
 }
 
 func (a *attempt) before(path string) (content []byte, existed bool) {
-	if i := slices.IndexFunc(a.scene.Overrides, func(o workspace.Content) bool { return o.Path == path }); i >= 0 {
-		return a.scene.Overrides[i].Data, a.scene.Overrides[i].Type != workspace.Missing
+	if i := slices.IndexFunc(a.inputs.Overrides, func(o workspace.Content) bool { return o.Path == path }); i >= 0 {
+		return a.inputs.Overrides[i].Data, a.inputs.Overrides[i].Type != workspace.Missing
 	}
-	if target, err := a.scene.Files.Readlink(path); err == nil {
+	if target, err := a.inputs.Files.Readlink(path); err == nil {
 		return []byte(target), true
 	}
-	content, _, _ = a.scene.Files.ReadFile(path, nil, workspace.MaxTextBytes) // a folder has none
-	return content, a.scene.Files.Lookup(path) != nil
+	content, _, _ = a.inputs.Files.ReadFile(path, nil, workspace.MaxTextBytes) // a folder has none
+	return content, a.inputs.Files.Lookup(path) != nil
 }
 
 // withholdSecrets drops the writes that copy a secret out of an exposed file. As hunks they would be stored and shown.
 func (c *command) withholdSecrets(a *attempt) {
-	if len(a.scene.Exposed)+len(a.scene.Revealed) == 0 {
+	if len(a.inputs.Exposed)+len(a.inputs.Revealed) == 0 {
 		return
 	}
 	count := func(content []byte) int {

@@ -2,7 +2,7 @@
 //
 // A hunk is anchored to a span of some base text, which holds one of its two sides: the old one
 // while it is pending, the new one once it is applied. Rebase moves the anchor to the current text
-// whenever it can find the span there. When it can't, the hunk goes astray and keeps its last good
+// whenever it can find the span there. When it can't, the hunk becomes unplaced and keeps its last good
 // anchor, so it comes back if the text does.
 package hunks
 
@@ -31,17 +31,17 @@ type Status struct {
 	Applied bool   `json:"applied,omitempty"`
 	// Apply numbers the apply that last carried it out. It is 0 if only the client ever did.
 	Apply int `json:"apply,omitempty"`
-	// Buried is set when a later apply took the hunk back, which must not look like the editor's undo.
-	Buried bool `json:"buried,omitempty"`
-	// Astray is set while the file holds neither side.
-	Astray bool `json:"-"`
+	// Superseded is set when a later apply took the hunk back, which must not look like the editor's undo.
+	Superseded bool `json:"buried,omitempty"`
+	// Unplaced is set while the file holds neither side.
+	Unplaced bool `json:"-"`
 }
 
 // Pending reports whether the hunk is ready to apply.
-func (s Status) Pending() bool { return !s.Applied && !s.Astray }
+func (s Status) Pending() bool { return !s.Applied && !s.Unplaced }
 
 // Conflict reports whether the hunk is unresolved and can't be applied.
-func (s Status) Conflict() bool { return !s.Applied && s.Astray }
+func (s Status) Conflict() bool { return !s.Applied && s.Unplaced }
 
 // Hunk replaces whole lines.
 type Hunk struct {
@@ -49,7 +49,7 @@ type Hunk struct {
 	Base       *blob.Blob
 	Start, End int    // the anchor, in Base
 	Other      string // the side that the anchor doesn't hold
-	At, AtEnd  int    // the place in the current text: the anchor, or for a hunk astray what has taken its place
+	At, AtEnd  int    // the place in the current text: the anchor, or for an unplaced hunk what has taken its place
 }
 
 // Held is the side that the anchor holds.
@@ -73,7 +73,7 @@ type File struct {
 // Clone returns a copy that can change on its own.
 func (f *File) Clone() *File { return &File{f.Text, f.Form, slices.Clone(f.Hunks)} }
 
-// Splices turns the chosen hunks, none of which may be astray, to their other side.
+// Splices turns the chosen hunks, none of which may be unplaced, to their other side.
 func (f *File) Splices(chosen Choice) []linediff.Splice {
 	var splices []linediff.Splice
 	for _, h := range f.Hunks {

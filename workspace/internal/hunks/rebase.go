@@ -11,17 +11,17 @@ import (
 
 // Rebase moves the hunks to a new text, which is nil if there is no such text file. A pending hunk whose
 // new side is there becomes applied, and an applied one whose old side is there becomes pending again,
-// unless bury says that an apply made this text.
-func (f *File) Rebase(text *blob.Blob, form textform.Form, bury bool, ids *Counter) {
+// unless byApply says that an apply made this text.
+func (f *File) Rebase(text *blob.Blob, form textform.Form, byApply bool, ids *Counter) {
 	switch {
 	case text == nil:
 		f.Text = nil
 		for i := range f.Hunks {
-			f.Hunks[i].Astray, f.Hunks[i].At, f.Hunks[i].AtEnd = true, 0, 0
+			f.Hunks[i].Unplaced, f.Hunks[i].At, f.Hunks[i].AtEnd = true, 0, 0
 		}
 	case f.Text == nil || f.Form != form || f.Text.Data != text.Data:
 		f.Form = form
-		f.move(text, nil, bury, ids)
+		f.move(text, nil, byApply, ids)
 	}
 }
 
@@ -31,7 +31,7 @@ func (f *File) Flip(chosen Choice, text *blob.Blob, ids *Counter) { f.move(text,
 // Add takes in hunks that are anchored elsewhere. They give way to those already pending.
 func (f *File) Add(hunks []Hunk, ids *Counter) {
 	for _, h := range hunks {
-		h.Astray, h.At, h.AtEnd = true, 0, 0
+		h.Unplaced, h.At, h.AtEnd = true, 0, 0
 		f.Hunks = append(f.Hunks, h)
 	}
 	if f.Text != nil {
@@ -47,13 +47,13 @@ func Carry(before, after, now *blob.Blob, form textform.Form, ids *Counter) *Fil
 	return f
 }
 
-func (f *File) move(text *blob.Blob, chosen Choice, bury bool, ids *Counter) {
+func (f *File) move(text *blob.Blob, chosen Choice, byApply bool, ids *Counter) {
 	before := *f
 	f.Text, f.Hunks = text, slices.Clone(f.Hunks)
-	var anchored, adrift []int
+	var anchored, missing []int
 	for i, h := range f.Hunks {
-		if h.Astray {
-			adrift = append(adrift, i)
+		if h.Unplaced {
+			missing = append(missing, i)
 		} else {
 			anchored = append(anchored, i)
 		}
@@ -64,21 +64,21 @@ func (f *File) move(text *blob.Blob, chosen Choice, bury bool, ids *Counter) {
 	for n, i := range anchored {
 		switch p := places[n]; {
 		case p.side != neither || !exact:
-			f.put(i, p, bury && (chosen == nil || !chosen(group[n].Status)))
+			f.put(i, p, byApply && (chosen == nil || !chosen(group[n].Status)))
 		case group[n].Pending():
 			covered = append(covered, group[n].ID)
 			fallthrough
 		default:
-			adrift = append(adrift, i)
+			missing = append(missing, i)
 		}
 	}
 	for _, i := range anchored {
-		bury = bury || f.Hunks[i].Applied && !before.Hunks[i].Applied
+		byApply = byApply || f.Hunks[i].Applied && !before.Hunks[i].Applied
 	}
-	f.findAgain(adrift, bury)
+	f.findAgain(missing, byApply)
 	f.keepDisjoint(before.Hunks)
 	f.sort()
-	if len(covered) > 0 && (chosen != nil || !bury) {
+	if len(covered) > 0 && (chosen != nil || !byApply) {
 		// Taking a hunk back doesn't change what is proposed, so the two are staged again as one.
 		f.Drop(func(s Status) bool { return slices.Contains(covered, s.ID) })
 		proposed := f.Proposed()
@@ -95,7 +95,7 @@ func (f *File) pick(indexes []int) []Hunk {
 }
 
 // findAgain looks for hunks from their last good anchors, with one comparison for each base.
-func (f *File) findAgain(indexes []int, bury bool) {
+func (f *File) findAgain(indexes []int, byApply bool) {
 	byBase := map[*blob.Blob][]int{}
 	for _, i := range indexes {
 		byBase[f.Hunks[i].Base] = append(byBase[f.Hunks[i].Base], i)
@@ -105,18 +105,18 @@ func (f *File) findAgain(indexes []int, bury bool) {
 		slices.SortStableFunc(indexes, func(i, j int) int { return compareAnchors(f.Hunks[i], f.Hunks[j]) })
 		places, _ := locate(f.pick(indexes), f.Text.Data, nil)
 		for n, i := range indexes {
-			found[i], bury = places[n], bury || places[n].side == otherSide && !f.Hunks[i].Applied
+			found[i], byApply = places[n], byApply || places[n].side == otherSide && !f.Hunks[i].Applied
 		}
 	}
 	for i, p := range found {
-		f.put(i, p, bury)
+		f.put(i, p, byApply)
 	}
 }
 
-// put anchors a hunk at the place found for it, or else leaves it astray.
-func (f *File) put(i int, p place, bury bool) {
+// put anchors a hunk at the place found for it, or else leaves it unplaced.
+func (f *File) put(i int, p place, byApply bool) {
 	h := &f.Hunks[i]
-	h.Astray, h.At, h.AtEnd = true, p.start, p.end
+	h.Unplaced, h.At, h.AtEnd = true, p.start, p.end
 	if p.side == neither {
 		return
 	}
@@ -128,15 +128,15 @@ func (f *File) put(i int, p place, bury bool) {
 	if restyled := found != held || found == "" && !f.sameEndings(*h, p); restyled && !blank(f.Text.Data) {
 		other = adapt(held, other, found, textform.EndingAt(f.Text.Data, max(p.end-1, 0)))
 	}
-	if h.Applied && !applied && (bury || h.Buried) {
-		h.Buried = true
+	if h.Applied && !applied && (byApply || h.Superseded) {
+		h.Superseded = true
 		return
 	}
 	if found == other || !f.fits(p, other) || !applied && f.Form.Accepts(found, other) != nil {
 		return
 	}
 	h.Base, h.Start, h.End, h.Other = f.Text, p.start, p.end, other
-	h.Applied, h.Astray, h.Buried = applied, false, false
+	h.Applied, h.Unplaced, h.Superseded = applied, false, false
 }
 
 // sameEndings reports whether the line above a hunk still ends as it did.
@@ -185,9 +185,9 @@ func (f *File) keepDisjoint(before []Hunk) {
 		}
 		at, atEnd := f.Hunks[loser].At, f.Hunks[loser].AtEnd
 		f.Hunks[loser] = before[loser]
-		f.Hunks[loser].Astray, f.Hunks[loser].At, f.Hunks[loser].AtEnd = true, at, atEnd
+		f.Hunks[loser].Unplaced, f.Hunks[loser].At, f.Hunks[loser].AtEnd = true, at, atEnd
 		// Or rejecting the hunk that was staged over an applied one would bring that one back.
-		f.Hunks[loser].Buried = before[loser].Applied
+		f.Hunks[loser].Superseded = before[loser].Applied
 		pending[n] = winner
 	}
 }

@@ -53,8 +53,8 @@ func (t *Tree) Frozen() *Tree {
 	return &next
 }
 
-// Thawed undoes Frozen.
-func (t *Tree) Thawed() *Tree {
+// Unfrozen undoes Frozen.
+func (t *Tree) Unfrozen() *Tree {
 	next := *t
 	next.nodes, next.folders = nil, nil
 	return &next

@@ -102,18 +102,18 @@ func textOf(node *layer.Node) string {
 }
 
 func lineHunk(h hunks.Hunk, text string) Hunk {
-	shown := Hunk{ID: h.ID, Conflict: h.Astray, Start: h.At, End: h.AtEnd, OldText: h.Held(), NewText: h.Other}
-	if h.Astray {
+	shown := Hunk{ID: h.ID, Conflict: h.Unplaced, Start: h.At, End: h.AtEnd, OldText: h.Held(), NewText: h.Other}
+	if h.Unplaced {
 		shown.CurrentText = text[h.At:h.AtEnd]
 	}
 	return shown
 }
 
 func swapHunk(swap *staging.Swap, text string) Hunk {
-	shown := Hunk{ID: swap.ID, Conflict: swap.Astray, Note: Note(swap)}
+	shown := Hunk{ID: swap.ID, Conflict: swap.Unplaced, Note: Note(swap)}
 	if swap.Kind == staging.Replace {
 		shown.End, shown.OldText, shown.NewText = len(text), textOf(swap.Old), textOf(swap.New)
-		if swap.Astray {
+		if swap.Unplaced {
 			shown.CurrentText = text
 		} else if swap.Old.Text != nil {
 			shown.OldText = text

@@ -25,7 +25,7 @@ type Change struct {
 // Source is where the file is before the change.
 func (c Change) Source() string { return cmp.Or(c.From, c.Path) }
 
-// Changes returns, by path, what turning the chosen hunks to their other side would do. None may be astray.
+// Changes returns, by path, what turning the chosen hunks to their other side would do. None may be unplaced.
 func (s *State) Changes(base *layer.Tree, chosen hunks.Choice) ([]Change, error) {
 	bySource := map[string]Change{}
 	for _, swap := range s.Swaps() {

@@ -58,7 +58,9 @@ func (s *State) mergeLines(base *layer.Tree, name string, seen, now, want *layer
 // Record adds a change that something else has made on disk, as part of the given apply.
 func (s *State) Record(base *layer.Tree, name string, before, after *layer.Node, apply int) {
 	// Until an editor reloads the file its buffer has the old side, which is no sign of an undo.
-	status := func(id string) hunks.Status { return hunks.Status{ID: id, Applied: true, Apply: apply, Buried: true} }
+	status := func(id string) hunks.Status {
+		return hunks.Status{ID: id, Applied: true, Apply: apply, Superseded: true}
+	}
 	if !before.SameContent(after) {
 		if !sameForm(before, after) {
 			s.insert(&Swap{Status: status(s.IDs.Next()), Kind: Replace, Path: name, Old: before, New: after})

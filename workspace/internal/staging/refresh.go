@@ -10,12 +10,12 @@ import (
 	"tenon/workspace/internal/textform"
 )
 
-// Refresh brings every hunk up to date with the lower layers. bury says that an apply has just changed them,
+// Refresh brings every hunk up to date with the lower layers. byApply says that an apply has just changed them,
 // so an applied hunk whose old side is back was not undone by the person.
-func (s *State) Refresh(base *layer.Tree, bury bool) {
-	s.refreshSwaps(base, bury)
+func (s *State) Refresh(base *layer.Tree, byApply bool) {
+	s.refreshSwaps(base, byApply)
 	for _, name := range slices.Sorted(maps.Keys(s.Texts)) {
-		s.refreshText(base, name, bury)
+		s.refreshText(base, name, byApply)
 	}
 }
 
@@ -46,12 +46,12 @@ func (s *State) swapped(name string) bool {
 	return s.unresolved[name] != nil || slices.ContainsFunc(s.applied, func(swap *Swap) bool { return slices.Contains(swap.Paths(), name) })
 }
 
-func (s *State) refreshText(base *layer.Tree, name string, bury bool) {
+func (s *State) refreshText(base *layer.Tree, name string, byApply bool) {
 	file, node := s.Texts[name], s.present(base, name)
 	if swap := s.unresolved[name]; swap != nil && swap.Kind == Replace {
-		bury = true // the swap was staged over whatever is there
+		byApply = true // the swap was staged over whatever is there
 	}
-	file.Rebase(node.Text, node.Form, bury, &s.IDs)
+	file.Rebase(node.Text, node.Form, byApply, &s.IDs)
 	if len(file.Hunks) == 0 {
 		delete(s.Texts, name)
 	}
@@ -72,23 +72,23 @@ func (s *State) present(base *layer.Tree, name string) *layer.Node {
 	return &legacy
 }
 
-func (s *State) refreshSwaps(base *layer.Tree, bury bool) {
+func (s *State) refreshSwaps(base *layer.Tree, byApply bool) {
 	for _, swap := range s.Unresolved() {
-		if swap.Astray = !swap.ready(base); swap.Astray && swap.reversed().ready(base) {
+		if swap.Unplaced = !swap.ready(base); swap.Unplaced && swap.reversed().ready(base) {
 			s.flip(swap)
 			s.keepMode(base, swap)
-			bury = true
+			byApply = true
 		}
 	}
 	superseded := map[string]bool{} // paths where a later swap put another file, which may come to look like an earlier one
 	for _, swap := range slices.Backward(slices.Clone(s.applied)) {
-		switch swap.Astray = !swap.reversed().ready(base); {
-		case !swap.Astray:
-			swap.Buried = false
+		switch swap.Unplaced = !swap.reversed().ready(base); {
+		case !swap.Unplaced:
+			swap.Superseded = false
 		case !swap.ready(base):
-		case bury || superseded[swap.Path]:
-			swap.Buried = true
-		case !swap.Buried && s.vacant(swap):
+		case byApply || superseded[swap.Path]:
+			swap.Superseded = true
+		case !swap.Superseded && s.vacant(swap):
 			s.flip(swap)
 		}
 		if swap.Applied && swap.Kind != Chmod && swap.New.Type != layer.Missing {
@@ -101,7 +101,7 @@ func (s *State) refreshSwaps(base *layer.Tree, bury bool) {
 			return
 		}
 		for _, b := range blocked {
-			b.swap.Astray = true
+			b.swap.Unplaced = true
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (s *State) Splice(base *layer.Tree, name string, before, after *layer.Node,
 		s.Put(base, name, after)
 		return
 	}
-	if swap != nil && swap.Astray && swap.Path == name {
+	if swap != nil && swap.Unplaced && swap.Path == name {
 		s.remove(swap)
 	}
 	s.stageText(base, s.source(name), func(string) []linediff.Splice { return splices })
@@ -148,7 +148,7 @@ func (s *State) Move(base *layer.Tree, from, to string, node *layer.Node) {
 		s.Put(base, to, node)
 		return
 	}
-	if target := s.unresolved[to]; target != nil && target.Astray {
+	if target := s.unresolved[to]; target != nil && target.Unplaced {
 		s.remove(target)
 	}
 	have := base.At(origin)
@@ -191,7 +191,7 @@ func (s *State) keepFolder(dir string) {
 
 // DropConflicts forgets the conflicts of the file at a path.
 func (s *State) DropConflicts(name string) {
-	if swap := s.unresolved[name]; swap != nil && swap.Astray {
+	if swap := s.unresolved[name]; swap != nil && swap.Unplaced {
 		s.remove(swap)
 		s.dropHunks(swap.From, hunks.Status.Conflict)
 	}

@@ -220,12 +220,12 @@ func (s *State) remove(swap *Swap) {
 // flip records that a swap was turned to its other side.
 func (s *State) flip(swap *Swap) {
 	s.remove(swap)
-	swap.Applied, swap.Astray, swap.Buried = !swap.Applied, false, false
+	swap.Applied, swap.Unplaced, swap.Superseded = !swap.Applied, false, false
 	s.insert(swap)
 	if file := s.Texts[swap.Path]; file != nil && swap.Applied && swap.Kind != Chmod {
 		// These were hunks of another file of the same name. Lines like their old ones are no sign of an undo.
 		for i := range file.Hunks {
-			file.Hunks[i].Buried = file.Hunks[i].Applied
+			file.Hunks[i].Superseded = file.Hunks[i].Applied
 		}
 	}
 	if swap.Kind == Move {
@@ -246,7 +246,7 @@ func (s *State) setText(name string, file *hunks.File) {
 func (s *State) Outline() string {
 	var marks []string
 	s.Each(func(_ string, status *hunks.Status) {
-		marks = append(marks, status.ID+strconv.FormatBool(status.Applied)+strconv.FormatBool(status.Buried))
+		marks = append(marks, status.ID+strconv.FormatBool(status.Applied)+strconv.FormatBool(status.Superseded))
 	})
 	slices.Sort(marks)
 	return strings.Join(marks, "")

@@ -207,7 +207,7 @@ func (l *Loader) state(stored storedState) *staging.State {
 			if l.Err == nil && (h.Start < 0 || h.Start > h.End || h.End > len(base.Data)) {
 				l.Err = fmt.Errorf("%w: hunk %s lies outside its text", ErrDamaged, h.ID)
 			}
-			h.Astray = true // until a rebase finds it
+			h.Unplaced = true // until a rebase finds it
 			file.Hunks = append(file.Hunks, hunks.Hunk{Status: h.Status, Base: base, Start: h.Start, End: h.End, Other: string(h.Other)})
 		}
 		state.Texts[string(text.Path)] = file

@@ -77,7 +77,7 @@ func (u *update) wanted(name string) item {
 	stamp := u.source.Stamp(name)
 	want.Mode = stamp.Mode.Perm()
 	switch {
-	case !stamp.Exists() || u.buried(name) || u.view.Withheld(name):
+	case !stamp.Exists() || u.underReplacedFolder(name) || u.view.Withheld(name):
 	case stamp.IsDir():
 		want.Type = workspace.Dir
 	case stamp.IsLink():
@@ -97,8 +97,8 @@ func (u *update) underStale(name string) bool {
 	return false
 }
 
-// buried reports whether an override has deleted or replaced a folder above the path.
-func (u *update) buried(name string) bool {
+// underReplacedFolder reports whether an override has deleted or replaced a folder above the path.
+func (u *update) underReplacedFolder(name string) bool {
 	for dir := path.Dir(name); dir != "." && len(u.overrides) > 0; dir = path.Dir(dir) {
 		if content, staged := u.overrides[dir]; staged && content.Type != workspace.Dir {
 			return true

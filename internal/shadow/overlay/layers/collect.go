@@ -21,7 +21,7 @@ import (
 
 // collector takes out of an upper layer all that isn't kept. The command has ended, so nothing changes under it.
 type collector struct {
-	scene  *shadow.Scene
+	inputs *shadow.RunInputs
 	upper  string
 	lower  []string
 	sorter *shadow.Sorter
@@ -29,22 +29,22 @@ type collector struct {
 	outcome shadow.Outcome
 	written []item
 	budget  shadow.Budget
-	spent   []string // to remove once every fate is known
+	spent   []string // to remove once every destination is known
 }
 
 func (c *collector) collect(ctx context.Context) (err error) {
 	if IsEmpty(c.upper) {
 		return nil
 	}
-	c.lower = append(c.lower, c.scene.Top)
+	c.lower = append(c.lower, c.inputs.Top)
 	all := append([]string{c.upper}, c.lower...)
 	exists := func(name string) bool { return existsIn(all, name) }
 	// The command may have written ignore files, and those have a say too.
-	if c.sorter, err = c.scene.Sorter(ctx, exists); err != nil {
+	if c.sorter, err = c.inputs.Sorter(ctx, exists); err != nil {
 		return err
 	}
 	if ignoreFiles := c.ignoreFiles("."); len(ignoreFiles) > 0 {
-		if c.sorter, err = c.scene.Sorter(ctx, exists, ignoreFiles...); err != nil {
+		if c.sorter, err = c.inputs.Sorter(ctx, exists, ignoreFiles...); err != nil {
 			return err
 		}
 	}
@@ -60,9 +60,9 @@ func (c *collector) ignoreFiles(dir string) (found []workspace.Content) {
 	entries, _ := c.list(dir) // folder reports the error
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if entry.IsDir() && c.sorter.Fate(name, true) != shadow.Kept && entry.Name() != ".git" {
+		if entry.IsDir() && c.sorter.Destination(name, true) != shadow.Kept && entry.Name() != ".git" {
 			found = append(found, c.ignoreFiles(name)...)
-		} else if _, inRoot := c.scene.ToRoot(name); inRoot && entry.Name() == ".gitignore" {
+		} else if _, inRoot := c.inputs.ToRoot(name); inRoot && entry.Name() == ".gitignore" {
 			if file, err := c.read(name); err == nil {
 				found = append(found, file.Content)
 			}
@@ -94,16 +94,16 @@ func (c *collector) folder(dir string, replaced bool) (holdsKept bool, err error
 
 func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (kept bool, err error) {
 	wasFolder := isWhiteout(entry.Type()) && slices.ContainsFunc(c.lower, func(dir string) bool { return isFolder(filepath.Join(dir, name)) })
-	switch fate := c.sorter.Fate(name, entry.IsDir() || wasFolder); {
-	case fate == shadow.Kept:
+	switch destination := c.sorter.Destination(name, entry.IsDir() || wasFolder); {
+	case destination == shadow.Kept:
 		return true, nil
-	case fate == shadow.InGit:
+	case destination == shadow.InGit:
 		if holdsAnyFile(filepath.Join(c.upper, name)) {
 			c.outcome.InGit = append(c.outcome.InGit, name)
 		}
 	case entry.IsDir():
-		return c.subfolder(name, fate, replaced)
-	case fate == shadow.AboveRoot:
+		return c.subfolder(name, destination, replaced)
+	case destination == shadow.AboveRoot:
 		c.outcome.AboveRoot = append(c.outcome.AboveRoot, name)
 	default:
 		if file, err := c.read(name); err != nil {
@@ -115,12 +115,12 @@ func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (kept b
 	return false, nil
 }
 
-func (c *collector) subfolder(name string, fate shadow.Fate, replaced bool) (holdsKept bool, err error) {
+func (c *collector) subfolder(name string, destination shadow.WriteDestination, replaced bool) (holdsKept bool, err error) {
 	dir := filepath.Join(c.upper, name)
 	opaque, existed := isOpaque(dir), !replaced && existsIn(c.lower, name)
-	inRoot, _ := c.scene.ToRoot(name)
+	inRoot, _ := c.inputs.ToRoot(name)
 	report := func(change workspace.EntryType) {
-		if fate == shadow.AboveRoot {
+		if destination == shadow.AboveRoot {
 			c.outcome.AboveRoot = append(c.outcome.AboveRoot, name+"/")
 		} else if inRoot != "." {
 			c.add(item{Content: workspace.Content{Path: inRoot, Type: change, Mode: 0o755}})
@@ -145,7 +145,7 @@ func (c *collector) add(write item) {
 
 // read returns what is at a path under the root, other than a folder.
 func (c *collector) read(name string) (file item, err error) {
-	file.Path, _ = c.scene.ToRoot(name)
+	file.Path, _ = c.inputs.ToRoot(name)
 	source := filepath.Join(c.upper, name)
 	info, err := os.Lstat(source)
 	switch {

@@ -20,7 +20,7 @@ const outputBudget = 4000
 
 // dropOutdated removes the kept output that would hide a change in the real tree, or that is no longer ignored.
 // It reports whether it removed any.
-func (s *Stack) dropOutdated(ctx context.Context, scene *shadow.Scene) (bool, error) {
+func (s *Stack) dropOutdated(ctx context.Context, inputs *shadow.RunInputs) (bool, error) {
 	if !s.Used() {
 		return false, nil
 	}
@@ -28,15 +28,15 @@ func (s *Stack) dropOutdated(ctx context.Context, scene *shadow.Scene) (bool, er
 	for _, name := range append([]string{s.upper}, s.frozen...) {
 		layers = append(layers, s.path(name))
 	}
-	all := append(slices.Clone(layers), s.stage.dir, scene.Top)
-	sorter, err := scene.Sorter(ctx, func(name string) bool { return existsIn(all, name) })
+	all := append(slices.Clone(layers), s.stage.dir, inputs.Top)
+	sorter, err := inputs.Sorter(ctx, func(name string) bool { return existsIn(all, name) })
 	if err != nil {
 		return false, err
 	}
-	// Find them all first: removing one could change another's fate.
+	// Find them all first: removing one could change another's destination.
 	var outdated []string
 	for _, layer := range layers {
-		review := review{layer: layer, top: scene.Top, since: s.prepared, sorter: sorter}
+		review := review{layer: layer, top: inputs.Top, since: s.prepared, sorter: sorter}
 		outdated = append(outdated, review.folder(".", false)...)
 	}
 	for _, path := range outdated {
@@ -59,7 +59,7 @@ func (r review) folder(dir string, isKept bool) (outdated []string) {
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		inLayer := filepath.Join(r.layer, name)
-		kept := isKept || r.sorter.Fate(name, entry.IsDir() || r.hidesFolder(name, entry)) == shadow.Kept
+		kept := isKept || r.sorter.Destination(name, entry.IsDir() || r.hidesFolder(name, entry)) == shadow.Kept
 		real, err := os.Lstat(filepath.Join(r.top, name))
 		changed := err == nil && changeTime(real).After(r.since)
 		switch merged := err == nil && real.IsDir() && entry.IsDir(); {
@@ -83,16 +83,16 @@ func isFolder(path string) bool {
 
 // builtSince reports whether the real tree's ignored output has changed in a way that could outdate an override.
 // It looks at shallow entries first, and a build all but always touches one of those.
-func builtSince(scene *shadow.Scene, since time.Time) bool {
-	if since.IsZero() || !slices.ContainsFunc(scene.Overrides, func(c workspace.Content) bool { return c.Type == workspace.Regular }) {
+func builtSince(inputs *shadow.RunInputs, since time.Time) bool {
+	if since.IsZero() || !slices.ContainsFunc(inputs.Overrides, func(c workspace.Content) bool { return c.Type == workspace.Regular }) {
 		return false
 	}
 	var queue []string
-	for _, entry := range scene.Files.IgnoredRoots() {
-		queue = append(queue, filepath.Join(scene.Root, entry.Path))
+	for _, entry := range inputs.Files.IgnoredRoots() {
+		queue = append(queue, filepath.Join(inputs.Root, entry.Path))
 	}
-	if scene.Top != scene.Root {
-		queue = append(queue, filepath.Join(scene.Top, "target"), filepath.Join(scene.Top, "build"))
+	if inputs.Top != inputs.Root {
+		queue = append(queue, filepath.Join(inputs.Top, "target"), filepath.Join(inputs.Top, "build"))
 	}
 	for i := 0; i < min(len(queue), outputBudget); i++ {
 		info, err := os.Lstat(queue[i])

@@ -5,7 +5,7 @@
 //	upper    what the foreground command writes, and between commands only the output that is kept
 //	stage    buffers and hunks, and copies of files whose real time would let a build go stale
 //	frozen   earlier uppers, newest first, which stopped changing so that a job could share them
-//	veil     whiteouts over private files
+//	mask     whiteouts over private files
 //
 // Paths inside a layer are relative to the project's top.
 package layers
@@ -37,7 +37,7 @@ type Stack struct {
 
 	upper       string
 	frozen      []string
-	stage, veil *sheet
+	stage, mask *serverLayer
 	times       *timekeeper
 	prepared    time.Time // when the last command's layers were
 
@@ -57,9 +57,9 @@ type Mount struct {
 // New makes an empty stack in the folder dir.
 func New(layout *shadow.Layout, dir string) (*Stack, error) {
 	s := &Stack{layout: layout, dir: dir, times: newTimekeeper()}
-	var stage, veil string
-	err := s.makeFolders(&s.upper, &stage, &veil)
-	s.stage, s.veil = newSheet(dir, stage, layout.Top), newSheet(dir, veil, layout.Top)
+	var stage, mask string
+	err := s.makeFolders(&s.upper, &stage, &mask)
+	s.stage, s.mask = newServerLayer(dir, stage, layout.Top), newServerLayer(dir, mask, layout.Top)
 	return s, err
 }
 
@@ -79,35 +79,35 @@ func (s *Stack) path(layer string) string {
 	return filepath.Join(s.dir, layer)
 }
 
-// Prepare brings the layers into line with a scene.
-func (s *Stack) Prepare(ctx context.Context, scene *shadow.Scene) (*Mount, error) {
+// Prepare brings the layers into line with a run's inputs.
+func (s *Stack) Prepare(ctx context.Context, inputs *shadow.RunInputs) (*Mount, error) {
 	began := time.Now()
-	rebuilt, err := s.dropOutdated(ctx, scene)
+	rebuilt, err := s.dropOutdated(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
-	wanted := s.times.plan(scene, rebuilt || builtSince(scene, s.prepared))
+	wanted := s.times.plan(inputs, rebuilt || builtSince(inputs, s.prepared))
 	s.prepared = began
 	changed, err := s.stage.update(wanted)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.veil.update(whiteouts(scene)); err != nil {
+	if _, err := s.mask.update(whiteouts(inputs)); err != nil {
 		return nil, err
 	}
-	if scene.Mode == shadow.Job || slices.ContainsFunc(changed, func(name string) bool { return covers(s.path(s.upper), name) }) {
+	if inputs.Mode == shadow.Job || slices.ContainsFunc(changed, func(name string) bool { return covers(s.path(s.upper), name) }) {
 		if err := s.freeze(); err != nil {
 			return nil, err
 		}
 	}
 	s.times.settle()
-	return s.mount(scene)
+	return s.mount(inputs)
 }
 
-func whiteouts(scene *shadow.Scene) map[string]item {
+func whiteouts(inputs *shadow.RunInputs) map[string]item {
 	items := map[string]item{}
-	for _, name := range scene.Withheld {
-		items[scene.FromRoot(name)] = item{Content: workspace.Content{Type: workspace.Missing}}
+	for _, name := range inputs.Withheld {
+		items[inputs.FromRoot(name)] = item{Content: workspace.Content{Type: workspace.Missing}}
 	}
 	return items
 }
@@ -124,18 +124,18 @@ func (s *Stack) freeze() error {
 	return s.makeFolders(&s.upper)
 }
 
-func (s *Stack) mount(scene *shadow.Scene) (*Mount, error) {
+func (s *Stack) mount(inputs *shadow.RunInputs) (*Mount, error) {
 	m := &Mount{Upper: s.upper}
-	stage, veil := s.stage.name, s.veil.name
+	stage, mask := s.stage.name, s.mask.name
 	fresh := []*string{&m.Work}
-	if scene.GitDir != "" {
+	if inputs.GitDir != "" {
 		fresh = append(fresh, &m.GitUpper, &m.GitWork)
 	}
-	switch scene.Mode {
+	switch inputs.Mode {
 	case shadow.Discard:
 		m.Lower, fresh = []string{s.upper}, append(fresh, &m.Upper)
 	case shadow.Job:
-		fresh = append(fresh, &m.Upper, &stage, &veil)
+		fresh = append(fresh, &m.Upper, &stage, &mask)
 	}
 	if err := s.makeFolders(fresh...); err != nil {
 		return nil, err
@@ -143,29 +143,29 @@ func (s *Stack) mount(scene *shadow.Scene) (*Mount, error) {
 	for _, name := range fresh {
 		m.scratch = append(m.scratch, *name)
 	}
-	m.Lower = slices.Concat(m.Lower, []string{stage}, s.frozen, []string{veil})
-	if scene.Mode == shadow.Job {
-		return m, errors.Join(s.stage.linkInto(s.path(stage)), s.veil.linkInto(s.path(veil)))
+	m.Lower = slices.Concat(m.Lower, []string{stage}, s.frozen, []string{mask})
+	if inputs.Mode == shadow.Job {
+		return m, errors.Join(s.stage.linkInto(s.path(stage)), s.mask.linkInto(s.path(mask)))
 	}
 	return m, nil
 }
 
 // Finish collects what a command wrote through a mount, and leaves only kept output behind.
-func (s *Stack) Finish(ctx context.Context, scene *shadow.Scene, m *Mount) (shadow.Outcome, error) {
+func (s *Stack) Finish(ctx context.Context, inputs *shadow.RunInputs, m *Mount) (shadow.Outcome, error) {
 	defer s.removals.Go(func() {
 		for _, name := range m.scratch {
 			_ = folders.RemoveAll(s.path(name)) // what is left goes with the shadow
 		}
 	})
-	c := &collector{scene: scene, upper: s.path(m.Upper)}
+	c := &collector{inputs: inputs, upper: s.path(m.Upper)}
 	for _, name := range m.Lower {
 		c.lower = append(c.lower, s.path(name))
 	}
 	err := c.collect(ctx)
 	if m.GitUpper != "" && holdsAnyFile(s.path(m.GitUpper)) {
-		c.outcome.InGit = append(c.outcome.InGit, scene.GitDir)
+		c.outcome.InGit = append(c.outcome.InGit, inputs.GitDir)
 	}
-	if scene.Mode != shadow.Capture {
+	if inputs.Mode != shadow.Capture {
 		c.written = nil
 	}
 	s.times.ran(c.written)

@@ -16,7 +16,7 @@ import (
 	"tenon/workspace"
 )
 
-// item is what a sheet holds at one path. A Missing one is a whiteout.
+// item is what a serverLayer holds at one path. A Missing one is a whiteout.
 type item struct {
 	workspace.Content
 	modified time.Time // of a regular file
@@ -26,18 +26,18 @@ func (i item) equal(other item) bool {
 	return i.Type == other.Type && i.Mode == other.Mode && i.modified.Equal(other.modified) && bytes.Equal(i.Data, other.Data)
 }
 
-// sheet is a layer that only the server writes. It replaces files and never edits one, so links to them hold still.
-type sheet struct {
+// serverLayer is a layer that only the server writes. It replaces files and never edits one, so links to them hold still.
+type serverLayer struct {
 	name, dir, top string
 	items          map[string]item // every entry in dir
 }
 
-func newSheet(parent, name, top string) *sheet {
-	return &sheet{name: name, dir: filepath.Join(parent, name), top: top, items: map[string]item{}}
+func newServerLayer(parent, name, top string) *serverLayer {
+	return &serverLayer{name: name, dir: filepath.Join(parent, name), top: top, items: map[string]item{}}
 }
 
-// update makes the sheet hold the wanted items, and returns the paths of those, folders aside, that it had to write.
-func (s *sheet) update(wanted map[string]item) (written []string, err error) {
+// update makes the serverLayer hold the wanted items, and returns the paths of those, folders aside, that it had to write.
+func (s *serverLayer) update(wanted map[string]item) (written []string, err error) {
 	wanted = asTree(wanted)
 	var stale, missing []string
 	for name, held := range s.items {
@@ -78,7 +78,7 @@ func asTree(items map[string]item) map[string]item {
 		if next.Type == workspace.Dir {
 			next = folder
 		}
-		if isBuried(items, name) {
+		if isUnderReplacedFolder(items, name) {
 			continue
 		}
 		tree[name] = next
@@ -89,7 +89,7 @@ func asTree(items map[string]item) map[string]item {
 	return tree
 }
 
-func isBuried(items map[string]item, name string) bool {
+func isUnderReplacedFolder(items map[string]item, name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if above, ok := items[dir]; ok && above.Type != workspace.Dir {
 			return true
@@ -98,7 +98,7 @@ func isBuried(items map[string]item, name string) bool {
 	return false
 }
 
-func (s *sheet) write(dir, name string, next item) error {
+func (s *serverLayer) write(dir, name string, next item) error {
 	target := filepath.Join(dir, name)
 	switch next.Type {
 	case workspace.Missing:
@@ -114,8 +114,8 @@ func (s *sheet) write(dir, name string, next item) error {
 	return errors.Join(os.Chmod(target, next.Mode), os.Chtimes(target, next.modified, next.modified))
 }
 
-// linkInto fills an empty folder with the sheet as it is now.
-func (s *sheet) linkInto(dir string) error {
+// linkInto fills an empty folder with the serverLayer as it is now.
+func (s *serverLayer) linkInto(dir string) error {
 	for _, name := range slices.Sorted(maps.Keys(s.items)) {
 		held := s.items[name]
 		if held.Type == workspace.Regular && os.Link(filepath.Join(s.dir, name), filepath.Join(dir, name)) == nil {

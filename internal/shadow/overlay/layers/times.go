@@ -42,27 +42,27 @@ func newTimekeeper() *timekeeper {
 	return &timekeeper{clock: shadow.Clock{}, shown: map[string]shownFile{}}
 }
 
-// plan returns the stage for a scene, by paths relative to the top. rebuilt says that build output has changed
+// plan returns the stage for a run's inputs, by paths relative to the top. rebuilt says that build output has changed
 // on disk. That output knows nothing of the overrides, so they must be newer than it.
-func (t *timekeeper) plan(scene *shadow.Scene, rebuilt bool) map[string]item {
-	rebuilt = t.noteDiskChanges(scene.Files) || rebuilt
-	t.noteLinks(scene.Overrides)
+func (t *timekeeper) plan(inputs *shadow.RunInputs, rebuilt bool) map[string]item {
+	rebuilt = t.noteDiskChanges(inputs.Files) || rebuilt
+	t.noteLinks(inputs.Overrides)
 	stage := make(map[string]item, len(t.shown))
-	for _, content := range scene.Overrides {
+	for _, content := range inputs.Overrides {
 		if rebuilt {
 			delete(t.shown, content.Path)
 		}
-		stage[scene.FromRoot(content.Path)] = t.show(content, nil)
+		stage[inputs.FromRoot(content.Path)] = t.show(content, nil)
 	}
 	for name, last := range t.shown {
-		if _, overridden := stage[scene.FromRoot(name)]; overridden {
+		if _, overridden := stage[inputs.FromRoot(name)]; overridden {
 			continue
 		}
 		entry := t.files.Lookup(name)
 		if entry != nil && entry == last.copyOf {
-			stage[scene.FromRoot(name)] = last.item
+			stage[inputs.FromRoot(name)] = last.item
 		} else if content, ok := t.read(entry); ok {
-			stage[scene.FromRoot(name)] = t.show(content, entry)
+			stage[inputs.FromRoot(name)] = t.show(content, entry)
 		} else {
 			t.shown[name] = shownFile{}
 		}
