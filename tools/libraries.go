@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"tenon/internal/fault"
 	"tenon/internal/toolchain/libraries"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -30,7 +31,7 @@ func (d *Dispatcher) read(ctx context.Context, t tool.Tool, request *tool.Reques
 	if len(dirs) == 0 {
 		return result
 	}
-	if result = t.Run(ctx, request); result.Kind == workspace.Permission && strings.Contains(result.Text, "outside") {
+	if result = t.Run(ctx, request); tool.FailedWith(result, fault.ErrOutside) {
 		result.Text += "\n" + describeLibraries(dirs)
 	}
 	return result

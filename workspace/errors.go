@@ -1,6 +1,6 @@
 package workspace
 
-import "tenon/workspace/internal/fault"
+import "tenon/internal/fault"
 
 // Kind classifies a failure. The values are part of the wire contract.
 type Kind = fault.Kind

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"tenon/internal/linediff"
+	"tenon/internal/paths"
 )
 
 // tree maps paths to bytes. A link's value is "-> target", and an empty folder's path ends in a slash.
@@ -44,7 +45,7 @@ func newFixture(t failer, files tree) *fixture {
 		t.Fatalf("%v", err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	scratch = realPath(scratch)
+	scratch = paths.Real(scratch)
 	d := &fixture{t: t, dir: filepath.Join(scratch, "project"), state: filepath.Join(scratch, "state"), texts: tree{}, versions: map[string]int{}}
 	d.must(os.Mkdir(d.dir, 0o755))
 	d.put(files)

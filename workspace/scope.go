@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/workspace/internal/confine"
+	"tenon/internal/paths"
 	"tenon/workspace/internal/filetable"
 )
 
@@ -135,7 +135,7 @@ func (s *Scope) fillOutside(ctx context.Context, w *Workspace, isDir bool) (err 
 	readable := rules.ReadableFolder(dir)
 	closed := func(path string) bool {
 		// A readable folder may hold the root, whose files go by other names and may be staged.
-		relative, _ := confine.Within(readable, s.outside+path)
+		relative, _ := paths.Within(readable, s.outside+path)
 		return s.outside+path == rules.Root || s.outside+path == rules.State || rules.Private(relative)
 	}
 	s.Others, err = s.folder.Walk(ctx, "", closed, filetable.NewMatcher(s.folder))

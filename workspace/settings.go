@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenon/internal/paths"
 	"tenon/workspace/internal/confine"
 	"tenon/workspace/internal/textform"
 )
@@ -54,14 +55,14 @@ func (w *Workspace) changeRules(change func(*confine.Rules)) {
 func (w *Workspace) folders(names []string) []string {
 	var dirs []string
 	for _, name := range names {
-		if rest, inHome := confine.Within("~", name); inHome {
+		if rest, inHome := paths.Within("~", name); inHome {
 			home, _ := os.UserHomeDir()
 			name = filepath.Join(home, rest)
 		}
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(w.root, name)
 		}
-		dirs = append(dirs, realPath(name))
+		dirs = append(dirs, paths.Real(name))
 	}
 	return dirs
 }

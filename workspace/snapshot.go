@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"tenon/internal/gitrepo"
 	"tenon/workspace/internal/layer"
-	"tenon/workspace/internal/patch"
 	"tenon/workspace/internal/render"
 	"tenon/workspace/internal/staging"
 )
@@ -60,7 +60,8 @@ func (c *Changeset) render() (Snapshot, evidence) {
 	}
 	changes := c.state.Pending(base, staging.All)
 	s.Files, s.CanUndo = render.Files(c.state, base), c.state.LatestApply() > 0
-	s.Diff = c.differ.Diff(patch.Prefix(c.w.root), changes)
+	// Wherever git apply runs, it takes a patch's paths from the top, and silently skips those outside its folder.
+	s.Diff = c.differ.Diff(gitrepo.Find(c.w.root, gitrepo.ReadSmall).Prefix(c.w.root), changes)
 	s.Edits, s.Omitted = render.Edits(base, changes)
 	return s, c.evidence(base)
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"sync/atomic"
 
+	"tenon/internal/paths"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/confine"
 	"tenon/workspace/internal/layer"
@@ -109,7 +110,7 @@ func (v *View) visit(name string, use func(place) error) error {
 		disk := &layer.Disk{Root: root}
 		disk.SetEncoding(v.tree.Encoding())
 		at.tree = layer.NewTree(disk, nil)
-		at.name, _ = confine.Within(dir, canonical)
+		at.name, _ = paths.Within(dir, canonical)
 	}
 	if at.Entry, err = at.tree.Stat(at.name); err != nil {
 		return err

@@ -21,6 +21,7 @@ import (
 	"time"
 	"weak"
 
+	"tenon/internal/paths"
 	"tenon/workspace/internal/apply"
 	"tenon/workspace/internal/baseline"
 	"tenon/workspace/internal/confine"
@@ -84,14 +85,14 @@ func Open(root string, options Options) (*Workspace, error) {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
-	root = realPath(root)
+	root = paths.Real(root)
 	dir, err := os.OpenRoot(root)
 	if err != nil {
 		return nil, Errorf(NotFound, "the workspace can't be opened: %w", err)
 	}
 	w := &Workspace{root: root, options: options, disk: &layer.Disk{Root: dir},
 		held: map[string]*Changeset{}, sleeping: map[string]weak.Pointer[Changeset]{}, spellings: map[string]string{}}
-	home := realPath(options.StateHome)
+	home := paths.Real(options.StateHome)
 	sum := sha256.Sum256([]byte(root))
 	w.store.Dir = filepath.Join(home, "projects", fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:8]))
 	if err := errors.Join(os.MkdirAll(w.store.Dir, 0o700), os.Chmod(home, 0o700)); err != nil {
@@ -106,15 +107,6 @@ func Open(root string, options Options) (*Workspace, error) {
 	w.engine.Recover()
 	w.pruneIfDue()
 	return w, nil
-}
-
-// realPath makes a path absolute and resolves the symlinks in as much of it as exists.
-func realPath(name string) string {
-	name, _ = filepath.Abs(name)
-	if resolved, err := filepath.EvalSymlinks(name); err == nil || name == "/" || name == "" {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))
 }
 
 // Close releases the workspace and the changesets that it holds.

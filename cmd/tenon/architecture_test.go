@@ -27,7 +27,7 @@ var ranks = [][]string{
 	{"internal/settings", "internal/policy", "internal/runner"},
 	{"symbols", "workspace"},
 	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact"},
-	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/filelock"},
+	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault"},
 }
 
 // confined names the only folder that may import each library.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tenon/internal/filelock"
+	"tenon/internal/statefile"
 )
 
 const answersVersion = 1
@@ -57,7 +57,7 @@ func (f answerFile) load() (answers, error) {
 
 // update changes the file under a lock. It sets a damaged file aside, and leaves a newer one alone.
 func (f answerFile) update(change func(*answers)) error {
-	return filelock.With(filepath.Join(filepath.Dir(f.path), "approvals.lock"), func() error {
+	return statefile.WithLock(filepath.Join(filepath.Dir(f.path), "approvals.lock"), func() error {
 		stored, err := f.load()
 		if errors.Is(err, errDamaged) {
 			err = os.Rename(f.path, f.path+".damaged")
@@ -74,9 +74,6 @@ func (f answerFile) update(change func(*answers)) error {
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(f.path+".new", append(data, '\n'), 0o600); err != nil {
-			return err
-		}
-		return os.Rename(f.path+".new", f.path)
+		return statefile.Write(f.path, statefile.Synced, data, []byte("\n"))
 	})
 }

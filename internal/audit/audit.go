@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"tenon/internal/filelock"
 	"tenon/internal/redact"
+	"tenon/internal/statefile"
 )
 
 const (
@@ -118,7 +118,7 @@ func (l *Log) openCurrent() error {
 }
 
 func (l *Log) rotate(path string) error {
-	return filelock.With(filepath.Join(l.dir, "audit.lock"), func() error {
+	return statefile.WithLock(filepath.Join(l.dir, "audit.lock"), func() error {
 		if info, err := os.Stat(path); err == nil && info.Size() >= l.maxFile { // else another server got here first
 			return os.Rename(path, filepath.Join(l.dir, previousName))
 		}

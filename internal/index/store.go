@@ -3,6 +3,7 @@ package index
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"tenon/internal/statefile"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -89,17 +92,9 @@ func (st store) write(s *segment) error {
 	if err := os.MkdirAll(st.dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(st.dir, "saving-")
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(writeSegment(file, s), file.Close()); err == nil {
-		err = os.Rename(file.Name(), filepath.Join(st.dir, s.name))
-	}
-	if err != nil {
-		st.remove(filepath.Base(file.Name()))
-	}
-	return err
+	return statefile.Replace(filepath.Join(st.dir, s.name), statefile.Unsynced, func(w io.Writer) error {
+		return writeSegment(w, s)
+	})
 }
 
 func (st store) remove(name string) {

@@ -36,12 +36,9 @@ func Diff(before, after string) []Splice {
 	b := split(after, start, len(after)-tail, numbers, same)
 
 	var splices []Splice
-	from := pair{}
-	for _, to := range append(commonLines(a.ids, b.ids, len(numbers)), pair{len(a.ids), len(b.ids)}) {
-		if to != from {
-			splices = append(splices, Splice{a.starts[from.a], a.starts[to.a], after[b.starts[from.b]:b.starts[to.b]]})
-		}
-		from = pair{to.a + 1, to.b + 1}
+	for _, g := range gaps(a.ids, b.ids, len(numbers)) {
+		text := after[b.starts[g.NewStart]:b.starts[g.NewEnd]]
+		splices = append(splices, Splice{a.starts[g.OldStart], a.starts[g.OldEnd], text})
 	}
 	return splices
 }

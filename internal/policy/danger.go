@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -116,7 +118,7 @@ func findRoots(arguments []string) []string {
 // vital reports whether a folder, or a pattern for all of its entries, holds the home folder or the system.
 func (p Place) vital(name string) bool {
 	name = path.Join("/", everyEntry.ReplaceAllString(name, ""))
-	return name == "/" || systemFolders[name] || p.Home != "" && within(path.Clean(p.Home), name)
+	return name == "/" || systemFolders[name] || p.Home != "" && paths.Contains(name, path.Clean(p.Home))
 }
 
 // forksItself reports whether a function calls itself in a pipeline or in the background.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -219,7 +221,7 @@ func (t tester) hidesTestOrExit(outer *syntax.Stmt) bool {
 func (t tester) command(c *command) bearing {
 	switch {
 	case t.isTest(c):
-		if strings.ContainsAny(c.dir, "$`") || !within(t.place.resolve(c.dir, "."), t.place.resolve("", t.place.Root+"/")) {
+		if strings.ContainsAny(c.dir, "$`") || !paths.Contains(t.place.resolve("", t.place.Root+"/"), t.place.resolve(c.dir, ".")) {
 			return masking
 		}
 		return decisive

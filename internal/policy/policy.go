@@ -69,11 +69,6 @@ func cutHome(name string) (rest string, ok bool) {
 	return rest, ok && (rest == "" || rest[0] == '/')
 }
 
-// within reports whether the clean, absolute path name is dir or lies under it.
-func within(name, dir string) bool {
-	return dir != "" && (name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/"))
-}
-
 // set is a set of names, written as one string of words.
 type set map[string]bool
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/paths"
 )
 
 var (
@@ -130,10 +132,10 @@ func (p Place) personal(dir string, w word) bool {
 	}
 	resolved := p.resolve(dir, name)
 	if !strings.HasPrefix(joinDir(dir, name), "/") {
-		return !within(resolved, p.Root)
+		return !paths.Contains(p.Root, resolved)
 	}
 	return w.glob || slices.ContainsFunc([]string{p.Root, p.Home, "/proc", "/run", "/home", "/Users"}, func(folder string) bool {
-		return within(resolved, folder) || folder != "" && within(folder, resolved)
+		return paths.Contains(folder, resolved) || paths.Contains(resolved, folder)
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/paths"
 )
 
 // Action is what to do with a line.
@@ -123,7 +125,7 @@ func (p Place) staysInside(c *command) bool {
 		return false
 	}
 	leavesCopy := (p.Where == ConfinedCopy || p.Where == UnconfinedCopy) && strings.IndexAny(target.text, "/~") == 0
-	return !leavesCopy && within(p.resolve(c.dir, target.text), p.Root)
+	return !leavesCopy && paths.Contains(p.Root, p.resolve(c.dir, target.text))
 }
 
 // namesRoot reports whether the line names the workspace's real folder, by which a command in a copy reaches the real tree.
@@ -136,7 +138,7 @@ func (l *Line) namesRoot(place Place) bool {
 		return slices.ContainsFunc(slices.Concat(c.assigns, c.words, c.reads, c.writes), func(w word) bool {
 			name := w.text[strings.IndexByte(w.text, '=')+1:]
 			isAbsolute := strings.IndexAny(joinDir(c.dir, name), "/~") == 0
-			return root.MatchString(w.text) || isAbsolute && within(place.resolve(c.dir, name), place.Root)
+			return root.MatchString(w.text) || isAbsolute && paths.Contains(place.Root, place.resolve(c.dir, name))
 		})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/internal/words"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -86,7 +87,7 @@ func (p *Project) Reject(ctx context.Context, choice Choice) (tools.Result, erro
 		if err == nil && count > 0 && (choice.HunkIDs == nil || len(changeset.Snapshot(ctx).Files) == 0) {
 			p.release(changeset)
 		}
-		return tools.Result{Text: fmt.Sprintf("Rejected %s.", Count(count, "hunk"))}, err
+		return tools.Result{Text: fmt.Sprintf("Rejected %s.", words.Count(count, "hunk"))}, err
 	})
 }
 
@@ -94,7 +95,7 @@ func (p *Project) Reject(ctx context.Context, choice Choice) (tools.Result, erro
 func (p *Project) Undo(ctx context.Context, choice Choice) (tools.Result, error) {
 	return p.act("undo", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
 		undone, err := changeset.Undo(ctx)
-		text := fmt.Sprintf("Undid %s in %s. The change is pending again.", Count(undone.Hunks, "hunk"), describeFiles(undone.Files))
+		text := fmt.Sprintf("Undid %s in %s. The change is pending again.", words.Count(undone.Hunks, "hunk"), describeFiles(undone.Files))
 		return tools.Result{Text: text, Data: Applied{Applied: undone}}, err
 	})
 }

@@ -4,23 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/internal/words"
 	"tenon/workspace"
 )
-
-// Count words a number of things: "1 hunk", "2 hunks".
-func Count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
 
 // describeApply takes the verdict of the whole changeset from before the apply.
 func describeApply(applied Applied, tested workspace.Tested) string {
 	if applied.Hunks == 0 {
 		return "There was nothing to apply."
 	}
-	text := fmt.Sprintf("Applied %s to %s.", Count(applied.Hunks, "hunk"), describeFiles(applied.Files))
+	text := fmt.Sprintf("Applied %s to %s.", words.Count(applied.Hunks, "hunk"), describeFiles(applied.Files))
 	if applied.Partial && (tested == workspace.TestsPassed || tested == workspace.TestsStale) {
 		text += " This part alone is untested."
 	}
@@ -34,5 +27,5 @@ func describeFiles(files []workspace.Touched) string {
 	if len(files) == 1 {
 		return files[0].Path
 	}
-	return Count(len(files), "file")
+	return words.Count(len(files), "file")
 }

@@ -84,3 +84,16 @@ func Setenv(env []string, name, value string) []string {
 	others := slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 	return append(others, name+"="+value)
 }
+
+// IdentityVariables let a live command act as the person: to sign, commit and push.
+var IdentityVariables = strings.Fields(`
+	GIT_AUTHOR_* GIT_COMMITTER_* EMAIL GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM
+	SSH_AUTH_SOCK GIT_SSH GIT_SSH_COMMAND GIT_SSH_VARIANT GNUPGHOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS
+`)
+
+// CredentialVariables hold tokens, or reach the programs that ask for them. Only lines that Tenon itself writes get
+// them, beside IdentityVariables.
+var CredentialVariables = strings.Fields(`
+	SSH_ASKPASS KRB5CCNAME GPG_AGENT_INFO DISPLAY WAYLAND_DISPLAY XAUTHORITY
+	GIT_ASKPASS VSCODE_GIT_* GH_TOKEN GITHUB_TOKEN GH_CONFIG_DIR GCM_CREDENTIAL_STORE
+`)

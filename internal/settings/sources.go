@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tenon/internal/paths"
 )
 
 // Sources are the places that one workspace's settings come from. They are not
@@ -31,7 +33,7 @@ func NewSources(root string, initial any) *Sources {
 	if tree, ok := initial.(map[string]any); ok && len(tree) == 1 && tree["tenon"] != nil {
 		initial = tree["tenon"]
 	}
-	return &Sources{root: realPath(root), initial: editorLayer(initial), changed: editorLayer(nil)}
+	return &Sources{root: paths.Real(root), initial: editorLayer(initial), changed: editorLayer(nil)}
 }
 
 // Change takes the settings of a didChangeConfiguration, in place of the last one's.
@@ -89,18 +91,11 @@ func (s *Sources) configLayers(path string, tree map[string]any) []*layer {
 			if isTable {
 				layers[0].spoilModelOf(newLayer(path, table))
 			}
-		} else if realPath(dir) == s.root {
+		} else if paths.Real(dir) == s.root {
 			layers = append(layers, newLayer(fmt.Sprintf("%s [workspace.%q]", path, project), table))
 		}
 	}
 	return layers
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
 }
 
 func repositoryLayers(path string, tree map[string]any) []*layer {

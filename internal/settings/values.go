@@ -21,7 +21,7 @@ func text(raw any) (string, error) {
 	return "", errors.New("must be a string, in quotes")
 }
 
-func words(raw any) (string, error) {
+func nonBlank(raw any) (string, error) {
 	value, err := text(raw)
 	if err == nil && strings.TrimSpace(value) == "" {
 		return "", errors.New("must not be empty")
@@ -39,12 +39,12 @@ func shellLine(raw any) (string, error) {
 }
 
 func path(raw any) (string, error) {
-	value, err := words(raw)
+	value, err := nonBlank(raw)
 	return expandHome(value), err
 }
 
 func glob(raw any) (string, error) {
-	value, err := words(raw)
+	value, err := nonBlank(raw)
 	if err == nil && !doublestar.ValidatePattern(value) {
 		return "", errors.New("must be a glob whose brackets and braces are closed")
 	}

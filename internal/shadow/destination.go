@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"tenon/internal/paths"
 	"tenon/workspace"
 )
 
@@ -94,7 +95,7 @@ func (s *Sorter) isKept(name string, isDir bool) bool {
 	}
 	inRoot, isInRoot := s.inputs.ToRoot(name)
 	switch {
-	case Contains(name, s.inputs.prefix):
+	case paths.Contains(name, s.inputs.prefix):
 		return false
 	case !isInRoot:
 		return s.inDependency(dir) || s.rules.Ignored(s.inputs.fromRootUpwards(name), isDir)
@@ -106,7 +107,7 @@ func (s *Sorter) isKept(name string, isDir bool) bool {
 
 // inDependency reports whether dir is, or lies in, a dependency or cache folder that git doesn't track.
 func (s *Sorter) inDependency(dir string) bool {
-	if Contains(dir, s.inputs.prefix) {
+	if paths.Contains(dir, s.inputs.prefix) {
 		return false
 	}
 	answer, known := s.dependencies[dir]
@@ -131,5 +132,5 @@ func (s *Sorter) isTracked(dir string) bool {
 	}
 	tracked := s.tracked()
 	i, _ := slices.BinarySearch(tracked, inRoot+"/")
-	return i < len(tracked) && Contains(inRoot, tracked[i])
+	return i < len(tracked) && paths.Contains(inRoot, tracked[i])
 }

@@ -1,13 +1,15 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"tenon/internal/gitrepo"
+	"tenon/internal/paths"
 	"tenon/workspace"
 )
 
@@ -34,30 +36,31 @@ var workspaceFiles = []string{"pnpm-workspace.yaml", "go.work", "Cargo.lock"}
 func newLayout(w *workspace.Workspace, hidden []string, tracked func(context.Context) ([]string, error)) *Layout {
 	l := &Layout{Workspace: w, Root: w.Root(), Tracked: tracked}
 	for _, dir := range append(slices.Clone(hidden), w.StateDir()) {
-		l.Hidden = append(l.Hidden, RealPath(dir))
+		l.Hidden = append(l.Hidden, paths.Real(dir))
 	}
-	if l.Top = l.nearestWith(".git"); l.Top == "" {
-		l.Top = l.nearestWith(workspaceFiles...)
+	repository := gitrepo.Find(l.Root, gitrepo.ReadSmall)
+	if !l.mayBeTop(repository.Top) {
+		repository = gitrepo.Repository{}
 	}
-	if l.Top == "" {
-		l.Top = l.Root
-	}
-	l.prefix, _ = Within(l.Top, l.Root)
-	if dir := sharedGitDir(l.Top); dir != "" && !Contains(l.Top, dir) && !Contains(dir, l.Top) {
+	l.Top = cmp.Or(repository.Top, l.nearestWith(workspaceFiles), l.Root)
+	l.prefix, _ = paths.Within(l.Top, l.Root)
+	dir := paths.Real(repository.CommonDir(gitrepo.ReadSmall))
+	if isGitDir(dir) && !paths.Contains(l.Top, dir) && !paths.Contains(dir, l.Top) {
 		l.GitDir = dir
 	}
 	return l
 }
 
-// nearestWith finds the closest folder, from the root up, that holds one of the names. It stops short of the
-// home folder: a repository of dot-files is not the project.
-func (l *Layout) nearestWith(names ...string) string {
-	home := RealPath(os.Getenv("HOME"))
-	for dir := l.Root; dir == l.Root || dir != "/" && !Contains(dir, home); dir = filepath.Dir(dir) {
-		for _, name := range names {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return dir
-			}
+// mayBeTop rules out the home folder and all above it: a repository of dot-files is not the project.
+func (l *Layout) mayBeTop(dir string) bool {
+	return dir == l.Root || dir != "/" && !paths.Contains(dir, paths.Real(os.Getenv("HOME")))
+}
+
+// nearestWith finds the closest folder, from the root up, that holds one of the names.
+func (l *Layout) nearestWith(names []string) string {
+	for dir := l.Root; l.mayBeTop(dir); dir = filepath.Dir(dir) {
+		if slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(dir, name)) }) {
+			return dir
 		}
 		if dir == "/" {
 			break
@@ -66,26 +69,14 @@ func (l *Layout) nearestWith(names ...string) string {
 	return ""
 }
 
-// sharedGitDir follows a .git file to the folder that holds the repository's objects. The file is untrusted, so
-// what it names must look like a git folder.
-func sharedGitDir(top string) string {
-	follow := func(dir, file, label string) string {
-		text, _ := os.ReadFile(filepath.Join(dir, file))
-		target, found := strings.CutPrefix(strings.TrimSpace(string(text)), label)
-		if target = strings.TrimSpace(target); !found || target == "" {
-			return dir
-		} else if filepath.IsAbs(target) {
-			return target
-		}
-		return filepath.Join(dir, target)
-	}
-	dir := follow(follow(top, ".git", "gitdir:"), "commondir", "")
-	for _, name := range []string{"HEAD", "objects"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return ""
-		}
-	}
-	return RealPath(dir)
+// isGitDir checks what a .git file names, since that file is untrusted.
+func isGitDir(dir string) bool {
+	return dir != "" && exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects"))
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }
 
 // FromRoot turns a path that is relative to the root into one relative to the top.
@@ -95,34 +86,5 @@ func (l *Layout) FromRoot(name string) string {
 
 // ToRoot is the reverse of FromRoot. It is false for a path that isn't at or under the root.
 func (l *Layout) ToRoot(name string) (string, bool) {
-	return Within(l.prefix, name)
-}
-
-// Within returns name relative to dir, or false if it isn't at or under dir. Both are clean, and both are
-// absolute or both relative.
-func Within(dir, name string) (string, bool) {
-	switch {
-	case name == dir:
-		return ".", true
-	case dir == ".":
-		return name, true
-	}
-	return strings.CutPrefix(name, strings.TrimSuffix(dir, "/")+"/")
-}
-
-// Contains reports whether name is at or under dir.
-func Contains(dir, name string) bool {
-	_, inside := Within(dir, name)
-	return inside
-}
-
-// RealPath resolves the symlinks in as much of an absolute path as exists.
-func RealPath(name string) string {
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(RealPath(parent), filepath.Base(name))
-	}
-	return name
+	return paths.Within(l.prefix, name)
 }

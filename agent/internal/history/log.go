@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
 
 	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
+	"tenon/internal/statefile"
 	"tenon/workspace"
 )
 
@@ -24,6 +26,7 @@ type Log struct {
 
 	mu     sync.Mutex // guards the fields below
 	file   *os.File
+	lock   *statefile.Lock
 	header Header
 	state  *state
 	err    error
@@ -47,25 +50,33 @@ func (s Store) Open(id string) (*Log, error) {
 	return s.hold(header, 0)
 }
 
+// lockPatience outlasts the moment for which a reader takes the lock, to see whether the task is running.
+const lockPatience = 250 * time.Millisecond
+
+var errHeld = errors.New("another Tenon server is running it. Use that one, or wait until the turn ends")
+
 func (s Store) hold(header Header, flags int) (*Log, error) {
 	file, err := os.OpenFile(s.path(header.ID, logFile), os.O_RDWR|os.O_APPEND|flags, 0o600)
-	if err == nil {
-		if err = lock(file); err != nil {
-			_ = file.Close()
-		}
+	if err != nil {
+		return nil, fmt.Errorf("task %s can't be opened: %w", header.ID, err)
+	}
+	lock, err := statefile.Try(file.Name(), statefile.Existing, lockPatience)
+	if errors.Is(err, statefile.ErrLocked) {
+		err = errHeld
 	}
 	if err != nil {
+		_ = file.Close()
 		return nil, fmt.Errorf("task %s can't be opened: %w", header.ID, err)
 	}
 	replayed, size, err := replay(file)
 	if err == nil {
 		err = file.Truncate(size)
 	}
+	log := &Log{store: s, file: file, lock: lock, header: header, state: replayed}
 	if err != nil {
-		release(file)
+		log.Close()
 		return nil, s.damaged(header.ID, err)
 	}
-	log := &Log{store: s, file: file, header: header, state: replayed}
 	if s.Secrets != nil {
 		log.secrets = s.Secrets()
 	}
@@ -76,7 +87,8 @@ func (s Store) hold(header Header, flags int) (*Log, error) {
 func (l *Log) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	release(l.file)
+	_ = l.file.Close() // what must last was synced
+	l.lock.Release()
 }
 
 // Header describes the task.
@@ -190,18 +202,15 @@ func (l *Log) checkpoint() {
 	if l.err != nil {
 		return
 	}
-	path := l.store.path(l.header.ID, headerFile)
-	next, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err == nil {
-		err = errors.Join(l.file.Sync(), l.write(next, l.header), next.Sync(), next.Close())
+	if l.err = l.file.Sync(); l.err != nil {
+		return
 	}
-	if err == nil {
-		err = os.Rename(next.Name(), path)
-	}
-	l.err = err
+	l.err = statefile.Replace(l.store.path(l.header.ID, headerFile), statefile.Synced, func(w io.Writer) error {
+		return l.write(w, l.header)
+	})
 }
 
-func (l *Log) write(file *os.File, value any) error {
+func (l *Log) write(file io.Writer, value any) error {
 	// A shorter key is a placeholder for a local server, and may well be an ordinary word.
 	const shortestSecret = 12
 	line, err := json.Marshal(value)

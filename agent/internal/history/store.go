@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"tenon/agent/internal/event"
+	"tenon/internal/statefile"
 	"tenon/workspace"
 )
 
@@ -80,7 +81,7 @@ func (s Store) List() (headers []Header, problems []string) {
 // Header describes a task. One that was interrupted has failed.
 func (s Store) Header(id string) (Header, error) {
 	header, err := s.readHeader(id)
-	if err != nil || header.Status != event.Running || isLocked(s.path(id, logFile)) {
+	if err != nil || header.Status != event.Running || statefile.IsLocked(s.path(id, logFile)) {
 		return header, err
 	}
 	// The turn may have ended between the two looks.
@@ -101,13 +102,13 @@ func (s Store) Read(id string) (Header, []event.Event, error) {
 		return Header{}, nil, s.damaged(id, err)
 	}
 	defer file.Close()
-	heldBefore := isLocked(file.Name())
+	heldBefore := statefile.IsLocked(file.Name())
 	replayed, _, err := replay(file)
 	if err != nil {
 		return Header{}, nil, s.damaged(id, err)
 	}
 	header.Status, header.Turns = replayed.status(), replayed.transcript.Turn
-	if header.Status == event.Running && !heldBefore && !isLocked(file.Name()) {
+	if header.Status == event.Running && !heldBefore && !statefile.IsLocked(file.Name()) {
 		header.Status = event.Failed
 		replayed.events = append(replayed.events, replayed.interruption(id))
 	}

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"tenon/internal/paths"
 	"tenon/internal/policy"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
@@ -48,7 +49,7 @@ func (b backend) Where() policy.Where {
 func (backend) Probe(context.Context, *shadow.Layout, string) error { return nil }
 
 func (b backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error) {
-	s := &copyShadow{backend: b, layout: layout, dir: shadow.RealPath(dir), kept: map[string]bool{}}
+	s := &copyShadow{backend: b, layout: layout, dir: paths.Real(dir), kept: map[string]bool{}}
 	var err error
 	if s.temp, err = folders.TempDir(dir); err == nil {
 		s.main, err = s.newSite(nil)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow/relocate"
@@ -19,7 +20,7 @@ func (r *run) movesInCommands() relocate.Moves {
 		return nil
 	}
 	moves := slices.Clone(r.site.moves)
-	if inHome, found := shadow.Within(runner.Getenv(r.inputs.Env, "HOME"), r.inputs.Top); found && inHome != "." {
+	if inHome, found := paths.Within(runner.Getenv(r.inputs.Env, "HOME"), r.inputs.Top); found && inHome != "." {
 		for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
 			moves = append(moves, relocate.Move{From: home + inHome, To: r.site.tree.Dir})
 		}
@@ -48,7 +49,7 @@ func (r *run) environment(real []string) []string {
 	add("GIT_CEILING_DIRECTORIES", ":", filepath.Dir(r.site.tree.Dir))
 	add("PYTHONPATH", ":", editableInstalls(real, r.site.moves)...)
 	// A shared target folder would pass staged builds off as the real tree's.
-	if target := runner.Getenv(env, "CARGO_TARGET_DIR"); filepath.IsAbs(target) && !shadow.Contains(r.site.dir, target) {
+	if target := runner.Getenv(env, "CARGO_TARGET_DIR"); filepath.IsAbs(target) && !paths.Contains(r.site.dir, target) {
 		env = runner.Setenv(env, "CARGO_TARGET_DIR", filepath.Join(r.temp, "cargo-target-"+filepath.Base(r.site.dir)))
 	}
 	return env
@@ -71,7 +72,7 @@ func (r *run) rules(env []string) sandbox.Rules {
 		for _, name := range runsLater {
 			rules.Frozen = append(rules.Frozen, filepath.Join(cache, name))
 		}
-		if !shadow.Contains(r.site.dir, cache) { // where it would be taken for the command's write
+		if !paths.Contains(r.site.dir, cache) { // where it would be taken for the command's write
 			r.makeCache(cache)
 		}
 	}

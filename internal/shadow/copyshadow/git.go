@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tenon/internal/shadow"
+	"tenon/internal/gitrepo"
+	"tenon/internal/paths"
 	"tenon/workspace"
 )
 
@@ -30,7 +31,7 @@ func (s *copyShadow) gitOverrides() *gitOverrides {
 		return workspace.Content{Path: name, Type: workspace.Regular, Mode: 0o644, Data: []byte(text)}
 	}
 	// The copy's files have other inodes, which would make git read every one of them.
-	config := readSmall(filepath.Join(s.realGitDir(), "config"))
+	config := string(gitrepo.ReadSmall(filepath.Join(s.realGitDir(), "config")))
 	config += "\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n\tuntrackedCache = false\n"
 	if strings.Contains(config, "\tworktree = ") { // as in a submodule
 		config += fmt.Sprintf("\tworktree = %q\n", s.main.tree.Dir)
@@ -42,19 +43,7 @@ func (s *copyShadow) gitOverrides() *gitOverrides {
 		}
 		return &gitOverrides{tree: files}
 	}
-	own := strings.TrimSpace(strings.TrimPrefix(readSmall(filepath.Join(s.layout.Top, ".git")), "gitdir:"))
-	if !filepath.IsAbs(own) {
-		own = filepath.Join(s.layout.Top, own)
-	}
-	pointer := file(".git", "gitdir: "+s.main.moves.Path(shadow.RealPath(own))+"\n")
+	repository, _ := gitrepo.At(s.layout.Top, gitrepo.ReadSmall)
+	pointer := file(".git", "gitdir: "+s.main.moves.Path(paths.Real(repository.GitDir))+"\n")
 	return &gitOverrides{tree: []workspace.Content{pointer}, git: files}
-}
-
-// readSmall returns the text of a settings file, or "" if it is anything else.
-func readSmall(name string) string {
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 {
-		return ""
-	}
-	text, _ := os.ReadFile(name)
-	return string(text)
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/gitrepo"
+	"tenon/internal/paths"
 	"tenon/internal/runner"
-	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow/relocate"
 )
 
@@ -24,7 +25,7 @@ var quotedPath = regexp.MustCompile(`['"](/[^'"]+)['"]`)
 func editableInstalls(env []string, moves relocate.Moves) []string {
 	var dirs []string
 	for _, file := range editableRecords(env, moves[0].From) {
-		text := readSmall(file)
+		text := string(gitrepo.ReadSmall(file))
 		if !moves.Mentioned([]byte(text)) {
 			continue
 		}
@@ -54,7 +55,7 @@ func editableRecords(env []string, top string) (files []string) {
 	}
 	slices.Sort(prefixes)
 	for _, prefix := range slices.Compact(prefixes) {
-		if !filepath.IsAbs(prefix) || shadow.Contains(top, prefix) {
+		if !filepath.IsAbs(prefix) || paths.Contains(top, prefix) {
 			continue
 		}
 		entries, _ := filepath.Glob(filepath.Join(prefix, "lib/python3*/*-packages/*.p[ty]*")) // fails only on a bad pattern

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenon/internal/paths"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow/mirror"
 )
@@ -43,22 +44,22 @@ func (s *site) has(name string) bool {
 func withheldIn(inputs *shadow.RunInputs) func(name string) bool {
 	var secrets []string // there are some only if the project is, say, the home folder
 	for _, secret := range slices.Concat(inputs.Hidden, shadow.Credentials(inputs.Env)) {
-		if name, inside := shadow.Within(inputs.Top, secret); inside {
+		if name, inside := paths.Within(inputs.Top, secret); inside {
 			secrets = append(secrets, name)
 		}
 	}
 	return func(name string) bool {
-		if slices.ContainsFunc(secrets, func(secret string) bool { return shadow.Contains(secret, name) }) {
+		if slices.ContainsFunc(secrets, func(secret string) bool { return paths.Contains(secret, name) }) {
 			return true
 		}
 		judged, isInRoot := inputs.ToRoot(name)
 		if !isInRoot { // the rest of the repository has .env files too
 			judged = name
 		}
-		return inputs.Workspace.Private(judged) && !shadow.Contains(name, inputs.FromRoot(".")) &&
+		return inputs.Workspace.Private(judged) && !paths.Contains(name, inputs.FromRoot(".")) &&
 			!slices.ContainsFunc(inputs.Exposed, func(exposed string) bool {
 				exposed = inputs.FromRoot(exposed)
-				return shadow.Contains(exposed, name) || shadow.Contains(name, exposed)
+				return paths.Contains(exposed, name) || paths.Contains(name, exposed)
 			})
 	}
 }

@@ -1,6 +1,7 @@
 package folders
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"tenon/internal/statefile"
 )
 
 // The layout, under a workspace's state folder:
@@ -23,7 +26,8 @@ const (
 )
 
 type session struct {
-	dir     *os.File
+	dir     string
+	lock    *statefile.Lock
 	folders int
 }
 
@@ -33,48 +37,36 @@ func openSession(stateDir string) (*session, error) {
 		return nil, fmt.Errorf("making a folder for shadows: %w", err)
 	}
 	// The shared lock keeps a sweep from taking the new folder for an abandoned one before it is locked.
-	guard, err := lock(parent, syscall.LOCK_SH)
+	guard, err := statefile.Acquire(context.Background(), parent, statefile.Shared|statefile.Existing)
 	if err != nil {
 		return nil, err
 	}
-	defer guard.Close()
+	defer guard.Release()
 	path, err := os.MkdirTemp(parent, "")
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for shadows: %w", err)
 	}
-	dir, err := lock(path, syscall.LOCK_EX)
+	lock, err := statefile.Try(path, statefile.Existing, 0)
 	if err != nil {
 		return nil, err
 	}
-	return &session{dir: dir}, nil
+	return &session{dir: path, lock: lock}, nil
 }
 
 func (s *session) newFolder() (string, error) {
 	s.folders++
-	path := filepath.Join(s.dir.Name(), strconv.Itoa(s.folders))
+	path := filepath.Join(s.dir, strconv.Itoa(s.folders))
 	return path, os.Mkdir(path, 0o700)
 }
 
 func (s *session) close() error {
-	defer s.dir.Close()
-	folders, _ := s.dir.Readdirnames(0) // whatever this misses, RemoveAll reports
+	defer s.lock.Release()
+	folders, _ := os.ReadDir(s.dir) // whatever this misses, RemoveAll reports
 	var errs []error
 	for _, folder := range folders {
-		errs = append(errs, removeFolder(filepath.Join(s.dir.Name(), folder)))
+		errs = append(errs, removeFolder(filepath.Join(s.dir, folder.Name())))
 	}
-	return errors.Join(append(errs, RemoveAll(s.dir.Name()))...)
-}
-
-func lock(path string, how int) (*os.File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), how); err != nil {
-		file.Close()
-		return nil, fmt.Errorf("locking %s: %w", path, err)
-	}
-	return file, nil
+	return errors.Join(append(errs, RemoveAll(s.dir))...)
 }
 
 // sweep removes abandoned sessions, those of other workspaces too: a project may never be opened again.
@@ -90,16 +82,17 @@ func sweep(stateDir string) error {
 }
 
 func abandoned(parent string) []*session {
-	guard, err := lock(parent, syscall.LOCK_EX)
+	guard, err := statefile.Acquire(context.Background(), parent, statefile.Existing)
 	if err != nil {
 		return nil
 	}
-	defer guard.Close()
-	names, _ := guard.Readdirnames(0)
+	defer guard.Release()
+	entries, _ := os.ReadDir(parent)
 	var dead []*session
-	for _, name := range names {
-		if dir, err := lock(filepath.Join(parent, name), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			dead = append(dead, &session{dir: dir})
+	for _, entry := range entries {
+		dir := filepath.Join(parent, entry.Name())
+		if lock, err := statefile.Try(dir, statefile.Existing, 0); err == nil {
+			dead = append(dead, &session{dir: dir, lock: lock})
 		}
 	}
 	return dead

@@ -93,7 +93,7 @@ func TestOnlyTheShadowsOfDeadServersAreSwept(t *testing.T) {
 	left, used := lease(t, dead, "1", 0), lease(t, live, "1", 0)
 	dead.chores.Wait()
 	live.chores.Wait()
-	dead.session.dir.Close() // as the kernel does when a process dies
+	dead.session.lock.Release() // as the kernel does when a process dies
 	open(t, filepath.Join(state, "b")).chores.Wait()
 	if !left.Shadow.isGone() || used.Shadow.isGone() {
 		t.Errorf("gone: the dead server's %v, the live one's %v", left.Shadow.isGone(), used.Shadow.isGone())

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tenon/internal/paths"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/overlay/keeper"
 )
@@ -34,7 +35,7 @@ func planCaches(dir string, inputs *shadow.RunInputs) cachePlan {
 	slices.Sort(caches)
 	for _, cache := range caches {
 		// An overlay can't hold its own layers, and the project has one already.
-		overlaps := func(other string) bool { return shadow.Contains(cache, other) || shadow.Contains(other, cache) }
+		overlaps := func(other string) bool { return paths.Contains(cache, other) || paths.Contains(other, cache) }
 		if !overlaps(dir) && !overlaps(inputs.Top) && !slices.ContainsFunc(plan.paths, overlaps) && plan.makeRoomFor(cache, resolver) {
 			plan.paths = append(plan.paths, cache)
 		}

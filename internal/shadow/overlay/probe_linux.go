@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/overlay/keeper"
@@ -21,8 +22,8 @@ import (
 
 // Probe runs a command in an overlay of the real project, since most of what can go wrong depends on where that is.
 func (Backend) Probe(ctx context.Context, layout *shadow.Layout, dir string) error {
-	dir = shadow.RealPath(dir)
-	if shadow.Contains(layout.Top, dir) {
+	dir = paths.Real(dir)
+	if paths.Contains(layout.Top, dir) {
 		return fmt.Errorf("the project holds Tenon's state folder; set XDG_STATE_HOME to a folder outside %s", layout.Top)
 	}
 	if mount := mountInside(layout.Top); mount != "" {
@@ -95,7 +96,7 @@ func mountInside(dir string) string {
 			continue
 		}
 		point, err := strconv.Unquote(`"` + strings.ReplaceAll(fields[4], `"`, `\"`) + `"`) // spaces are in octal
-		if err == nil && point != dir && shadow.Contains(dir, point) {
+		if err == nil && point != dir && paths.Contains(dir, point) {
 			return point
 		}
 	}

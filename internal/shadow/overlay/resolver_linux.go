@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tenon/internal/shadow"
+	"tenon/internal/paths"
 )
 
 // resolver looks up the hundred or so paths that one command's walls depend on. Most share a few parents, and
@@ -28,7 +28,7 @@ func (r resolver) stat(path string) fs.FileInfo {
 func (r resolver) resolve(path string) string {
 	for part := path; part != "/"; part = filepath.Dir(part) {
 		if info := r.stat(part); info != nil && info.Mode()&fs.ModeSymlink != 0 {
-			return shadow.RealPath(path)
+			return paths.Real(path)
 		}
 	}
 	return path

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/folders"
@@ -35,7 +36,7 @@ type overlay struct {
 
 // Open makes an overlay shadow that keeps its layers in dir.
 func (Backend) Open(_ *shadow.Layout, dir string) (shadow.Shadow, error) {
-	return &overlay{dir: shadow.RealPath(dir)}, nil
+	return &overlay{dir: paths.Real(dir)}, nil
 }
 
 func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shadow.Run, err error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/overlay/keeper"
@@ -69,7 +70,7 @@ func (p *wallPlan) replaceScratch() error {
 	}
 	for i, folder := range folders {
 		folder = p.resolve(folder)
-		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || shadow.Contains(p.inputs.Top, folder) {
+		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || paths.Contains(p.inputs.Top, folder) {
 			continue
 		}
 		own := fmt.Sprint(scratchParent, "/", i)
@@ -95,7 +96,7 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 	slices.Sort(needed)
 	var restored []string
 	for _, path := range needed {
-		covers := func(dir string) bool { return shadow.Contains(dir, path) }
+		covers := func(dir string) bool { return paths.Contains(dir, path) }
 		if !p.inScratch(path) || slices.Contains(p.scratch, path) || covers(p.inputs.Top) || slices.ContainsFunc(restored, covers) {
 			continue
 		}
@@ -108,7 +109,7 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 }
 
 func (p *wallPlan) inScratch(path string) bool {
-	return slices.ContainsFunc(p.scratch, func(folder string) bool { return path != folder && shadow.Contains(folder, path) })
+	return slices.ContainsFunc(p.scratch, func(folder string) bool { return path != folder && paths.Contains(folder, path) })
 }
 
 func pathsIn(env []string) (paths []string) {
@@ -135,8 +136,8 @@ func (p *wallPlan) isRevealed(path string) bool {
 func (p *wallPlan) hide(path string) {
 	path = p.resolve(path)
 	info := p.stat(path)
-	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool { return shadow.Contains(cover.Target, path) })
-	if info == nil || isHidden || shadow.Contains(path, p.inputs.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
+	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool { return paths.Contains(cover.Target, path) })
+	if info == nil || isHidden || paths.Contains(path, p.inputs.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
 		return // a history that links to /dev/null is a common one
 	}
 	cover := keeper.Bind{Source: emptyFile, Target: path, Optional: true}
@@ -161,7 +162,7 @@ func (p *wallPlan) hideSockets() {
 }
 
 func (p *wallPlan) isRestored(path string) bool {
-	return slices.ContainsFunc(p.Replaced, func(bind keeper.Bind) bool { return !bind.Writable && shadow.Contains(bind.Target, path) })
+	return slices.ContainsFunc(p.Replaced, func(bind keeper.Bind) bool { return !bind.Writable && paths.Contains(bind.Target, path) })
 }
 
 // scrubRegistrySettings leaves a command without the network the settings of its package managers, but not their tokens.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"tenon/internal/statefile"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -107,8 +109,8 @@ func (r *Record) write(changesetID string, lines []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(r.dir, 0o700), os.WriteFile(path+".new", data, 0o600)); err != nil {
+	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return statefile.Write(path, statefile.Synced, data)
 }

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/internal/project"
+	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
 	"tenon/lsp/internal/rpc"
@@ -141,7 +142,7 @@ func wholeCommands(summary workspace.Summary, revision int, p *page, from string
 		commands = append(commands, reviewCommand(summary))
 	}
 	if summary.Conflicts == 0 {
-		title := fmt.Sprintf("Accept all (%s, %s)", project.Count(summary.Hunks, "hunk"), verdicts[summary.Tested])
+		title := fmt.Sprintf("Accept all (%s, %s)", words.Count(summary.Hunks, "hunk"), verdicts[summary.Tested])
 		commands = append(commands, command(title, commandAccept, all))
 	}
 	return append(commands, command("Reject all", commandReject, all), command("Verify: run the tests", commandVerify, all))

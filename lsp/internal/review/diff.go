@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/linediff"
 	"tenon/internal/project"
 	"tenon/workspace"
 )
@@ -78,8 +79,8 @@ func (p *page) addFile(file workspace.File) {
 			line += strings.Count(file.Text[shown:hunk.Start-len(lead)], "\n")
 			end = hunk.End + len(trail)
 		}
-		kept := countLines(lead) + countLines(trail)
-		removed, added := kept+countLines(presentText(hunk)), kept+countLines(hunk.NewText)
+		kept := linediff.CountLines(lead) + linediff.CountLines(trail)
+		removed, added := kept+linediff.CountLines(presentText(hunk)), kept+linediff.CountLines(hunk.NewText)
 
 		first := len(p.lines)
 		header := "@@"
@@ -90,7 +91,7 @@ func (p *page) addFile(file workspace.File) {
 		p.add(" ", lead)
 		p.addChange(hunk)
 		p.add(" ", trail)
-		p.sections = append(p.sections, section{file.Path, hunk.ID, first, len(p.lines) - 1, line - 1 + countLines(lead)})
+		p.sections = append(p.sections, section{file.Path, hunk.ID, first, len(p.lines) - 1, line - 1 + linediff.CountLines(lead)})
 		if end > shown {
 			shown, line = end, line+removed
 		}
@@ -127,13 +128,6 @@ func span(first, count int) string {
 		first--
 	}
 	return fmt.Sprintf("%d,%d", first, count)
-}
-
-func countLines(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 }
 
 func firstLines(text string) string {

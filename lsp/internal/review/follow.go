@@ -9,6 +9,7 @@ import (
 
 	"tenon/agent"
 	"tenon/internal/project"
+	"tenon/internal/words"
 	"tenon/workspace"
 )
 
@@ -99,7 +100,7 @@ func (r *Review) present(ctx context.Context, task agent.Summary, done agent.Eve
 	message := "The answer is ready."
 	if at >= 0 {
 		summary := pending[at]
-		message = fmt.Sprintf("%s in %s, %s.", project.Count(summary.Hunks, "hunk"), project.Count(summary.Files, "file"), verdicts[summary.Tested])
+		message = fmt.Sprintf("%s in %s, %s.", words.Count(summary.Hunks, "hunk"), words.Count(summary.Files, "file"), verdicts[summary.Tested])
 	}
 	switch {
 	case !mayOpen:

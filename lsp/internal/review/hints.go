@@ -9,7 +9,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/linediff"
 	"tenon/internal/project"
+	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
 	"tenon/workspace"
@@ -64,7 +66,7 @@ func describeHunk(hunk workspace.Hunk) string {
 	case hunk.Note != "":
 		return "Proposed: " + hunk.Note
 	case hunk.NewText == "":
-		return "Proposed: remove " + project.Count(countLines(hunk.OldText), "line")
+		return "Proposed: remove " + words.Count(linediff.CountLines(hunk.OldText), "line")
 	case hunk.OldText == "":
 		return "Proposed: add " + cmp.Or(shorten(hunk.NewText, 60), "a blank line")
 	}

@@ -18,6 +18,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"tenon/internal/project"
+	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 )
@@ -125,7 +126,7 @@ func (r *Review) resume(any) error {
 		}
 		if held > 0 {
 			r.Refresh()
-			r.editor.Inform(fmt.Sprintf("%s to review. See the code actions.", project.Count(held, "earlier change")))
+			r.editor.Inform(fmt.Sprintf("%s to review. See the code actions.", words.Count(held, "earlier change")))
 		}
 	})
 	return nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"tenon/internal/linediff"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 )
@@ -34,7 +36,7 @@ func outline(ctx context.Context, request *tool.Request, args outlineArgs) tool.
 		return failOn(ctx, request, args.Path, err)
 	}
 	data := outlineData{Symbols: []outlineEntry{}}
-	size := tool.Plural(countLines(document.Text), "line")
+	size := words.Count(linediff.CountLines(document.Text), "line")
 	if err := symbols.Unparsed(document.Path, document.Text); err != nil {
 		return tool.Result{Text: fmt.Sprintf("%s (%s) has no outline because %v. View it by lines, or grep it.", document.Path, size, err), Data: data}
 	}
@@ -43,7 +45,7 @@ func outline(ctx context.Context, request *tool.Request, args outlineArgs) tool.
 		data.Symbols = append(data.Symbols, outlineEntry{s.Name, s.Kind, s.StartLine, s.EndLine})
 		lines = append(lines, fmt.Sprintf("%d-%d %s %s", s.StartLine, s.EndLine, s.Kind, s.Name))
 	}
-	lines[0] = fmt.Sprintf("%s, %s, %s", document.Path, size, tool.Plural(len(data.Symbols), "symbol"))
+	lines[0] = fmt.Sprintf("%s, %s, %s", document.Path, size, words.Count(len(data.Symbols), "symbol"))
 	text, count := fitting(lines)
 	if count < len(lines) {
 		text += fmt.Sprintf("\n[%d more were cut, from line %d on. Look for them with find_symbol or grep.]", len(lines)-count, data.Symbols[count-1].StartLine)

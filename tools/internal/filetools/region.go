@@ -37,13 +37,6 @@ func skipLines(text string, count int) (offset int) {
 	return offset
 }
 
-func countLines(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(text[:len(text)-1], "\n") + 1
-}
-
 func findSymbol(document *workspace.Document, name string) (region, error) {
 	outline := symbols.Outline(document.Path, document.Text)
 	found := symbols.Find(outline, name)

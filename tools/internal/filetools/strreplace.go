@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -60,7 +61,7 @@ func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs)
 		request.Seen.Edit(edited.Path, edited.Before, edited.After)
 	}
 	text, data := describeEdit(edited)
-	return tool.Result{Text: fmt.Sprintf("Staged %s in %s.\n%s", tool.Plural(len(splices), "replacement"), edited.Path, text), Data: data, Changeset: changeset}
+	return tool.Result{Text: fmt.Sprintf("Staged %s in %s.\n%s", words.Count(len(splices), "replacement"), edited.Path, text), Data: data, Changeset: changeset}
 }
 
 // scope is the part of a document that a replacement looks in.

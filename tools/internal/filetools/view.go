@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/internal/linediff"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -50,7 +52,7 @@ func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result
 	if err != nil {
 		return failOn(ctx, request, args.Path, err)
 	}
-	total := countLines(document.Text)
+	total := linediff.CountLines(document.Text)
 	wanted, err := args.region(document, total)
 	if err != nil {
 		return tool.Fail(err)
@@ -106,7 +108,7 @@ func (a viewArgs) region(document *workspace.Document, total int) (region, error
 	line := *cmp.Or(a.Around, a.StartLine, new(1))
 	switch {
 	case line > max(total, 1):
-		return region{}, workspace.Errorf(workspace.InvalidArgument, "Line %d is past the end of %s, which has %s. Ask for an earlier one.", line, document.Path, tool.Plural(total, "line"))
+		return region{}, workspace.Errorf(workspace.InvalidArgument, "Line %d is past the end of %s, which has %s. Ask for an earlier one.", line, document.Path, words.Count(total, "line"))
 	case a.Around != nil:
 		if s, ok := symbols.Enclosing(symbols.Outline(document.Path, document.Text), line); ok && line-s.StartLine < maxPage {
 			return regionOf(s), nil

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tenon/internal/linediff"
+	"tenon/internal/words"
 	"tenon/tools/internal/placeholder"
 	"tenon/tools/internal/seen"
 	"tenon/tools/internal/tool"
@@ -39,7 +41,7 @@ func writeFile(_ context.Context, request *tool.Request, args writeFileArgs) too
 	if err != nil {
 		return tool.Fail(err)
 	}
-	lines := countLines(edited.After)
+	lines := linediff.CountLines(edited.After)
 	request.Seen.Show(edited.Path, edited.After, 1, lines)
 	if !edited.Staged {
 		return tool.Result{Text: edited.Path + " already has this content. Nothing was staged.", Data: writeFileData{Status: "unchanged"}}
@@ -50,7 +52,7 @@ func writeFile(_ context.Context, request *tool.Request, args writeFileArgs) too
 	}
 	text, data := describeEdit(edited)
 	return tool.Result{
-		Text: fmt.Sprintf("Staged %s: %s, %s.\n%s", edited.Path, status, tool.Plural(lines, "line"), text),
+		Text: fmt.Sprintf("Staged %s: %s, %s.\n%s", edited.Path, status, words.Count(lines, "line"), text),
 		Data: writeFileData{status, data}, Changeset: changeset,
 	}
 }
@@ -68,7 +70,7 @@ func (a writeFileArgs) mayReplace(present *workspace.Document, record *seen.Reco
 	if dropped := record.Dropped(present.Path, present.Text, content); len(dropped) > 0 {
 		return workspace.Errorf(workspace.Stale, "This would drop %s of %s that you haven't seen, or that changed since you looked: %s. Nothing was staged. "+
 			"View them (start_line=%d) and write again, keeping what the person needs, or use str_replace.",
-			tool.Plural(len(dropped), "line"), present.Path, some(lineRanges(dropped), 10, ", "), dropped[0])
+			words.Count(len(dropped), "line"), present.Path, some(lineRanges(dropped), 10, ", "), dropped[0])
 	}
 	return nil
 }

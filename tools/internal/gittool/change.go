@@ -9,16 +9,9 @@ import (
 
 	"tenon/internal/approval"
 	"tenon/internal/policy"
+	"tenon/internal/runner"
 	"tenon/tools/internal/tool"
 )
-
-// personalEnv lets git be the person: their identity, SSH agent, signing agent and credential helper.
-var personalEnv = strings.Fields(`
-	GIT_AUTHOR_* GIT_COMMITTER_* EMAIL GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM
-	SSH_AUTH_SOCK SSH_ASKPASS GIT_SSH GIT_SSH_COMMAND GIT_SSH_VARIANT KRB5CCNAME
-	GNUPGHOME GPG_AGENT_INFO DISPLAY WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS
-	GIT_ASKPASS VSCODE_GIT_* GH_TOKEN GITHUB_TOKEN GH_CONFIG_DIR GCM_CREDENTIAL_STORE
-`)
 
 // plainName rules out an option, a URL, and a refspec that forces or deletes.
 var plainName = regexp.MustCompile(`^[^-+:\s\x00][^:*\s\x00]*$`)
@@ -84,5 +77,5 @@ func (c *call) live(ctx context.Context, alwaysAsk string, args []string) (tool.
 	if err := c.Gate.Command(ctx, request); err != nil {
 		return tool.Result{}, err
 	}
-	return c.Live(ctx, c.Request, line, personalEnv...), nil
+	return c.Live(ctx, c.Request, line, runner.CredentialVariables...), nil
 }

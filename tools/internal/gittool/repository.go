@@ -5,24 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"tenon/internal/gitrepo"
 	"tenon/internal/runner"
 	"tenon/workspace"
 )
 
 const lookTimeout = time.Minute
 
-// inertConfig turns off what makes git run a program that the repository names, or write to it.
-var inertConfig = []string{
-	"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "log.showSignature=false", "status.submoduleSummary=false",
-	"submodule.recurse=false", "diff.autoRefreshIndex=false", "core.quotePath=false", "color.ui=false",
-}
+// lookConfig also keeps the output plain.
+var lookConfig = slices.Concat(gitrepo.InertForLooks, []string{"core.quotePath=false", "color.ui=false"})
 
-// inertEnv also stops a partial clone from fetching, which runs the repository's transport commands.
+// inertEnv stops a partial clone from fetching, which runs the repository's transport commands.
 var inertEnv = []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 
 // Repository looks at the git repository around a workspace, and runs none of its code.
@@ -40,7 +37,7 @@ func At(root string, env []string) Repository {
 		name, value, _ := strings.Cut(pair, "=")
 		env = runner.Setenv(env, name, value)
 	}
-	return Repository{root: root, env: env, config: inertConfig}
+	return Repository{root: root, env: env, config: lookConfig}
 }
 
 // Tracked lists the files that git tracks, relative to the root.

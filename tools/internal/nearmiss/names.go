@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"tenon/internal/words"
 )
 
 // maxNames is the most names that are offered.
@@ -34,7 +36,7 @@ func closest(wanted string, candidates iter.Seq[string], split func(string) (out
 	for candidate := range candidates {
 		itsOuter, itsLast := split(strings.ToLower(candidate))
 		if cost, ok := nameCost(last, itsLast); ok {
-			found = append(found, scored{candidate, 2*cost + distance(outer, itsOuter, 4)})
+			found = append(found, scored{candidate, 2*cost + words.Distance(outer, itsOuter, 4)})
 		}
 	}
 	slices.SortFunc(found, func(a, b scored) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.name, b.name)) })
@@ -49,7 +51,7 @@ func closest(wanted string, candidates iter.Seq[string], split func(string) (out
 // nameCost accepts a slip of the keys, another extension, and a name that is part of the other.
 func nameCost(wanted, name string) (cost int, ok bool) {
 	allowed := min(3, max(1, len(wanted)/4))
-	if cost = distance(wanted, name, allowed+1); cost <= allowed {
+	if cost = words.Distance(wanted, name, allowed+1); cost <= allowed {
 		return cost, true
 	}
 	a, b := strings.TrimSuffix(wanted, path.Ext(wanted)), strings.TrimSuffix(name, path.Ext(name))
@@ -57,27 +59,4 @@ func nameCost(wanted, name string) (cost int, ok bool) {
 		return 2, true
 	}
 	return 4, min(len(a), len(b)) >= 4 && (strings.Contains(a, b) || strings.Contains(b, a))
-}
-
-// distance counts the bytes to insert, delete, change or swap to turn a into b, up to limit.
-func distance(a, b string, limit int) int {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	if gap := max(len(a)-len(b), len(b)-len(a)); gap >= limit || a == "" || b == "" {
-		return min(gap, limit)
-	}
-	best := limit
-	try := func(a, b string) {
-		if best > 1 {
-			best = 1 + distance(a, b, best-1)
-		}
-	}
-	try(a[1:], b[1:])
-	try(a[1:], b)
-	try(a, b[1:])
-	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		try(a[2:], b[2:])
-	}
-	return best
 }

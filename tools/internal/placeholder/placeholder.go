@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"tenon/tools/internal/linematch"
+	"tenon/internal/linediff"
 )
 
 const (
@@ -48,7 +48,7 @@ type Placeholder struct {
 func Find(current, proposed string) (Placeholder, bool) {
 	old, changed := wordyLines(current), wordyLines(proposed)
 	shrank := len(changed.hashes) < len(old.hashes)*3/4
-	for _, gap := range linematch.Gaps(old.hashes, changed.hashes) {
+	for _, gap := range linediff.Gaps(old.hashes, changed.hashes) {
 		lost, gained := countCode(old.lines[gap.OldStart:gap.OldEnd]), countCode(changed.lines[gap.NewStart:gap.NewEnd])
 		if lost == 0 && !shrank {
 			continue
@@ -90,7 +90,7 @@ func wordyLines(source string) text {
 	isWordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '…' }
 	for i, line := range strings.Split(source, "\n") {
 		if line = strings.TrimSpace(line); strings.ContainsFunc(line, isWordy) {
-			t.lines, t.hashes = append(t.lines, Placeholder{i + 1, line}), append(t.hashes, linematch.Hash(line))
+			t.lines, t.hashes = append(t.lines, Placeholder{i + 1, line}), append(t.hashes, linediff.Hash(line))
 		}
 	}
 	return t

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tenon/internal/index"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -181,7 +182,7 @@ func describeSymbols(data symbolsData, total int, args findSymbolArgs) string {
 	case total == 0:
 		p.note("No %s has a name like %.200q. Try grep.", cmp.Or(args.Kind, "symbol"), args.Name)
 	case total > p.entries:
-		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]", p.entries, tool.Plural(total, "symbol"))
+		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]", p.entries, words.Count(total, "symbol"))
 	}
 	p.noteSkipped(data.Skipped)
 	return p.String()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -113,9 +114,9 @@ func describePaths(paths []string, total int, pattern string) string {
 	case total == 0:
 		p.note("No files match.")
 	case p.full:
-		p.note("[This text has room for %d of %s. Narrow the pattern.]", p.entries, tool.Plural(total, "file"))
+		p.note("[This text has room for %d of %s. Narrow the pattern.]", p.entries, words.Count(total, "file"))
 	case total > len(paths):
-		p.note("[The first %d of %s. Narrow the pattern, or raise max_results.]", p.entries, tool.Plural(total, "file"))
+		p.note("[The first %d of %s. Narrow the pattern, or raise max_results.]", p.entries, words.Count(total, "file"))
 	}
 	return p.String()
 }

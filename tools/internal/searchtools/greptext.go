@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tenon/tools/internal/tool"
+	"tenon/internal/words"
 )
 
 // describeMatches prints a file's path once, and under it each symbol's name once:
@@ -21,7 +21,7 @@ func describeMatches(data grepData, args grepArgs) string {
 			break
 		}
 	}
-	total := tool.Plural(data.Total, "matching line")
+	total := words.Count(data.Total, "matching line")
 	if !data.TotalIsExact {
 		total = "more than " + total
 	}

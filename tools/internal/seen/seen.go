@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"tenon/tools/internal/linematch"
+	"tenon/internal/linediff"
 )
 
 // Record is what one task's model has been shown. The zero value is ready to use. A nil Record
@@ -26,9 +26,9 @@ type file struct {
 
 // follow carries the marks over to a newer text, whose other lines get the mark given.
 func (f file) follow(text string, others bool) file {
-	next := file{lines: linematch.Hashes(text)}
+	next := file{lines: linediff.Hashes(text)}
 	kept := 0
-	for _, gap := range linematch.Gaps(f.lines, next.lines) {
+	for _, gap := range linediff.Gaps(f.lines, next.lines) {
 		next.seen = append(next.seen, f.seen[kept:gap.OldStart]...)
 		next.seen = append(next.seen, slices.Repeat([]bool{others}, gap.NewEnd-gap.NewStart)...)
 		kept = gap.OldEnd
@@ -85,7 +85,7 @@ func (r *Record) Dropped(path, current, proposed string) []int {
 	var dropped []int
 	r.update(path, func(f file) file {
 		now, lines := f.follow(current, false), strings.Split(current, "\n")
-		for _, gap := range linematch.Gaps(now.lines, linematch.Hashes(proposed)) {
+		for _, gap := range linediff.Gaps(now.lines, linediff.Hashes(proposed)) {
 			for i := gap.OldStart; i < gap.OldEnd; i++ {
 				if !now.seen[i] && strings.TrimSpace(lines[i]) != "" {
 					dropped = append(dropped, i+1)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tenon/internal/paths"
 	"tenon/internal/policy"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
@@ -55,7 +56,7 @@ func (c *command) disk(ctx context.Context) (files *workspace.Files, private []*
 	private, err = c.Workspace.PrivateFiles(ctx)
 	layout := c.Shadows.Layout()
 	return files, slices.DeleteFunc(slices.Concat(private, layout.PrivateAbove()), func(entry *workspace.DiskEntry) bool {
-		return slices.ContainsFunc(layout.Hidden, func(dir string) bool { return shadow.Contains(dir, filepath.Join(layout.Root, entry.Path)) })
+		return slices.ContainsFunc(layout.Hidden, func(dir string) bool { return paths.Contains(dir, filepath.Join(layout.Root, entry.Path)) })
 	}), err
 }
 
@@ -66,7 +67,7 @@ func splitGrants(grants []string, root string) (globs, outside []string) {
 			grant = filepath.Join(os.Getenv("HOME"), rest)
 		}
 		grant = path.Clean(grant)
-		if inRoot, ok := shadow.Within(root, grant); ok {
+		if inRoot, ok := paths.Within(root, grant); ok {
 			globs = append(globs, inRoot)
 		} else if path.IsAbs(grant) {
 			outside = append(outside, grant)
@@ -80,10 +81,10 @@ func splitGrants(grants []string, root string) (globs, outside []string) {
 // sortPrivate adds a private entry to Exposed or Withheld. A folder is opened up if a grant names something in it.
 func sortPrivate(inputs *shadow.RunInputs, name string, isDir bool, grants []string) {
 	granted := slices.ContainsFunc(grants, func(grant string) bool {
-		return shadow.Contains(grant, name) || doublestar.MatchUnvalidated(grant, name)
+		return paths.Contains(grant, name) || doublestar.MatchUnvalidated(grant, name)
 	})
 	switch {
-	case isDir && (granted || slices.ContainsFunc(grants, func(grant string) bool { return shadow.Contains(name, grant) })):
+	case isDir && (granted || slices.ContainsFunc(grants, func(grant string) bool { return paths.Contains(name, grant) })):
 		if granted {
 			grants = []string{name}
 		}

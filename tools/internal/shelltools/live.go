@@ -13,12 +13,6 @@ import (
 
 var errLiveReadOnly = workspace.Errorf(workspace.Denied, "This task may only look, so nothing runs live. Run the command without live, or describe it in your answer.")
 
-// personalEnv is what a live command needs to act as the person: to sign, commit and push.
-var personalEnv = []string{
-	"SSH_AUTH_SOCK", "GNUPGHOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "EMAIL",
-	"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GIT_CONFIG_GLOBAL", "GIT_SSH", "GIT_SSH_COMMAND",
-}
-
 // Live runs a line that the caller has had approved on the real tree, passing on the named variables too.
 func (s *Shell) Live(ctx context.Context, request *tool.Request, line string, passEnv ...string) tool.Result {
 	ctx, release := s.hold(ctx)
@@ -73,7 +67,7 @@ func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string
 	for _, entry := range private {
 		c.learnSecrets(files, []string{entry.Path})
 	}
-	env := runner.Environment(slices.Concat(personalEnv, passEnv, c.settings.PassEnv), c.settings.Env)
+	env := runner.Environment(slices.Concat(runner.IdentityVariables, passEnv, c.settings.PassEnv), c.settings.Env)
 	return c.live.Start(ctx, c.process(env, logs))
 }
 

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,6 +23,8 @@ type Result struct {
 	Data any
 	// Changeset is set whenever the call staged something or ran a command in one.
 	Changeset *workspace.Changeset
+
+	cause error
 }
 
 // OK reports whether the call succeeded.
@@ -32,7 +35,12 @@ func (r Result) OK() bool {
 // Fail is the result of a call that ended with err.
 func Fail(err error) Result {
 	kind := workspace.KindOf(err)
-	return Result{Kind: kind, Retryable: kind == workspace.Timeout, Text: err.Error()}
+	return Result{Kind: kind, Retryable: kind == workspace.Timeout, Text: err.Error(), cause: err}
+}
+
+// FailedWith reports whether a result is the failure of an error that wraps target.
+func FailedWith(r Result, target error) bool {
+	return errors.Is(r.cause, target)
 }
 
 // Failf is the result of a call that failed in the given way.
@@ -51,12 +59,4 @@ func Bound(text string) string {
 	head := strings.ToValidUTF8(text[:MaxText-tailSize-noticeSize], "")
 	tail := strings.ToValidUTF8(text[len(text)-tailSize:], "")
 	return fmt.Sprintf("%s\n[%d bytes cut here. Ask for a narrower part to see them.]\n%s", head, len(text)-len(head)-len(tail), tail)
-}
-
-// Plural words a count for a result's text: "1 line", "2 lines".
-func Plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

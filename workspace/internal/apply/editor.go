@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"tenon/internal/fault"
 	"tenon/internal/linediff"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"tenon/workspace/internal/fault"
+	"tenon/internal/fault"
+	"tenon/internal/statefile"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/render"
@@ -47,17 +48,17 @@ func (e *Engine) lockFile() string    { return filepath.Join(e.Store.Dir, "apply
 func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {
 	wait, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	lock, err := store.Lock(wait, e.lockFile())
+	lock, err := statefile.Acquire(wait, e.lockFile(), statefile.Exclusive)
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, fmt.Errorf("the project can't be locked for an apply: %w", err)
 	}
 	if err := e.recover(); err != nil {
-		store.Unlock(lock)
+		lock.Release()
 		return nil, err
 	}
-	return func() { store.Unlock(lock) }, nil
+	return lock.Release, nil
 }
 
 // Recover rolls back an apply that a crash cut short. It leaves alone one that is still running.
@@ -66,11 +67,11 @@ func (e *Engine) Recover() {
 		return
 	}
 	// A server that was killed a moment ago may not have let go yet.
-	lock, err := store.TryLock(e.lockFile(), time.Second)
+	lock, err := statefile.Try(e.lockFile(), statefile.Exclusive, time.Second)
 	if err != nil {
 		return
 	}
-	defer store.Unlock(lock)
+	defer lock.Release()
 	if err := e.recover(); err != nil {
 		e.Report(err.Error())
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/workspace/internal/fault"
+	"tenon/internal/fault"
 	"tenon/workspace/internal/journal"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/render"

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"tenon/internal/statefile"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/filetable"
 	"tenon/workspace/internal/layer"
@@ -108,7 +109,7 @@ func (b *Baseline) save(entry *filetable.Entry) error {
 	if info, err := os.Stat(copied); err == nil && info.Size() == int64(len(node.Data.Data)) {
 		return nil
 	}
-	return store.WriteFile(copied, false, node.Data.Bytes())
+	return statefile.Write(copied, statefile.Unsynced, node.Data.Bytes())
 }
 
 // sweep removes old copies that the baseline doesn't use.

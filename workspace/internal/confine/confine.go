@@ -11,7 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
-	"tenon/workspace/internal/fault"
+	"tenon/internal/fault"
+	"tenon/internal/paths"
 )
 
 const (
@@ -53,8 +54,8 @@ func ParseGlobs(patterns []string) ([]Glob, error) {
 
 // Private reports whether a root-relative path is private, or lies in a private folder.
 func (r *Rules) Private(name string) bool {
-	if state, inside := Within(r.Root, r.State); inside {
-		if _, inside := Within(state, name); inside {
+	if state, inside := paths.Within(r.Root, r.State); inside {
+		if _, inside := paths.Within(state, name); inside {
 			return true
 		}
 	}
@@ -89,20 +90,6 @@ func isEnvFile(base string) bool {
 	}
 }
 
-// Within returns name relative to dir, if it is dir or lies under it.
-func Within(dir, name string) (string, bool) {
-	rest, ok := strings.CutPrefix(name, dir)
-	switch {
-	case !ok:
-		return "", false
-	case rest == "":
-		return ".", true
-	case dir == "/":
-		return rest, true
-	}
-	return strings.CutPrefix(rest, "/")
-}
-
 // Links returns the target of the symlink at a canonical path under the root, if there is one.
 type Links func(name string) (target string, ok bool)
 
@@ -113,7 +100,7 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 		return "", false, fault.Errorf(fault.InvalidArgument, "%.200q is not a valid path", name)
 	}
 	at, rest := r.Root, strings.Split(strings.TrimRight(name, "/"), "/")
-	if relative, inside := Within(r.Root, name); inside {
+	if relative, inside := paths.Within(r.Root, name); inside {
 		rest = strings.Split(strings.TrimRight(relative, "/"), "/")
 	} else if path.IsAbs(name) {
 		at = "/"
@@ -122,7 +109,7 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 		next := path.Join(at, rest[0])
 		rest = rest[1:]
 		target, isLink := "", false
-		if relative, inside := Within(r.Root, next); inside {
+		if relative, inside := paths.Within(r.Root, next); inside {
 			target, isLink = links(relative)
 			private = private || isLink && r.Private(relative)
 		} else if outside, err := os.Readlink(next); err == nil {
@@ -139,7 +126,7 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 			at = "/"
 		}
 	}
-	if relative, inside := Within(r.Root, at); inside {
+	if relative, inside := paths.Within(r.Root, at); inside {
 		return relative, private || r.Private(relative), nil
 	}
 	return at, private, nil
@@ -154,10 +141,10 @@ func (r *Rules) ForReading(name string, links Links) (string, error) {
 	if path.IsAbs(canonical) {
 		dir := r.ReadableFolder(canonical)
 		if dir == "" {
-			return "", fault.Errorf(fault.Permission, "%s is outside the workspace %s; only folders in files.readable can be read there", name, r.Root)
+			return "", fault.Errorf(fault.Permission, "%s is %w %s; only folders in files.readable can be read there", name, fault.ErrOutside, r.Root)
 		}
-		relative, _ := Within(dir, canonical)
-		_, isState := Within(r.State, canonical)
+		relative, _ := paths.Within(dir, canonical)
+		_, isState := paths.Within(r.State, canonical)
 		private = private || isState || r.Private(relative)
 	}
 	if private {
@@ -169,7 +156,7 @@ func (r *Rules) ForReading(name string, links Links) (string, error) {
 // ReadableFolder returns the readable folder that holds an absolute path, or "".
 func (r *Rules) ReadableFolder(name string) string {
 	for _, dir := range r.Readable {
-		if _, inside := Within(dir, name); inside {
+		if _, inside := paths.Within(dir, name); inside {
 			return dir
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"tenon/internal/gitrepo"
 	"tenon/workspace/internal/ignore"
 )
 
@@ -16,12 +17,12 @@ type ruleset struct {
 	ignoreFile func(path string) []byte
 	replaced   map[string][]byte    // ignore files to take from here and not from disk
 	outer      *ignore.Rules        // what applies at the root before its own ignore file
-	read       ignore.Reader        // for the settings of nested repositories
+	read       gitrepo.Reader       // for the settings of nested repositories
 	tracked    []string             // sorted
 	report     func(problem string) // may be nil
 }
 
-func newRuleset(folder *Folder, read ignore.Reader) ruleset {
+func newRuleset(folder *Folder, read gitrepo.Reader) ruleset {
 	return ruleset{root: folder.path, read: read, ignoreFile: func(path string) []byte {
 		content, _, _ := folder.readFile(path, nil, maxRulesSize) // git, too, goes on without a file it can't read
 		return content
@@ -37,8 +38,8 @@ func (r *ruleset) enter(parent *ignore.Rules, dir string, holds func(name string
 	case parent.Ignores(dir, true):
 		return ignore.Excluded()
 	case holds == nil || holds(".git"):
-		if nested, ok := ignore.At(filepath.Join(r.root, dir), r.read); ok {
-			rules = nested.RulesAt(dir, r.read)
+		if nested, ok := gitrepo.At(filepath.Join(r.root, dir), r.read); ok {
+			rules = ignore.OfRepository(nested, dir, r.read)
 		}
 	}
 	path := join(dir, ignore.FileName)
@@ -100,9 +101,9 @@ func (m *Matcher) Ignored(path string, isDir bool) bool {
 
 func (m *Matcher) ignoredAbove(absolute string, isDir bool) bool {
 	if m.top == nil {
-		repository := ignore.Find(m.root, m.read)
-		m.top = newMatcher(ruleset{root: repository.Top(), outer: repository.RulesAt("", m.read), read: m.read,
-			ignoreFile: func(path string) []byte { return m.read(filepath.Join(repository.Top(), path)) }})
+		repository := gitrepo.Find(m.root, m.read)
+		m.top = newMatcher(ruleset{root: repository.Top, outer: ignore.OfRepository(repository, "", m.read), read: m.read,
+			ignoreFile: func(path string) []byte { return m.read(filepath.Join(repository.Top, path)) }})
 	}
 	path, inside := strings.CutPrefix(absolute, m.top.root+"/")
 	return inside && m.top.root != "" && m.top.Ignored(path, isDir)

@@ -26,7 +26,7 @@ type source struct {
 	content []byte
 }
 
-// read is an ignore.Reader.
+// read is a gitrepo.Reader.
 func (s *sources) read(path string) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()

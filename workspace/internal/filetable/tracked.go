@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tenon/internal/gitrepo"
 	"tenon/workspace/internal/ignore"
 )
 
@@ -21,10 +22,10 @@ func (t *Table) loadRules(ctx context.Context) {
 	}
 	if t.sources == nil || t.sources.changed() {
 		t.sources = new(sources)
-		repository := ignore.Find(t.folder.path, t.sources.read)
+		repository := gitrepo.Find(t.folder.path, t.sources.read)
 		t.ruleset = newRuleset(t.folder, t.sources.read)
 		t.ruleset.report = t.options.Report
-		t.ruleset.outer = repository.Rules(t.folder.path, t.sources.read)
+		t.ruleset.outer = ignore.Outer(repository, t.folder.path, t.sources.read)
 		t.gitIndex = gitIndex{path: repository.IndexFile()}
 		t.touch("")
 	}

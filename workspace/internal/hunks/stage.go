@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/fault"
 	"tenon/internal/linediff"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/textform"
 )
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tenon/internal/gitrepo"
 )
 
 // maxIncludes bounds the work that a repository's configuration can ask for.
@@ -17,12 +19,12 @@ type config struct {
 	ignoreCase   bool
 
 	gitDir   string
-	read     Reader
+	read     gitrepo.Reader
 	includes int
 }
 
-func loadConfig(gitDir, sharedDir string, read Reader) config {
-	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), resolve("", "~/.config")), "git")
+func loadConfig(gitDir, sharedDir string, read gitrepo.Reader) config {
+	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), gitrepo.Resolve("", "~/.config")), "git")
 	c := config{excludesFile: filepath.Join(userDir, "ignore"), gitDir: gitDir, read: read}
 	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
 		c.load(cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
@@ -31,7 +33,7 @@ func loadConfig(gitDir, sharedDir string, read Reader) config {
 		c.load(global)
 	} else {
 		c.load(filepath.Join(userDir, "config"))
-		c.load(resolve("", "~/.gitconfig"))
+		c.load(gitrepo.Resolve("", "~/.gitconfig"))
 	}
 	if sharedDir != "" {
 		c.load(filepath.Join(sharedDir, "config"))
@@ -58,7 +60,7 @@ func (c *config) load(path string) {
 			c.ignoreCase = !hasValue || isTrue(value)
 		case name == "include.path", name == "includeif.path" && c.holds(subsection, filepath.Dir(path)):
 			if c.includes++; c.includes <= maxIncludes {
-				c.load(resolve(filepath.Dir(path), value))
+				c.load(gitrepo.Resolve(filepath.Dir(path), value))
 			}
 		}
 	}
@@ -110,7 +112,7 @@ func (c *config) holds(condition, base string) bool {
 		glob += "**"
 	}
 	if strings.HasPrefix(glob, "~/") || strings.HasPrefix(glob, "./") {
-		glob = resolve(base, glob)
+		glob = gitrepo.Resolve(base, glob)
 	}
 	glob, absolute := strings.CutPrefix(glob, "/")
 	if !absolute {

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tenon/internal/statefile"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/store"
@@ -101,10 +102,10 @@ func (j *Journal) Begin() error {
 	if err := j.probe("write the journal"); err != nil {
 		return err
 	}
-	if err := store.WriteFile(j.file, true, parts...); err != nil {
+	if err := statefile.Write(j.file, statefile.Synced, parts...); err != nil {
 		return err
 	}
-	return store.SyncFolder(filepath.Dir(j.file))
+	return statefile.SyncFolder(filepath.Dir(j.file))
 }
 
 // Load reads the journal that a crash left. The error wraps fs.ErrNotExist if there is none.
@@ -180,7 +181,7 @@ func (j *Journal) End() error {
 	if err := os.Remove(j.file); err != nil {
 		return err
 	}
-	return store.SyncFolder(filepath.Dir(j.file))
+	return statefile.SyncFolder(filepath.Dir(j.file))
 }
 
 // Rollback takes back every step that was carried out, and returns the files that it spared because they

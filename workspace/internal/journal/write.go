@@ -8,8 +8,8 @@ import (
 	"path"
 	"syscall"
 
+	"tenon/internal/fault"
 	"tenon/internal/linediff"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/layer"
 )
 

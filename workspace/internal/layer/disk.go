@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"tenon/internal/fault"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/fault"
 )
 
 // umask can only be read by setting it, which is safe before any file is made.

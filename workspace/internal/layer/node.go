@@ -5,8 +5,8 @@ package layer
 import (
 	"io/fs"
 
+	"tenon/internal/fault"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/textform"
 )
 

@@ -33,10 +33,10 @@ func writeUnified(out *strings.Builder, from, to, text string, splices []linedif
 			end = linesDown(text, splices[n].End)
 		}
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
-		before := countLines(text[start:end])
+		before := linediff.CountLines(text[start:end])
 		after := before
 		for _, s := range splices[:n] {
-			after += countLines(s.Text) - countLines(text[s.Start:s.End])
+			after += linediff.CountLines(s.Text) - linediff.CountLines(text[s.Start:s.End])
 		}
 		fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(line, before), lineRange(line+growth, after))
 		for _, s := range splices[:n] {
@@ -73,13 +73,6 @@ func linesDown(text string, offset int) int {
 		offset = linediff.LineEnd(text, offset)
 	}
 	return offset
-}
-
-func countLines(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(text[:len(text)-1], "\n") + 1
 }
 
 func lineRange(linesBefore, count int) string {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/fault"
 	"tenon/internal/linediff"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
 )

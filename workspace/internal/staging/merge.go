@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"tenon/internal/fault"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/fault"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
 )

@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tenon/internal/statefile"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/staging"
 )
@@ -90,18 +91,14 @@ func load(blobs string, stored storedState, legacy string) (*staging.State, erro
 
 // Held reports whether some server holds a changeset.
 func (s Store) Held(id string) bool {
-	lock, err := TryLock(filepath.Join(s.folder(id), lockFile), 0)
-	if err == nil {
-		Unlock(lock)
-	}
-	return errors.Is(err, ErrLocked)
+	return statefile.IsLocked(filepath.Join(s.folder(id), lockFile))
 }
 
 // Holding is the right to write one changeset.
 type Holding struct {
 	store   Store
 	id      string
-	lock    *os.File
+	lock    *statefile.Lock
 	written map[blob.Sum]bool
 }
 
@@ -110,18 +107,18 @@ func (s Store) Create(id string) (*Holding, error) {
 	if err := os.MkdirAll(s.blobs(id), 0o700); err != nil {
 		return nil, err
 	}
-	if err := SyncFolder(s.folder("")); err != nil {
+	if err := statefile.SyncFolder(s.folder("")); err != nil {
 		return nil, err
 	}
 	return s.Hold(id)
 }
 
-// Hold takes a stored changeset. The error wraps ErrLocked if another server has it.
+// Hold takes a stored changeset. The error wraps statefile.ErrLocked if another server has it.
 func (s Store) Hold(id string) (*Holding, error) {
 	if !validID.MatchString(id) {
 		return nil, fs.ErrNotExist
 	}
-	lock, err := TryLock(filepath.Join(s.folder(id), lockFile), holdPatience)
+	lock, err := statefile.Try(filepath.Join(s.folder(id), lockFile), statefile.Exclusive, holdPatience)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +136,7 @@ func (s Store) Hold(id string) (*Holding, error) {
 }
 
 // Release lets other servers take the changeset.
-func (h *Holding) Release() { Unlock(h.lock) }
+func (h *Holding) Release() { h.lock.Release() }
 
 // Save replaces the record durably, and then removes the blobs that it no longer needs.
 func (h *Holding) Save(record Record, state *staging.State) error {
@@ -152,10 +149,10 @@ func (h *Holding) Save(record Record, state *staging.State) error {
 		return err
 	}
 	folder := h.store.folder(h.id)
-	if err := WriteFile(filepath.Join(folder, recordFile), true, data); err != nil {
+	if err := statefile.Write(filepath.Join(folder, recordFile), statefile.Synced, data); err != nil {
 		return err
 	}
-	if err := SyncFolder(folder); err != nil {
+	if err := statefile.SyncFolder(folder); err != nil {
 		return err
 	}
 	for _, mark := range record.Marks {
@@ -178,7 +175,7 @@ func (h *Holding) write(blobs Blobs) error {
 	for sum, b := range blobs {
 		if !h.written[sum] {
 			fresh = true
-			group.Go(func() error { return WriteFile(filepath.Join(dir, sum.String()), true, b.Bytes()) })
+			group.Go(func() error { return statefile.Write(filepath.Join(dir, sum.String()), statefile.Synced, b.Bytes()) })
 		}
 	}
 	if err := group.Wait(); err != nil || !fresh {
@@ -187,7 +184,7 @@ func (h *Holding) write(blobs Blobs) error {
 	for sum := range blobs {
 		h.written[sum] = true
 	}
-	return SyncFolder(dir)
+	return statefile.SyncFolder(dir)
 }
 
 // SaveMark stores a state. It lasts if the next record that is saved lists the mark.

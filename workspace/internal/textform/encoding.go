@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
-	"tenon/workspace/internal/fault"
+	"tenon/internal/fault"
 )
 
 // The encodings that need no conversion.

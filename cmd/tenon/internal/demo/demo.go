@@ -15,6 +15,7 @@ import (
 	"tenon/agent"
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/words"
 	"tenon/lsp"
 )
 
@@ -173,6 +174,6 @@ func (d *demo) compareDisk() error {
 			return fmt.Errorf("%s changed on disk before it was accepted, which is a fault in Tenon", name)
 		}
 	}
-	d.out.Linef(terminal.Green, "Read back %s: each is byte for byte as it was.", session.Count(len(d.files), "file"))
+	d.out.Linef(terminal.Green, "Read back %s: each is byte for byte as it was.", words.Count(len(d.files), "file"))
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/words"
 	"tenon/lsp"
 )
 
@@ -81,7 +82,7 @@ func (p *progress) showResult(event lsp.Event) {
 		lines = lines[:1] // the verdict; the rest repeats the output
 	}
 	if len(lines) > limit {
-		lines = append(lines[:limit], fmt.Sprintf("… %s", Count(len(lines)-limit, "more line")))
+		lines = append(lines[:limit], fmt.Sprintf("… %s", words.Count(len(lines)-limit, "more line")))
 	}
 	p.log.Linef(style, "  %s", strings.Join(lines, "\n  "))
 	if p.running = p.running[min(1, len(p.running)):]; len(p.running) > 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/words"
 )
 
 const contextLines = 3
@@ -129,7 +130,7 @@ func (r *review) carryOut(ctx context.Context) error {
 		}
 	}
 	if left := r.changeset.HunkCount() - len(r.accept) - len(r.reject); left > 0 {
-		r.term.Err.Linef(terminal.Plain, "%s still pending. To go on: tenon review %s", Count(left, "hunk"), id)
+		r.term.Err.Linef(terminal.Plain, "%s still pending. To go on: tenon review %s", words.Count(left, "hunk"), id)
 	}
 	return nil
 }

@@ -1,9 +1,8 @@
 package session
 
 import (
-	"fmt"
-
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/words"
 )
 
 // Report prints a result's text: a success to the given stream, a failure to standard error.
@@ -19,7 +18,7 @@ func (s *Session) Report(result Result, success *terminal.Stream) error {
 // ShowDiff prints a changeset's diff on standard output, and its size and test result on standard error.
 func (s *Session) ShowDiff(changeset Changeset) {
 	s.term.Out.Diff(changeset.Diff)
-	s.term.Err.Linef(terminal.Bold, "%s in %s", Count(changeset.HunkCount(), "hunk"), Count(len(changeset.Files), "file"))
+	s.term.Err.Linef(terminal.Bold, "%s in %s", words.Count(changeset.HunkCount(), "hunk"), words.Count(len(changeset.Files), "file"))
 	for _, file := range changeset.Files {
 		for _, hunk := range file.Hunks {
 			if hunk.Conflicts() {
@@ -41,12 +40,4 @@ func (s *Session) showTested(changeset Changeset) {
 	default:
 		s.term.Err.Linef(terminal.Yellow, "Not tested")
 	}
-}
-
-// Count is a number with its noun: "1 file", "2 files".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

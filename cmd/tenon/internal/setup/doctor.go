@@ -10,6 +10,7 @@ import (
 
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/words"
 )
 
 type settingsReport struct {
@@ -49,7 +50,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 	d.shadow(status)
 	d.folders(status)
 	if len(d.problems) > 0 {
-		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", session.Count(len(d.problems), "problem"))
+		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", words.Count(len(d.problems), "problem"))
 		return session.ErrReported
 	}
 	d.out.Linef(terminal.Green, "\nNothing to mend.")
@@ -80,7 +81,7 @@ func (d *doctor) settings(report settingsReport) {
 		}
 	}
 	table.Flush()
-	d.out.Linef(terminal.Dim, "  %s at the default", session.Count(unset, "setting"))
+	d.out.Linef(terminal.Dim, "  %s at the default", words.Count(unset, "setting"))
 	d.fail(report.Problems...)
 }
 

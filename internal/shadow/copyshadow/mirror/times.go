@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"tenon/internal/shadow"
+	"tenon/internal/paths"
 	"tenon/internal/shadow/copyshadow/relocate"
 	"tenon/internal/shadow/copyshadow/track"
 	"tenon/workspace"
@@ -83,7 +83,7 @@ func (u *update) outdateBuilds() error {
 
 // behind lists the copy's source files to which a link leads.
 func (u *update) behind(link string) []string {
-	target, inside := shadow.Within(u.Dir, shadow.RealPath(filepath.Join(u.Dir, link)))
+	target, inside := paths.Within(u.Dir, paths.Real(filepath.Join(u.Dir, link)))
 	if !inside {
 		return nil
 	}

@@ -30,6 +30,9 @@ const (
 // ErrUnknownID is wrapped by errors about a changeset, hunk or task that doesn't exist.
 var ErrUnknownID = errors.New("unknown id")
 
+// ErrOutside is wrapped by errors about a path that lies outside the root and every readable folder.
+var ErrOutside = errors.New("outside the workspace")
+
 type kindError struct {
 	error
 	kind Kind

@@ -1,4 +1,4 @@
-package linematch
+package linediff
 
 import (
 	"slices"
