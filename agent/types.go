@@ -4,10 +4,10 @@ import (
 	"log/slog"
 	"time"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/loop"
 	"tenon/agent/internal/plan"
+	"tenon/internal/api"
 )
 
 // Options are what an Agent needs from the room above.
@@ -22,8 +22,12 @@ type Options struct {
 type Settings struct {
 	// Provider is "anthropic", "openai" (any chat-completions server) or empty.
 	Provider string
-	Model    string
-	BaseURL  string
+	// API is "responses" or "chat" for the provider "openai", or empty to choose by the server.
+	API   string
+	Model string
+	// Effort is how hard the model reasons, in a word that the provider takes, or empty for its default.
+	Effort  string
+	BaseURL string
 	// APIKeyEnv names the variable that holds the key.
 	APIKeyEnv string
 	// ContextTokens is the size of the model's window, and MaxOutputTokens the most that one reply may hold.
@@ -74,31 +78,31 @@ type (
 	// Step is one call of a plan. Its JSON form is { tool, arguments, description? }.
 	Step = plan.Step
 	// Event is one thing that happened in a task. Its JSON form is that of the notification.
-	Event = event.Event
+	Event = api.TaskEvent
 	// EventType says which fields of an Event are set.
-	EventType = event.Type
+	EventType = api.EventType
 	// Status is the state of a task: running, or how its last turn ended.
-	Status = event.Status
+	Status = api.TaskStatus
 )
 
 // The types of event.
 const (
-	EventPrompt     = event.Prompt
-	EventText       = event.Text
-	EventThinking   = event.Thinking
-	EventToolCall   = event.ToolCall
-	EventToolOutput = event.ToolOutput
-	EventToolResult = event.ToolResult
-	EventUsage      = event.Usage
-	EventNotice     = event.Notice
-	EventDone       = event.Done
+	EventPrompt     = api.EventPrompt
+	EventText       = api.EventText
+	EventThinking   = api.EventThinking
+	EventToolCall   = api.EventToolCall
+	EventToolOutput = api.EventToolOutput
+	EventToolResult = api.EventToolResult
+	EventUsage      = api.EventUsage
+	EventNotice     = api.EventNotice
+	EventDone       = api.EventDone
 )
 
 // The states of a task.
 const (
-	Running   = event.Running
-	Completed = event.Completed
-	Failed    = event.Failed
-	Cancelled = event.Cancelled
-	Limit     = event.Limit
+	Running   = api.Running
+	Completed = api.Completed
+	Failed    = api.Failed
+	Cancelled = api.Cancelled
+	Limit     = api.Limit
 )

@@ -12,10 +12,10 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/server"
-	"tenon/tools"
 )
 
 // ClientOptions configures Connect. Any callback may be nil.
@@ -33,7 +33,7 @@ type ClientOptions struct {
 }
 
 // Approval is a question for the person: the params of tenon/approve.
-type Approval = editor.Approval
+type Approval = api.Approval
 
 // Event is the params of tenon/task/event. Type says which fields are set.
 type Event struct {
@@ -104,8 +104,8 @@ func serveInProcess(options ClientOptions) *Client {
 func (o ClientOptions) route(method string) rpc.Handler {
 	switch {
 	case method == editor.MethodApprove && o.Approve != nil:
-		return rpc.Request(func(ctx context.Context, approval Approval) (editor.Answer, error) {
-			return editor.Answer{Decision: tools.Decision(o.Approve(ctx, approval))}, nil
+		return rpc.Request(func(ctx context.Context, approval Approval) (api.Answer, error) {
+			return api.Answer{Decision: api.Decision(o.Approve(ctx, approval))}, nil
 		})
 	case method == server.MethodTaskEvent && o.OnEvent != nil:
 		return rpc.Notification(func(event Event) error {

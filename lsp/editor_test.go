@@ -16,6 +16,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"tenon/internal/api"
 	"tenon/lsp"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
@@ -172,7 +173,7 @@ type applyEditParams struct {
 		DocumentChanges []struct {
 			TextDocument editor.Identifier `json:"textDocument"`
 			Edits        []struct {
-				Range   position.Range `json:"range"`
+				Range   api.InputRange `json:"range"`
 				NewText string         `json:"newText"`
 			} `json:"edits"`
 		} `json:"documentChanges"`

@@ -23,10 +23,10 @@ var ranks = [][]string{
 	{"tools"},
 	{"internal/verdict"},
 	{"internal/approval", "internal/index", "internal/shadow"},
-	{"internal/audit", "internal/toolchain"},
+	{"internal/audit", "internal/toolchain", "internal/rules", "internal/commands"},
 	{"internal/settings", "internal/policy", "internal/runner"},
 	{"symbols", "workspace"},
-	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact"},
+	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact", "internal/picture"},
 	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault"},
 }
 

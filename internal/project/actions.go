@@ -6,18 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"tenon/internal/api"
 	"tenon/internal/words"
 	"tenon/tools"
 	"tenon/workspace"
 )
-
-// Choice picks hunks of a changeset: all of them for nil, none for an empty list.
-type Choice struct {
-	ChangesetID string   `json:"changesetId"`
-	HunkIDs     []string `json:"hunkIds,omitzero"`
-	// Revision, if set, is the one that the person reviewed.
-	Revision *int `json:"revision,omitzero"`
-}
 
 // Applied is the data of an apply or an undo.
 type Applied struct {
@@ -47,7 +40,7 @@ func (p *Project) Call(ctx context.Context, changesetID string, call tools.Call)
 }
 
 // Verify runs a test with only the chosen hunks in the shadow.
-func (p *Project) Verify(ctx context.Context, choice Choice, command string) (tools.Result, error) {
+func (p *Project) Verify(ctx context.Context, choice api.Choice, command string) (tools.Result, error) {
 	p.Settings()
 	changeset, err := p.Changeset(choice.ChangesetID)
 	if err == nil && choice.HunkIDs != nil {
@@ -62,7 +55,7 @@ func (p *Project) Verify(ctx context.Context, choice Choice, command string) (to
 }
 
 // Apply accepts hunks.
-func (p *Project) Apply(ctx context.Context, choice Choice) (tools.Result, error) {
+func (p *Project) Apply(ctx context.Context, choice api.Choice) (tools.Result, error) {
 	return p.act("apply", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
 		_, before := changeset.Checks(ctx)
 		applied, err := changeset.Apply(ctx, choice.HunkIDs, choice.Revision)
@@ -81,7 +74,7 @@ func (p *Project) Apply(ctx context.Context, choice Choice) (tools.Result, error
 }
 
 // Reject drops hunks.
-func (p *Project) Reject(ctx context.Context, choice Choice) (tools.Result, error) {
+func (p *Project) Reject(ctx context.Context, choice api.Choice) (tools.Result, error) {
 	return p.act("reject", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
 		count, err := changeset.Reject(choice.HunkIDs)
 		if err == nil && count > 0 && (choice.HunkIDs == nil || len(changeset.Snapshot(ctx).Files) == 0) {
@@ -92,7 +85,7 @@ func (p *Project) Reject(ctx context.Context, choice Choice) (tools.Result, erro
 }
 
 // Undo reverses a changeset's latest apply.
-func (p *Project) Undo(ctx context.Context, choice Choice) (tools.Result, error) {
+func (p *Project) Undo(ctx context.Context, choice api.Choice) (tools.Result, error) {
 	return p.act("undo", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
 		undone, err := changeset.Undo(ctx)
 		text := fmt.Sprintf("Undid %s in %s. The change is pending again.", words.Count(undone.Hunks, "hunk"), describeFiles(undone.Files))
@@ -101,7 +94,7 @@ func (p *Project) Undo(ctx context.Context, choice Choice) (tools.Result, error)
 }
 
 // Settle takes the proposal's side of conflicts.
-func (p *Project) Settle(_ context.Context, choice Choice) (tools.Result, error) {
+func (p *Project) Settle(_ context.Context, choice api.Choice) (tools.Result, error) {
 	return p.act("settle", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
 		before := changeset.Revision()
 		if err := changeset.Settle(choice.HunkIDs); err != nil || changeset.Revision() == before {
@@ -113,13 +106,13 @@ func (p *Project) Settle(_ context.Context, choice Choice) (tools.Result, error)
 
 // Amend makes the person's own text the proposal for a file.
 func (p *Project) Amend(changesetID, path, text string) (tools.Result, error) {
-	return p.act("amend", Choice{ChangesetID: changesetID}, func(changeset *workspace.Changeset) (tools.Result, error) {
+	return p.act("amend", api.Choice{ChangesetID: changesetID}, func(changeset *workspace.Changeset) (tools.Result, error) {
 		return tools.Result{Text: fmt.Sprintf("Your version of %.500s is now the proposal.", path)}, changeset.Amend(path, text)
 	})
 }
 
 // act finds the changeset of an action, and audits how the action went.
-func (p *Project) act(event string, choice Choice, action func(*workspace.Changeset) (tools.Result, error)) (tools.Result, error) {
+func (p *Project) act(event string, choice api.Choice, action func(*workspace.Changeset) (tools.Result, error)) (tools.Result, error) {
 	changeset, err := p.Changeset(choice.ChangesetID)
 	if err != nil {
 		return failure(err)

@@ -53,7 +53,7 @@ func (p *Project) configure() {
 	v := p.settings.Values
 
 	model := agent.Settings{
-		Provider: v.Provider, Model: v.Model, BaseURL: v.BaseURL, APIKeyEnv: v.APIKeyEnv,
+		Provider: v.Provider, API: v.API, Effort: v.Effort, Model: v.Model, BaseURL: v.BaseURL, APIKeyEnv: v.APIKeyEnv,
 		ContextTokens: v.ContextTokens, MaxOutputTokens: v.MaxOutputTokens,
 		StallTimeout: time.Duration(v.StallSeconds) * time.Second, MaxSteps: v.MaxSteps,
 	}
@@ -64,8 +64,10 @@ func (p *Project) configure() {
 	p.Tools.Configure(tools.Settings{
 		Allow: v.Allow, Ask: v.Ask, Deny: v.Deny, PassEnv: v.PassEnv, Env: v.Env,
 		ExposeFiles: v.ExposeFiles, ExposePorts: v.ExposePorts, Shadow: v.Shadow, ShadowMB: v.ShadowMB,
-		Limits: tools.Limits{MemoryMB: v.MemoryMB, CPUSeconds: v.CPUSeconds, Processes: v.Processes, WriteMB: v.WriteMB},
-		Check:  v.Check, Secrets: model.Secrets(),
+		Limits:        tools.Limits{MemoryMB: v.MemoryMB, CPUSeconds: v.CPUSeconds, Processes: v.Processes, WriteMB: v.WriteMB},
+		ExposeSockets: v.ExposeSockets, Writable: v.Writable,
+		ContainerImage: v.ContainerImage, ContainerEngine: v.ContainerEngine,
+		Check: v.Check, CheckSeconds: v.CheckSeconds, Format: v.Format, Secrets: model.Secrets(),
 	})
 	for _, problem := range p.settings.Problems {
 		if !slices.Contains(known, problem) {

@@ -11,11 +11,14 @@ import (
 
 // Values are the settings in force. A zero field takes its room's default.
 type Values struct {
-	Provider, Model, BaseURL, APIKeyEnv                    string
+	Provider, API, Model, BaseURL, APIKeyEnv, Effort       string
 	ContextTokens, MaxOutputTokens, StallSeconds, MaxSteps int
 	Check                                                  *string
+	CheckSeconds                                           int
+	Format                                                 string
 
-	Shadow                                   string
+	Shadow, ContainerImage, ContainerEngine  string
+	Writable, ExposeSockets                  []string
 	Allow, Ask, Deny, PassEnv, ExposeFiles   []string
 	ShadowMB                                 int
 	ExposePorts                              []int
@@ -46,15 +49,21 @@ type key struct {
 
 var keys = []key{
 	define(providerKey, oneOf("anthropic", "openai"), func(v *Values) *string { return &v.Provider }),
+	define("model.api", oneOf("responses", "chat"), func(v *Values) *string { return &v.API }),
 	define("model.name", text, func(v *Values) *string { return &v.Model }),
 	define(baseURLKey, address, func(v *Values) *string { return &v.BaseURL }),
 	define("model.apiKeyEnv", variable, func(v *Values) *string { return &v.APIKeyEnv }),
+	define("model.effort", text, func(v *Values) *string { return &v.Effort }),
 	define("model.contextTokens", count, func(v *Values) *int { return &v.ContextTokens }),
 	define("model.maxOutputTokens", count, func(v *Values) *int { return &v.MaxOutputTokens }),
 	define("model.stallSeconds", count, func(v *Values) *int { return &v.StallSeconds }),
 	define("task.maxSteps", count, func(v *Values) *int { return &v.MaxSteps }),
 	{checkKey, erase(shellLine), func(v *Values, command any) { v.Check = new(command.(string)) }},
-	define("shell.shadow", oneOf("auto", "overlay", "copy"), func(v *Values) *string { return &v.Shadow }),
+	define("task.checkSeconds", count, func(v *Values) *int { return &v.CheckSeconds }),
+	define("task.format", shellLine, func(v *Values) *string { return &v.Format }),
+	define("shell.shadow", oneOf("auto", "overlay", "copy", "container"), func(v *Values) *string { return &v.Shadow }),
+	define("shell.container.image", text, func(v *Values) *string { return &v.ContainerImage }),
+	define("shell.container.engine", path, func(v *Values) *string { return &v.ContainerEngine }),
 	define("shell.shadowMb", count, func(v *Values) *int { return &v.ShadowMB }),
 	define("shell.allow", list(nonBlank), func(v *Values) *[]string { return &v.Allow }),
 	define("shell.ask", list(nonBlank), func(v *Values) *[]string { return &v.Ask }),
@@ -63,6 +72,8 @@ var keys = []key{
 	{envKey, func(any) (any, error) { return nil, errors.New("must be a table of names and values") }, nil},
 	define("shell.exposeFiles", list(path), func(v *Values) *[]string { return &v.ExposeFiles }),
 	define("shell.exposePorts", list(port), func(v *Values) *[]int { return &v.ExposePorts }),
+	define("shell.exposeSockets", list(path), func(v *Values) *[]string { return &v.ExposeSockets }),
+	define("shell.writable", list(path), func(v *Values) *[]string { return &v.Writable }),
 	define("shell.limits.memoryMb", count, func(v *Values) *int { return &v.MemoryMB }),
 	define("shell.limits.cpuSeconds", count, func(v *Values) *int { return &v.CPUSeconds }),
 	define("shell.limits.processes", count, func(v *Values) *int { return &v.Processes }),

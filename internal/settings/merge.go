@@ -5,34 +5,29 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"tenon/internal/api"
 )
 
 // Settings are the outcome of merging the sources.
 type Settings struct {
 	Values
-	Entries  []Entry
+	Entries  []api.Setting
 	Problems []string
 	// ModelDoubt is set when a problem may have hidden the person's choice of
 	// endpoint. Their code must not go to a default one in its place.
 	ModelDoubt string
 }
 
-// Entry describes one key to the person. Value is nil where it is unset.
-type Entry struct {
-	Key    string `json:"key"`
-	Value  any    `json:"value"`
-	Source string `json:"source"`
-}
-
 // Merge works out the settings in force.
 func (s *Sources) Merge() Settings {
 	editor := &layer{source: s.initial.source, values: maps.Clone(s.initial.values)}
 	maps.Copy(editor.values, s.changed.values)
-	chosen := map[string]Entry{}
+	chosen := map[string]api.Setting{}
 	for _, l := range slices.Concat(s.config.layers, []*layer{editor}) {
 		for name, value := range l.values {
 			if value != nil {
-				chosen[name] = Entry{name, value, l.source}
+				chosen[name] = api.Setting{Key: name, Value: value, Source: l.source}
 			}
 		}
 	}
@@ -49,12 +44,14 @@ func (s *Sources) Merge() Settings {
 }
 
 // tighten adds a repository's lists to the person's, and fills in what they left unset.
-func tighten(chosen map[string]Entry, repository *layer) {
+func tighten(chosen map[string]api.Setting, repository *layer) {
 	for name, value := range repository.values {
 		if own, isSet := chosen[name]; !isSet {
-			chosen[name] = Entry{name, value, repository.source}
+			chosen[name] = api.Setting{Key: name, Value: value, Source: repository.source}
 		} else if more, isList := value.([]string); isList {
-			chosen[name] = Entry{name, slices.Concat(own.Value.([]string), more), own.Source + " and " + repository.source}
+			chosen[name] = api.Setting{
+				Key: name, Value: slices.Concat(own.Value.([]string), more), Source: own.Source + " and " + repository.source,
+			}
 		}
 	}
 }
@@ -78,7 +75,7 @@ func (s *Sources) problems() []string {
 	return problems
 }
 
-func (s *Sources) modelDoubt(chosen map[string]Entry) string {
+func (s *Sources) modelDoubt(chosen map[string]api.Setting) string {
 	if chosen[baseURLKey].Value != nil {
 		return ""
 	}
@@ -95,24 +92,24 @@ func (s *Sources) modelDoubt(chosen map[string]Entry) string {
 }
 
 // describe lists every key, without the values that may be secret.
-func describe(chosen map[string]Entry) []Entry {
-	var entries []Entry
+func describe(chosen map[string]api.Setting) []api.Setting {
+	var entries []api.Setting
 	for _, key := range keys {
 		before := len(entries)
 		for _, name := range slices.Sorted(maps.Keys(chosen)) {
 			switch entry := chosen[name]; {
 			case strings.HasPrefix(name, key.name+"."):
-				entries = append(entries, Entry{name, "(hidden)", entry.Source})
+				entries = append(entries, api.Setting{Key: name, Value: "(hidden)", Source: entry.Source})
 			case name == key.name && name == baseURLKey:
 				parsed, _ := url.Parse(entry.Value.(string))
 				parsed.User, parsed.RawQuery = nil, ""
-				entries = append(entries, Entry{name, parsed.String(), entry.Source})
+				entries = append(entries, api.Setting{Key: name, Value: parsed.String(), Source: entry.Source})
 			case name == key.name:
 				entries = append(entries, entry)
 			}
 		}
 		if len(entries) == before {
-			entries = append(entries, Entry{key.name, nil, "default"})
+			entries = append(entries, api.Setting{Key: key.name, Value: nil, Source: "default"})
 		}
 	}
 	return entries

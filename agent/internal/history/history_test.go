@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
+	"tenon/internal/api"
 )
 
 // The fixture is a version 1 task whose second turn was rewound, and whose server died in the middle of a call
@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func outline(events []event.Event) (text string) {
+func outline(events []api.TaskEvent) (text string) {
 	for _, e := range events {
 		text += fmt.Sprintf("%d:%s%s ", e.Seq, e.Type, e.Status)
 	}
@@ -41,7 +41,7 @@ func outline(events []event.Event) (text string) {
 func TestVersion1OpensAndRecoversFromACrash(t *testing.T) {
 	const want = "1:prompt 2:toolCall 3:toolResult 4:text 5:donecompleted 8:prompt 9:toolCall 10:donefailed "
 	store := fixture(t)
-	if headers, problems := store.List(); len(headers) != 1 || problems != nil || headers[0].Status != event.Failed || headers[0].Title != "Fix the total" {
+	if headers, problems := store.List(); len(headers) != 1 || problems != nil || headers[0].Status != api.Failed || headers[0].Title != "Fix the total" {
 		t.Fatalf("the list is %+v, %v", headers, problems)
 	}
 	if _, events, err := store.Read(fixtureID); outline(events) != want {

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
+	"tenon/internal/api"
 	"tenon/internal/statefile"
 	"tenon/workspace"
 )
@@ -138,7 +138,7 @@ func (l *Log) Add(addition Addition) {
 }
 
 // Record numbers an event and keeps it.
-func (l *Log) Record(e event.Event) event.Event {
+func (l *Log) Record(e api.TaskEvent) api.TaskEvent {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e.TaskID, e.Seq = l.header.ID, l.state.seq+1
@@ -147,7 +147,7 @@ func (l *Log) Record(e event.Event) event.Event {
 }
 
 // End records the event that ends the turn, with a mark of the changeset to rewind to.
-func (l *Log) End(done event.Event, mark string) event.Event {
+func (l *Log) End(done api.TaskEvent, mark string) api.TaskEvent {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	done.TaskID, done.Seq, done.Turn = l.header.ID, l.state.seq+1, l.state.transcript.Turn
@@ -164,7 +164,7 @@ func (l *Log) Recover(mark func() string) {
 	}
 }
 
-func (l *Log) end(done event.Event, mark string) {
+func (l *Log) end(done api.TaskEvent, mark string) {
 	// Both providers refuse a history in which a call has no result.
 	for _, call := range l.state.transcript.unanswered() {
 		result := model.Result{CallID: call.ID, Failed: true, Text: "The task was interrupted, and this call may or may not have run. Check before you repeat it."}

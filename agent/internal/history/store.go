@@ -23,7 +23,7 @@ import (
 	"strings"
 	"time"
 
-	"tenon/agent/internal/event"
+	"tenon/internal/api"
 	"tenon/internal/statefile"
 	"tenon/workspace"
 )
@@ -36,14 +36,14 @@ const (
 
 // Header describes a task.
 type Header struct {
-	Version     int          `json:"version"`
-	ID          string       `json:"id"`
-	ChangesetID string       `json:"changesetId"`
-	Title       string       `json:"title"`
-	Mode        string       `json:"mode"`
-	Status      event.Status `json:"status"`
-	Turns       int          `json:"turns"`
-	Updated     time.Time    `json:"updated"`
+	Version     int            `json:"version"`
+	ID          string         `json:"id"`
+	ChangesetID string         `json:"changesetId"`
+	Title       string         `json:"title"`
+	Mode        string         `json:"mode"`
+	Status      api.TaskStatus `json:"status"`
+	Turns       int            `json:"turns"`
+	Updated     time.Time      `json:"updated"`
 }
 
 // Store is a folder of tasks.
@@ -81,18 +81,18 @@ func (s Store) List() (headers []Header, problems []string) {
 // Header describes a task. One that was interrupted has failed.
 func (s Store) Header(id string) (Header, error) {
 	header, err := s.readHeader(id)
-	if err != nil || header.Status != event.Running || statefile.IsLocked(s.path(id, logFile)) {
+	if err != nil || header.Status != api.Running || statefile.IsLocked(s.path(id, logFile)) {
 		return header, err
 	}
 	// The turn may have ended between the two looks.
-	if header, err = s.readHeader(id); header.Status == event.Running {
-		header.Status = event.Failed
+	if header, err = s.readHeader(id); header.Status == api.Running {
+		header.Status = api.Failed
 	}
 	return header, err
 }
 
 // Read returns a task and its events, whoever holds it.
-func (s Store) Read(id string) (Header, []event.Event, error) {
+func (s Store) Read(id string) (Header, []api.TaskEvent, error) {
 	header, err := s.Header(id)
 	if err != nil {
 		return Header{}, nil, err
@@ -108,8 +108,8 @@ func (s Store) Read(id string) (Header, []event.Event, error) {
 		return Header{}, nil, s.damaged(id, err)
 	}
 	header.Status, header.Turns = replayed.status(), replayed.transcript.Turn
-	if header.Status == event.Running && !heldBefore && !statefile.IsLocked(file.Name()) {
-		header.Status = event.Failed
+	if header.Status == api.Running && !heldBefore && !statefile.IsLocked(file.Name()) {
+		header.Status = api.Failed
 		replayed.events = append(replayed.events, replayed.interruption(id))
 	}
 	return header, replayed.events, nil

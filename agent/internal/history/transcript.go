@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
+	"tenon/internal/api"
 )
 
 // Prompt is something that the person said.
@@ -81,9 +81,9 @@ func (t *Transcript) unanswered() []model.Call {
 // entry is one line of a log.
 type entry struct {
 	// Begin starts a turn, which a done Event ends. Mark then names the changeset's hunks.
-	Begin bool         `json:"begin,omitempty"`
-	Event *event.Event `json:"event,omitempty"`
-	Mark  string       `json:"mark,omitempty"`
+	Begin bool           `json:"begin,omitempty"`
+	Event *api.TaskEvent `json:"event,omitempty"`
+	Mark  string         `json:"mark,omitempty"`
 
 	Prompt  *Prompt   `json:"prompt,omitempty"`
 	Message *Addition `json:"message,omitempty"`
@@ -94,7 +94,7 @@ type entry struct {
 // state is what the entries so far add up to.
 type state struct {
 	transcript Transcript
-	events     []event.Event
+	events     []api.TaskEvent
 	seq        int
 	ends       []turnEnd
 }
@@ -103,7 +103,7 @@ type turnEnd struct {
 	transcript Transcript
 	events     int
 	mark       string
-	status     event.Status
+	status     api.TaskStatus
 }
 
 func (s *state) apply(e entry) error {
@@ -112,7 +112,7 @@ func (s *state) apply(e entry) error {
 		s.transcript.Turn++
 	case e.Event != nil && s.inTurn():
 		s.events, s.seq = append(s.events, *e.Event), e.Event.Seq
-		if e.Event.Type == event.Done {
+		if e.Event.Type == api.EventDone {
 			s.ends = append(s.ends, turnEnd{s.transcript, len(s.events), e.Mark, e.Event.Status})
 		}
 	case e.Prompt != nil:
@@ -134,17 +134,17 @@ func (s *state) inTurn() bool {
 	return s.transcript.Turn > len(s.ends)
 }
 
-func (s *state) status() event.Status {
+func (s *state) status() api.TaskStatus {
 	if s.inTurn() || len(s.ends) == 0 {
-		return event.Running
+		return api.Running
 	}
 	return s.ends[len(s.ends)-1].status
 }
 
 // interruption is the event that ends a turn whose server died.
-func (s *state) interruption(taskID string) event.Event {
-	return event.Event{
-		TaskID: taskID, Seq: s.seq + 1, Type: event.Done, Turn: s.transcript.Turn, Status: event.Failed,
+func (s *state) interruption(taskID string) api.TaskEvent {
+	return api.TaskEvent{
+		TaskID: taskID, Seq: s.seq + 1, Type: api.EventDone, Turn: s.transcript.Turn, Status: api.Failed,
 		Message: "The server stopped in the middle of this turn, and its work is not tested. Staged edits are kept: send a prompt to go on.",
 	}
 }

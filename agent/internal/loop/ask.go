@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/plan"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/api"
 )
 
 // ask gets the model's next reply into the history, after making room and delivering what the person has said.
@@ -40,8 +40,8 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 // send makes a request, and makes it again in another form if the server refuses it for its tools, its size or its reasoning.
 func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 	listener := model.Listener{
-		Text:     func(delta string) { t.Emit(event.Event{Type: event.Text, Delta: delta}) },
-		Thinking: func(delta string) { t.Emit(event.Event{Type: event.Thinking, Delta: delta}) },
+		Text:     func(delta string) { t.Emit(api.TaskEvent{Type: api.EventText, Delta: delta}) },
+		Thinking: func(delta string) { t.Emit(api.TaskEvent{Type: api.EventThinking, Delta: delta}) },
 		Notice:   t.notice,
 	}
 	for summaries := 0; ; {
@@ -108,6 +108,6 @@ func (t *turn) findCalls(reply *model.Reply) {
 
 func (t *turn) count(usage model.Usage) {
 	if usage != (model.Usage{}) {
-		t.Emit(event.Event{Type: event.Usage, InputTokens: usage.Input, OutputTokens: usage.Output, CachedTokens: usage.Cached})
+		t.Emit(api.TaskEvent{Type: api.EventUsage, InputTokens: usage.Input, OutputTokens: usage.Output, CachedTokens: usage.Cached})
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/api"
 	"tenon/tools"
 )
 
@@ -30,7 +30,7 @@ func (t *turn) brief(ctx context.Context) {
 	folders := foldersOf(transcript.Rules)
 	var selected []string
 	for _, waiting := range transcript.Waiting {
-		t.Emit(event.Event{Type: event.Prompt, Text: waiting.Text, Turn: transcript.Turn})
+		t.Emit(api.TaskEvent{Type: api.EventPrompt, Text: waiting.Text, Turn: transcript.Turn})
 		for _, selection := range waiting.Context {
 			briefing.Selections = append(briefing.Selections, t.show(ctx, selection, len(waiting.Context)))
 			if path, err := t.Workspace.Resolve(selection.Path); err == nil {

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/api"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -47,7 +47,7 @@ func (t *turn) runCalls(ctx context.Context, reply model.Reply) *ending {
 		}
 	}
 	if t.repeats.streak >= repeatsToStop && !t.steered() {
-		return end(event.Limit, "The model is stuck, repeating %s with the same result. Send a hint to go on.", jobs[0].Name)
+		return end(api.Limit, "The model is stuck, repeating %s with the same result. Send a hint to go on.", jobs[0].Name)
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func (t *turn) dispatch(ctx context.Context, call model.Call, request tools.Call
 		case total > maxStreamed:
 			delta += "\n[No more is shown until the command ends.]\n"
 		}
-		t.Emit(event.Event{Type: event.ToolOutput, CallID: call.ID, Delta: delta})
+		t.Emit(api.TaskEvent{Type: api.EventToolOutput, CallID: call.ID, Delta: delta})
 	}
 	// Output that comes after the result, as a background job's might, belongs to no turn.
 	defer streamed.Store(maxStreamed + 1)
@@ -149,10 +149,10 @@ func (t *turn) forgetSeen() {
 	t.Memory.seen = nil
 }
 
-func callEvent(call model.Call) event.Event {
-	return event.Event{Type: event.ToolCall, CallID: call.ID, Name: call.Name, Arguments: call.Object()}
+func callEvent(call model.Call) api.TaskEvent {
+	return api.TaskEvent{Type: api.EventToolCall, CallID: call.ID, Name: call.Name, Arguments: call.Object()}
 }
 
-func resultEvent(callID string, result tools.Result) event.Event {
-	return event.Event{Type: event.ToolResult, CallID: callID, OK: result.OK(), Kind: string(result.Kind), Text: result.Text}
+func resultEvent(callID string, result tools.Result) api.TaskEvent {
+	return api.TaskEvent{Type: api.EventToolResult, CallID: callID, OK: result.OK(), Kind: string(result.Kind), Text: result.Text}
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/plan"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/api"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -37,7 +37,7 @@ type Task struct {
 	Model    *model.Client
 	MaxSteps int
 	// Emit records an event and passes it on. It is safe for concurrent use.
-	Emit func(event.Event)
+	Emit func(api.TaskEvent)
 }
 
 // Memory is what a task keeps between turns and can do without after a restart. The zero value is ready to use.
@@ -69,17 +69,17 @@ type turn struct {
 
 // ending is how a turn ends. Nil means that it goes on.
 type ending struct {
-	status  event.Status
+	status  api.TaskStatus
 	message string
 }
 
-func end(status event.Status, format string, args ...any) *ending {
+func end(status api.TaskStatus, format string, args ...any) *ending {
 	return &ending{status, fmt.Sprintf(format, args...)}
 }
 
 // Run carries out the steps if there are any, and otherwise has the model answer the waiting prompts.
 // It returns the event that ends the turn, for the caller to record.
-func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
+func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 	t := &turn{Task: task, specs: task.Tools.List(), planning: task.Mode == Plan, sentBack: map[prompt.Note]int{}, warned: map[string]bool{}}
 	var ended *ending
 	if steps != nil {
@@ -87,11 +87,11 @@ func Run(ctx context.Context, task Task, steps []plan.Step) event.Event {
 	} else {
 		ended = t.converse(ctx)
 	}
-	if ctx.Err() != nil && ended.status != event.Cancelled {
-		ended = end(event.Cancelled, "The turn was cut short.")
+	if ctx.Err() != nil && ended.status != api.Cancelled {
+		ended = end(api.Cancelled, "The turn was cut short.")
 	}
 	tested, verdict := t.verdict(context.WithoutCancel(ctx))
-	return event.Event{Type: event.Done, Status: ended.status, Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict), Tested: string(tested)}
+	return api.TaskEvent{Type: api.EventDone, Status: ended.status, Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict), Tested: string(tested)}
 }
 
 func (t *turn) converse(ctx context.Context) *ending {
@@ -99,20 +99,20 @@ func (t *turn) converse(ctx context.Context) *ending {
 	for range t.MaxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil {
-			return end(event.Failed, "%s", t.Tools.Redact(err.Error()))
+			return end(api.Failed, "%s", t.Tools.Redact(err.Error()))
 		}
 		if ended := t.act(ctx, reply); ended != nil {
 			return ended
 		}
 	}
-	return end(event.Limit, "The turn has used its %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
+	return end(api.Limit, "The turn has used its %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
 }
 
 // act does what a reply calls for.
 func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 	switch {
 	case reply.Stop == model.Refused:
-		return end(event.Failed, "The model declined to answer. Reword the prompt, or rewind the task. %s", reply.Explanation)
+		return end(api.Failed, "The model declined to answer. Reword the prompt, or rewind the task. %s", reply.Explanation)
 	case len(reply.Calls) > 0:
 		return t.runCalls(ctx, reply)
 	case reply.Stop == model.Truncated:
@@ -120,7 +120,7 @@ func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 			t.notice("The reply ran into the limit on its length, so the model is asked to go on.")
 			return nil
 		}
-		return end(event.Limit, "The model's replies keep running into the limit on their length (model.maxOutputTokens).")
+		return end(api.Limit, "The model's replies keep running into the limit on their length (model.maxOutputTokens).")
 	case t.steered():
 		return nil
 	case t.planning:
@@ -140,7 +140,7 @@ func (t *turn) finish(ctx context.Context, message string) *ending {
 	if t.steered() {
 		return nil
 	}
-	return end(event.Completed, "%s", message)
+	return end(api.Completed, "%s", message)
 }
 
 // sendBack tells the model to try again, unless it has had its second chances.
@@ -162,7 +162,7 @@ func (t *turn) tell(text string) {
 }
 
 func (t *turn) notice(message string) {
-	t.Emit(event.Event{Type: event.Notice, Message: t.Tools.Redact(message)})
+	t.Emit(api.TaskEvent{Type: api.EventNotice, Message: t.Tools.Redact(message)})
 }
 
 // warn gives a notice once in a turn.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"tenon/agent/internal/event"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/plan"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/api"
 	"tenon/tools"
 )
 
@@ -24,12 +24,12 @@ func (t *turn) propose(ctx context.Context, answer string) *ending {
 		t.notice("The model's plan can't be read, so it is trying again: " + err.Error())
 		return nil
 	case err != nil:
-		return end(event.Failed, "The model's plan can't be read, so nothing was run: %v.", err)
+		return end(api.Failed, "The model's plan can't be read, so nothing was run: %v.", err)
 	case strings.TrimSpace(answer) == "":
-		return end(event.Failed, "The model proposed no plan.")
+		return end(api.Failed, "The model proposed no plan.")
 	case steps != nil:
 		ended := t.runPlan(ctx, steps, t.seen())
-		if ended.status != event.Completed {
+		if ended.status != api.Completed {
 			return ended
 		}
 		return t.finish(ctx, ended.message)
@@ -45,10 +45,10 @@ func (t *turn) propose(ctx context.Context, answer string) *ending {
 func (t *turn) approve(ctx context.Context, summary, reason string) *ending {
 	if !t.Tools.Ask(ctx, tools.Question{TaskID: t.ID, Kind: tools.PlanQuestion, Summary: summary, Reason: reason}) {
 		if ctx.Err() != nil {
-			return end(event.Cancelled, "None of the plan was run.")
+			return end(api.Cancelled, "None of the plan was run.")
 		}
 		t.tell(prompt.Declined.String())
-		return end(event.Cancelled, "The plan was declined, and none of it was run.")
+		return end(api.Cancelled, "The plan was declined, and none of it was run.")
 	}
 	t.planning = false
 	return nil
@@ -75,13 +75,13 @@ func (t *turn) runPlan(ctx context.Context, steps []plan.Step, seen *tools.Seen)
 		if ctx.Err() == nil && (result.OK() || t.goOn(ctx, report, len(steps)-i-1)) {
 			continue
 		}
-		status := event.Failed
+		status := api.Failed
 		if ctx.Err() != nil {
-			status = event.Cancelled
+			status = api.Cancelled
 		}
 		return end(status, "Stopped at step %d (%s). %d of %d steps succeeded.", i+1, step.Tool, succeeded, len(steps))
 	}
-	return end(event.Completed, "%d of %d steps succeeded.", succeeded, len(steps))
+	return end(api.Completed, "%d of %d steps succeeded.", succeeded, len(steps))
 }
 
 func (t *turn) goOn(ctx context.Context, report string, left int) bool {

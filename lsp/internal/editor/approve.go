@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/api"
 	"tenon/tools"
 )
 
@@ -18,22 +19,6 @@ const MethodApprove = "tenon/approve"
 
 // ErrCannotAsk says that the editor has no request for asking a question.
 var ErrCannotAsk = errors.New("the editor can't show a question")
-
-// Approval is the params of MethodApprove.
-type Approval struct {
-	TaskID  string `json:"taskId,omitempty"`
-	Kind    string `json:"kind"`
-	Summary string `json:"summary"`
-	Command string `json:"command,omitempty"`
-	Reason  string `json:"reason"`
-	Where   string `json:"where,omitempty"`
-	Cwd     string `json:"cwd,omitempty"`
-}
-
-// Answer is the result of MethodApprove.
-type Answer struct {
-	Decision tools.Decision `json:"decision"`
-}
 
 // Choice is one answer that a question offers.
 type Choice struct {
@@ -55,12 +40,17 @@ func Choices(question tools.Question) []Choice {
 // Ask puts a question in the best way that the editor declared. Anything but a plain yes is a no.
 func (e *Editor) Ask(ctx context.Context, q tools.Question) (tools.Decision, error) {
 	if e.Can.Approve {
-		var answer Answer
-		err := e.Call(ctx, MethodApprove, Approval{q.TaskID, string(q.Kind), q.Summary, q.Command, q.Reason, q.Where, q.Cwd}, &answer)
-		if err != nil || !answer.Decision.Yes() {
+		var answer api.Answer
+		approval := api.Approval{
+			TaskID: q.TaskID, Kind: string(q.Kind), Summary: q.Summary, Command: q.Command, Reason: q.Reason,
+			Where: q.Where, Cwd: q.Cwd,
+		}
+		err := e.Call(ctx, MethodApprove, approval, &answer)
+		decision := tools.Decision(answer.Decision)
+		if err != nil || !decision.Yes() {
 			return "deny", err
 		}
-		return answer.Decision, nil
+		return decision, nil
 	}
 	if !e.Can.MessageRequests {
 		return "deny", ErrCannotAsk

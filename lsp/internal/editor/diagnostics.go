@@ -6,7 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tenon/lsp/internal/position"
+	"tenon/internal/api"
 	"tenon/tools"
 )
 
@@ -15,7 +15,7 @@ const Source = "tenon"
 
 // Diagnostic is a diagnostic as the editor sends it.
 type Diagnostic struct {
-	Range    position.Range              `json:"range"`
+	Range    api.InputRange              `json:"range"`
 	Severity protocol.DiagnosticSeverity `json:"severity"`
 	Source   string                      `json:"source"`
 	Message  any                         `json:"message"` // a string or MarkupContent

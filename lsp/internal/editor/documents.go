@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"go.lsp.dev/uri"
+	"tenon/internal/api"
 
-	"tenon/lsp/internal/position"
+	"go.lsp.dev/uri"
 )
 
 // Buffers is the layer of the workspace that holds open documents.
@@ -46,7 +46,7 @@ type OpenParams struct {
 type ChangeParams struct {
 	TextDocument   Identifier `json:"textDocument"`
 	ContentChanges []struct {
-		Range *position.Range `json:"range"`
+		Range *api.InputRange `json:"range"`
 		Text  *string         `json:"text"`
 	} `json:"contentChanges"`
 }

@@ -10,6 +10,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"tenon/internal/api"
+
 	"go.lsp.dev/protocol"
 )
 
@@ -32,19 +34,6 @@ func Negotiate(offered []protocol.PositionEncodingKind) protocol.PositionEncodin
 	return protocol.PositionEncodingKindUTF16
 }
 
-// Range is a range as a client sends it. Clients write "the end" as -1 or as a
-// huge number, neither of which protocol.Range can hold.
-type Range struct {
-	Start Point `json:"start"`
-	End   Point `json:"end"`
-}
-
-// Point is a position as a client sends it.
-type Point struct {
-	Line      float64 `json:"line"`
-	Character float64 `json:"character"`
-}
-
 // Mapper converts positions in one text. It remembers its place, so a run of
 // conversions in rising order reads the text once. It is not safe for concurrent use.
 type Mapper struct {
@@ -64,7 +53,7 @@ func (r Rules) Map(text string) *Mapper {
 
 // Span returns the offsets of a range, in order and within the text. A negative
 // number means the beginning in its start, and the end in its end.
-func (m *Mapper) Span(r Range) (start, end int) {
+func (m *Mapper) Span(r api.InputRange) (start, end int) {
 	start = m.offset(clamp(r.Start.Line, 0), clamp(r.Start.Character, 0))
 	end = m.offset(clamp(r.End.Line, math.MaxInt32), clamp(r.End.Character, math.MaxInt32))
 	return min(start, end), max(start, end)

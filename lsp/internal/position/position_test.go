@@ -7,6 +7,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"tenon/internal/api"
+
 	"go.lsp.dev/protocol"
 	"pgregory.net/rapid"
 )
@@ -20,19 +22,26 @@ func TestNegotiateFollowsTheClient(t *testing.T) {
 	}
 }
 
+func span(startLine, startCharacter, endLine, endCharacter float64) api.InputRange {
+	return api.InputRange{
+		Start: api.InputPosition{Line: startLine, Character: startCharacter},
+		End:   api.InputPosition{Line: endLine, Character: endCharacter},
+	}
+}
+
 func TestSpanStaysInsideTheText(t *testing.T) {
 	const text = "a🙂b\r\nsecond\nlast"
 	for name, c := range map[string]struct {
-		span Range
+		span api.InputRange
 		want string
 	}{
-		"past the line's end":     {Range{Point{0, 3}, Point{0, 99}}, "b"},
-		"past the text's end":     {Range{Point{2, 0}, Point{1<<53 - 1, 0}}, "last"},
-		"-1 as the last line":     {Range{Point{2, 1}, Point{-1, -1}}, "ast"},
-		"-1 as the line's end":    {Range{Point{1, 0}, Point{1, -1}}, "second"},
-		"negative start":          {Range{Point{-1, -1}, Point{0, 1}}, "a"},
-		"backwards":               {Range{Point{1, 3}, Point{1, 0}}, "sec"},
-		"inside a surrogate pair": {Range{Point{0, 2}, Point{0, 4}}, "🙂b"},
+		"past the line's end":     {span(0, 3, 0, 99), "b"},
+		"past the text's end":     {span(2, 0, 1<<53 - 1, 0), "last"},
+		"-1 as the last line":     {span(2, 1, -1, -1), "ast"},
+		"-1 as the line's end":    {span(1, 0, 1, -1), "second"},
+		"negative start":          {span(-1, -1, 0, 1), "a"},
+		"backwards":               {span(1, 3, 1, 0), "sec"},
+		"inside a surrogate pair": {span(0, 2, 0, 4), "🙂b"},
 	} {
 		start, end := Rules{Encoding: "utf-16"}.Map(text).Span(c.span)
 		if text[start:end] != c.want {
@@ -79,8 +88,8 @@ func TestMapperAgreesWithTheSpecification(t *testing.T) {
 			if got := mapper.Position(len(before)); int(got.Line) != len(lines)-1 || int(got.Character) != character {
 				t.Fatalf("offset %d is at %v, want %d:%d", len(before), got, len(lines)-1, character)
 			}
-			point := Point{float64(len(lines) - 1), float64(character)}
-			if got, _ := mapper.Span(Range{point, point}); got != len(before) {
+			point := api.InputPosition{float64(len(lines) - 1), float64(character)}
+			if got, _ := mapper.Span(api.InputRange{Start: point, End: point}); got != len(before) {
 				t.Fatalf("%v is at offset %d, want %d", point, got, len(before))
 			}
 		}

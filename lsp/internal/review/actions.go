@@ -8,10 +8,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tenon/internal/project"
+	"tenon/internal/api"
 	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/position"
 	"tenon/lsp/internal/rpc"
 	"tenon/workspace"
 )
@@ -21,7 +20,7 @@ const titleWidth = 28
 
 type actionParams struct {
 	TextDocument editor.Identifier `json:"textDocument"`
-	Range        position.Range    `json:"range"`
+	Range        api.InputRange    `json:"range"`
 	Context      struct {
 		Diagnostics []editor.Diagnostic            `json:"diagnostics"`
 		Only        []protocol.CodeActionKind      `json:"only"`
@@ -80,7 +79,7 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.applied) > 0 {
-		commands = append(commands, command("Undo the last accept", commandUndo, project.Choice{ChangesetID: r.applied[len(r.applied)-1]}))
+		commands = append(commands, command("Undo the last accept", commandUndo, api.Choice{ChangesetID: r.applied[len(r.applied)-1]}))
 	}
 	return commands
 }
@@ -129,15 +128,15 @@ func hunkCommands(from string, marks ...mark) []protocol.Command {
 
 func reviewCommand(summary workspace.Summary) protocol.Command {
 	title := fmt.Sprintf(`Review "%s" (%s)`, shorten(summary.Title, titleWidth), verdicts[summary.Tested])
-	return command(title, commandReview, project.Choice{ChangesetID: summary.ID})
+	return command(title, commandReview, api.Choice{ChangesetID: summary.ID})
 }
 
 // wholeCommands act on all of a changeset, from a file that it changes or from its page p.
 func wholeCommands(summary workspace.Summary, revision int, p *page, from string) (commands []protocol.Command) {
 	if p != nil && *p.choice.Revision != revision {
-		return []protocol.Command{command("Open the newer diff", commandReview, project.Choice{ChangesetID: summary.ID})}
+		return []protocol.Command{command("Open the newer diff", commandReview, api.Choice{ChangesetID: summary.ID})}
 	}
-	all := target{project.Choice{ChangesetID: summary.ID, Revision: &revision}, from}
+	all := target{api.Choice{ChangesetID: summary.ID, Revision: &revision}, from}
 	if p == nil {
 		commands = append(commands, reviewCommand(summary))
 	}

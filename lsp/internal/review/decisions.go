@@ -6,6 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/api"
 	"tenon/internal/project"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
@@ -14,7 +15,7 @@ import (
 
 // target is the argument of a command about a changeset.
 type target struct {
-	project.Choice
+	api.Choice
 	// From is the URI of the document in which the person chose it.
 	From string `json:"from,omitempty"`
 }
@@ -70,7 +71,7 @@ func (r *Review) review(ctx context.Context, t target, _ string) (any, error) {
 }
 
 func (r *Review) accept(ctx context.Context, t target, _ string) (any, error) {
-	return r.decide(ctx, t, func(ctx context.Context, choice project.Choice) (tools.Result, error) {
+	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
 		result, err := r.project.Apply(ctx, choice)
 		if applied, ok := result.Data.(project.Applied); ok && applied.Hunks > 0 {
 			r.mu.Lock()
@@ -97,7 +98,7 @@ func (r *Review) undo(ctx context.Context, t target, _ string) (any, error) {
 		}
 		t.ChangesetID = history[0].ID
 	}
-	return r.decide(ctx, t, func(ctx context.Context, choice project.Choice) (tools.Result, error) {
+	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
 		result, err := r.project.Undo(ctx, choice)
 		if err == nil && result.OK() {
 			r.forgetAccept(choice.ChangesetID)
@@ -118,7 +119,7 @@ func (r *Review) forgetAccept(changesetID string) {
 }
 
 // decide carries out a decision and tells the person how it went.
-func (r *Review) decide(ctx context.Context, t target, act func(context.Context, project.Choice) (tools.Result, error)) (any, error) {
+func (r *Review) decide(ctx context.Context, t target, act func(context.Context, api.Choice) (tools.Result, error)) (any, error) {
 	t, err := r.resolve(ctx, t)
 	if err != nil {
 		return nil, err

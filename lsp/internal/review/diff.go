@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/api"
 	"tenon/internal/linediff"
-	"tenon/internal/project"
 	"tenon/workspace"
 )
 
@@ -32,7 +32,7 @@ func (r *Review) showDiff(ctx context.Context, changeset *workspace.Changeset) e
 }
 
 func diffPage(snapshot workspace.Snapshot, answer string) *page {
-	p := &page{choice: project.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}}
+	p := &page{choice: api.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}}
 	p.comment(snapshot.Title)
 	p.comment(describeTests(snapshot))
 	if test, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); snapshot.Tested == workspace.TestsFailed {

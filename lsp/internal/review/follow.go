@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"tenon/agent"
-	"tenon/internal/project"
+	"tenon/internal/api"
 	"tenon/internal/words"
 	"tenon/workspace"
 )
@@ -106,7 +106,7 @@ func (r *Review) present(ctx context.Context, task agent.Summary, done agent.Eve
 	case !mayOpen:
 		message += " See the code actions."
 	case at >= 0:
-		_, err = r.review(ctx, target{Choice: project.Choice{ChangesetID: task.ChangesetID}}, "")
+		_, err = r.review(ctx, target{Choice: api.Choice{ChangesetID: task.ChangesetID}}, "")
 	default:
 		_, err = r.read(ctx, reply{TaskID: task.ID}, "")
 	}

@@ -9,11 +9,10 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/api"
 	"tenon/internal/linediff"
-	"tenon/internal/project"
 	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/position"
 	"tenon/workspace"
 )
 
@@ -75,7 +74,7 @@ func describeHunk(hunk workspace.Hunk) string {
 
 type documentParams struct {
 	TextDocument editor.Identifier `json:"textDocument"`
-	Position     position.Point    `json:"position"`
+	Position     api.InputPosition `json:"position"`
 }
 
 func (r *Review) lenses(ctx context.Context, params documentParams) (lenses []protocol.CodeLens, _ error) {
@@ -85,7 +84,7 @@ func (r *Review) lenses(ctx context.Context, params documentParams) (lenses []pr
 			_, tested := m.changeset.Checks(ctx)
 			titles[m.changeset] = fmt.Sprintf("Review the diff (%s)", verdicts[tested])
 		}
-		review := command(titles[m.changeset], commandReview, project.Choice{ChangesetID: m.changeset.ID()})
+		review := command(titles[m.changeset], commandReview, api.Choice{ChangesetID: m.changeset.ID()})
 		for _, c := range append(hunkCommands(params.TextDocument.URI, m), review) {
 			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: m.span.Start, End: m.span.Start}, Command: c})
 		}

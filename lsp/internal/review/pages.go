@@ -18,7 +18,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"tenon/internal/project"
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 )
 
@@ -34,7 +34,7 @@ type page struct {
 	altered atomic.Bool
 
 	// These are set for a diff.
-	choice   project.Choice
+	choice   api.Choice
 	sections []section
 }
 

@@ -9,9 +9,9 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
-	"tenon/lsp/internal/wire"
 	"tenon/symbols"
 )
 
@@ -24,13 +24,13 @@ const (
 // subject is the code that a task action is about.
 type subject struct {
 	name     string // for a menu and a task's title
-	location wire.Location
+	location api.Location
 }
 
 // taskActions offers tasks about the diagnostics, comment, selection or symbol at a range.
 func taskActions(rules position.Rules, document editor.Document, params actionParams) (actions []protocol.CodeAction) {
-	offer := func(kind protocol.CodeActionKind, title string, mode agent.Mode, about wire.Location, prompt string) {
-		actions = append(actions, action(kind, command(title, commandTask, wire.TaskStart{Prompt: prompt, Mode: mode, Context: []wire.Location{about}})))
+	offer := func(kind protocol.CodeActionKind, title string, mode agent.Mode, about api.Location, prompt string) {
+		actions = append(actions, action(kind, command(title, commandTask, api.TaskStart{Prompt: prompt, Mode: api.Mode(mode), Context: []api.Location{about}})))
 	}
 	const rewrite = protocol.CodeActionKindRefactorRewrite
 
@@ -50,7 +50,7 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 	if !isSelection && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic {
 		return actions // or the light bulb would never go out
 	}
-	about, label, ok := subject{"the selected code in " + document.Path, wire.Location{URI: string(document.URI), Range: &params.Range}}, "this", true
+	about, label, ok := subject{"the selected code in " + document.Path, api.Location{URI: string(document.URI), Range: &params.Range}}, "this", true
 	if !isSelection {
 		about, ok = symbolAt(document, start)
 		label = shorten(about.name, titleWidth)
@@ -66,9 +66,9 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 }
 
 // lines is the location of whole lines, counted from 1.
-func lines(document editor.Document, first, last int) wire.Location {
-	span := position.Range{Start: position.Point{Line: float64(first - 1)}, End: position.Point{Line: float64(last)}}
-	return wire.Location{URI: string(document.URI), Range: &span}
+func lines(document editor.Document, first, last int) api.Location {
+	span := api.InputRange{Start: api.InputPosition{Line: float64(first - 1)}, End: api.InputPosition{Line: float64(last)}}
+	return api.Location{URI: string(document.URI), Range: &span}
 }
 
 func lineOf(text string, offset int) int {
@@ -86,7 +86,7 @@ func symbolAt(document editor.Document, offset int) (subject, bool) {
 var commentLine = regexp.MustCompile(`^\s*(//|/\*|\* |# |--\s|;|%|<!--)`)
 
 // commentAt finds the comment that the line at offset ends in, with the comment lines around it.
-func commentAt(document editor.Document, offset int) (text string, location wire.Location, ok bool) {
+func commentAt(document editor.Document, offset int) (text string, location api.Location, ok bool) {
 	source := document.Text
 	// Both tests take the bounds of a line without its end.
 	endsInComment := func(start, end int) bool { return commentLine.MatchString(source[start:end]) }

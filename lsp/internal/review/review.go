@@ -17,6 +17,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tenon/internal/api"
 	"tenon/internal/project"
 	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
@@ -38,8 +39,8 @@ type Review struct {
 	tasks     map[string]*followedTask
 	cancels   map[string]func() // by progress token
 	questions []*question
-	reviewed  project.Choice // the changeset last shown, at its revision then
-	applied   []string       // the changeset of each accept that has not been undone, oldest first
+	reviewed  api.Choice // the changeset last shown, at its revision then
+	applied   []string   // the changeset of each accept that has not been undone, oldest first
 
 	refreshing sync.Mutex // guards hinted, and keeps hints in order on the wire
 	hinted     map[uri.URI]bool

@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/workspace"
@@ -26,15 +27,15 @@ type reply struct {
 
 func (r *Review) startTask(mode agent.Mode) commandFunc {
 	return func(_ context.Context, in invocation) (any, error) {
-		params, err := rpc.Decode[wire.TaskStart](jsonrpc2.RawMessage(in.object))
+		params, err := rpc.Decode[api.TaskStart](jsonrpc2.RawMessage(in.object))
 		if err != nil {
 			return nil, err
 		}
-		params.Prompt, params.Mode = cmp.Or(params.Prompt, in.words), cmp.Or(params.Mode, mode)
+		params.Prompt, params.Mode = cmp.Or(params.Prompt, in.words), cmp.Or(params.Mode, api.Mode(mode))
 		if params.Prompt == "" && params.Plan == nil {
 			return nil, rpc.InvalidParams(`Say what to do after the command, in quotes: %s "Fix the tests"`, commandTask)
 		}
-		request, err := params.Request(r.editor, in.view)
+		request, err := wire.RequestOf(params, r.editor, in.view)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +46,7 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 			return nil, err
 		}
 		r.follow(task.ID)
-		return wire.TaskStarted{TaskID: task.ID, ChangesetID: task.ChangesetID}, nil
+		return api.TaskStarted{TaskID: task.ID, ChangesetID: task.ChangesetID}, nil
 	}
 }
 

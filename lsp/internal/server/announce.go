@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"tenon/internal/project"
+	"tenon/internal/api"
 )
 
 // changeDelay gathers a burst of changes, such as typing, into one notification.
@@ -39,7 +39,7 @@ func (s *session) announceChanges(ctx context.Context) {
 		clear(s.changed)
 		s.mu.Unlock()
 		for _, id := range ids {
-			s.editor.Notify(methodChanged, project.Choice{ChangesetID: id})
+			s.editor.Notify(methodChanged, api.Choice{ChangesetID: id})
 		}
 		s.review.Refresh()
 	}

@@ -2,48 +2,33 @@ package server
 
 import (
 	"context"
-	"time"
 
-	"tenon/internal/project"
+	"tenon/internal/api"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
 	"tenon/workspace"
 )
 
-type changesetEntry struct {
-	ID        string           `json:"id"`
-	Title     string           `json:"title"`
-	TaskID    string           `json:"taskId,omitempty"`
-	Tested    workspace.Tested `json:"tested"`
-	Files     int              `json:"files"`
-	Hunks     int              `json:"hunks"`
-	Conflicts int              `json:"conflicts"`
-	CanUndo   bool             `json:"canUndo"`
-	Elsewhere bool             `json:"elsewhere"`
-	Updated   time.Time        `json:"updated"`
-}
-
-type changesetList struct {
-	Changesets []changesetEntry `json:"changesets"`
-}
-
-func listOf(summaries []workspace.Summary) (list changesetList) {
+func listOf(summaries []workspace.Summary) (list api.ChangesetList) {
 	for _, s := range summaries {
-		list.Changesets = append(list.Changesets, changesetEntry{s.ID, s.Title, s.TaskID, s.Tested, s.Files, s.Hunks, s.Conflicts, s.CanUndo, s.Elsewhere, s.Updated})
+		list.Changesets = append(list.Changesets, api.ChangesetEntry{
+			ID: s.ID, Title: s.Title, TaskID: s.TaskID, Tested: api.Tested(s.Tested), Files: s.Files, Hunks: s.Hunks,
+			Conflicts: s.Conflicts, CanUndo: s.CanUndo, Elsewhere: s.Elsewhere, Updated: s.Updated,
+		})
 	}
 	return list
 }
 
-func (s *session) listChangesets(ctx context.Context, _ none) (changesetList, error) {
+func (s *session) listChangesets(ctx context.Context, _ api.Empty) (api.ChangesetList, error) {
 	return listOf(s.project.Workspace.Changesets(ctx)), nil
 }
 
-func (s *session) listHistory(ctx context.Context, _ none) (changesetList, error) {
+func (s *session) listHistory(ctx context.Context, _ api.Empty) (api.ChangesetList, error) {
 	return listOf(s.project.Workspace.History(ctx)), nil
 }
 
-func (s *session) getChangeset(ctx context.Context, params project.Choice) (*wire.Changeset, error) {
+func (s *session) getChangeset(ctx context.Context, params api.Choice) (*api.Changeset, error) {
 	changeset, err := s.project.Changeset(params.ChangesetID)
 	if err != nil {
 		return nil, err
@@ -51,18 +36,7 @@ func (s *session) getChangeset(ctx context.Context, params project.Choice) (*wir
 	return wire.ChangesetOf(ctx, s.editor, changeset), nil
 }
 
-type fileParams struct {
-	ChangesetID string  `json:"changesetId"`
-	Path        string  `json:"path"`
-	Text        *string `json:"text"`
-}
-
-type sides struct {
-	Current  string `json:"current"`
-	Proposed string `json:"proposed"`
-}
-
-func (s *session) getSides(_ context.Context, params fileParams) (both sides, _ error) {
+func (s *session) getSides(_ context.Context, params api.FileParams) (both api.Sides, _ error) {
 	if params.Path == "" {
 		return both, rpc.InvalidParams("path is missing.")
 	}
@@ -73,18 +47,13 @@ func (s *session) getSides(_ context.Context, params fileParams) (both sides, _ 
 	return both, err
 }
 
-func (s *session) amend(_ context.Context, params fileParams) (tools.Result, error) {
+func (s *session) amend(_ context.Context, params api.FileParams) (tools.Result, error) {
 	if params.Path == "" || params.Text == nil {
 		return tools.Result{}, rpc.InvalidParams("path or text is missing. Nothing was changed.")
 	}
 	return s.project.Amend(params.ChangesetID, params.Path, *params.Text)
 }
 
-type verifyParams struct {
-	project.Choice
-	Command string `json:"command"`
-}
-
-func (s *session) verify(ctx context.Context, params verifyParams) (tools.Result, error) {
+func (s *session) verify(ctx context.Context, params api.VerifyParams) (tools.Result, error) {
 	return s.project.Verify(ctx, params.Choice, params.Command)
 }

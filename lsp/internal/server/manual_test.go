@@ -12,10 +12,9 @@ import (
 	"testing"
 
 	"tenon/agent"
-	"tenon/internal/project"
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
-	"tenon/lsp/internal/wire"
 )
 
 func manual(t *testing.T) string {
@@ -74,15 +73,15 @@ func TestTheManualGivesEachAnswerAsItIs(t *testing.T) {
 		}
 	}
 	for _, value := range []any{
-		wire.Result{}, wire.Fault{}, wire.Applied{}, wire.Touched{}, wire.Changeset{}, wire.File{}, wire.Hunk{}, wire.Check{}, wire.Failure{},
-		wire.TaskStarted{}, wire.Location{}, project.Choice{}, editor.Answer{},
-		status{}, settingsReport{}, resources{}, auditList{}, toolSpec{}, changesetEntry{}, sides{}, taskEntry{},
+		api.Result{}, api.Fault{}, api.Applied{}, api.Touched{}, api.Changeset{}, api.ChangedFile{}, api.Hunk{}, api.Check{}, api.Failure{},
+		api.TaskStarted{}, api.Location{}, api.Choice{}, api.Answer{},
+		api.Status{}, api.SettingsReport{}, api.Resources{}, api.AuditList{}, api.ToolSpec{}, api.ChangesetEntry{}, api.Sides{}, api.Task{},
 	} {
 		if shape := strings.Join(fieldsOf(reflect.TypeOf(value)), ", "); !slices.Contains(shapes, shape) {
 			t.Errorf("docs/protocol.md lacks { %s }, the shape of %T", shape, value)
 		}
 	}
-	for _, value := range []any{agent.Event{}, editor.Approval{}, wire.TaskStart{}} {
+	for _, value := range []any{agent.Event{}, api.Approval{}, api.TaskStart{}} {
 		for _, name := range fieldsOf(reflect.TypeOf(value)) {
 			if !regexp.MustCompile("[` ]" + strings.TrimSuffix(name, "?") + "[`,?]").MatchString(manual(t)) {
 				t.Errorf("docs/protocol.md lacks the field %s of %T", name, value)

@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/review"
@@ -104,10 +105,10 @@ func (s *session) methods() map[string]rpc.Handler {
 
 // withResult adapts a method that answers with the result envelope.
 func withResult[Params any](s *session, act func(context.Context, Params) (tools.Result, error)) rpc.Handler {
-	return rpc.Request(func(ctx context.Context, params Params) (wire.Result, error) {
+	return rpc.Request(func(ctx context.Context, params Params) (api.Result, error) {
 		result, err := act(ctx, params)
 		if err != nil {
-			return wire.Result{}, err
+			return api.Result{}, err
 		}
 		return wire.ResultOf(ctx, s.editor, result), nil
 	})
@@ -161,6 +162,3 @@ func (s *session) onEvent(event agent.Event) {
 	s.editor.Notify(MethodTaskEvent, event)
 	s.review.OnEvent(event)
 }
-
-// none is the params of a method that takes none, and the answer of one that has nothing to say.
-type none struct{}

@@ -3,18 +3,13 @@ package server
 import (
 	"context"
 
+	"tenon/internal/api"
 	"tenon/internal/settings"
 )
 
-type settingsReport struct {
-	File     string           `json:"file"`
-	Settings []settings.Entry `json:"settings"`
-	Problems []string         `json:"problems"`
-}
-
-func (s *session) settings(context.Context, none) (settingsReport, error) {
+func (s *session) settings(context.Context, api.Empty) (api.SettingsReport, error) {
 	current := s.project.Settings()
-	return settingsReport{settings.ConfigFile(), current.Entries, current.Problems}, nil
+	return api.SettingsReport{File: settings.ConfigFile(), Settings: current.Entries, Problems: current.Problems}, nil
 }
 
 type settingsChange struct {

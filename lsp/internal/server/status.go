@@ -4,28 +4,14 @@ import (
 	"context"
 	"runtime"
 
+	"tenon/internal/api"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
 )
 
-type status struct {
-	Version      string `json:"version"`
-	Protocol     int    `json:"protocol"`
-	Root         string `json:"root"`
-	Model        string `json:"model"`
-	Shadow       string `json:"shadow"`
-	ShadowReason string `json:"shadowReason,omitempty"`
-	Index        struct {
-		Ready bool   `json:"ready"`
-		Dir   string `json:"dir"`
-	} `json:"index"`
-	StateDir string   `json:"stateDir"`
-	Problems []string `json:"problems"`
-}
-
-func (s *session) status(ctx context.Context, _ none) (status, error) {
+func (s *session) status(ctx context.Context, _ api.Empty) (api.Status, error) {
 	p := s.project
-	answer := status{Version: s.version, Protocol: 1, Root: p.Workspace.Root(), StateDir: p.Workspace.StateDir(), Problems: p.Problems()}
+	answer := api.Status{Version: s.version, Protocol: 1, Root: p.Workspace.Root(), StateDir: p.Workspace.StateDir(), Problems: p.Problems()}
 	if p.CheckModel() == nil {
 		answer.Model = p.Agent.Model()
 	}
@@ -35,7 +21,7 @@ func (s *session) status(ctx context.Context, _ none) (status, error) {
 	return answer, nil
 }
 
-func (s *session) testModel(ctx context.Context, _ none) (wire.Result, error) {
+func (s *session) testModel(ctx context.Context, _ api.Empty) (api.Result, error) {
 	var result tools.Result
 	err := s.project.CheckModel()
 	if err == nil {
@@ -47,14 +33,9 @@ func (s *session) testModel(ctx context.Context, _ none) (wire.Result, error) {
 	return wire.ResultOf(ctx, s.editor, result), nil
 }
 
-type resources struct {
-	Goroutines int    `json:"goroutines"`
-	HeapBytes  uint64 `json:"heapBytes"`
-}
-
-func usage(context.Context, none) (resources, error) {
+func usage(context.Context, api.Empty) (api.Resources, error) {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
-	return resources{runtime.NumGoroutine(), memory.HeapAlloc}, nil
+	return api.Resources{Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc}, nil
 }

@@ -2,73 +2,51 @@ package server
 
 import (
 	"context"
-	"time"
 
 	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 )
 
-func (s *session) startTask(ctx context.Context, params wire.TaskStart) (wire.TaskStarted, error) {
+func (s *session) startTask(ctx context.Context, params api.TaskStart) (api.TaskStarted, error) {
 	view := s.project.Workspace.View()
 	rpc.Release(ctx)
-	request, err := params.Request(s.editor, view)
+	request, err := wire.RequestOf(params, s.editor, view)
 	if err != nil {
-		return wire.TaskStarted{}, err
+		return api.TaskStarted{}, err
 	}
 	task, err := s.project.StartTask(request)
-	return wire.TaskStarted{TaskID: task.ID, ChangesetID: task.ChangesetID}, err
+	return api.TaskStarted{TaskID: task.ID, ChangesetID: task.ChangesetID}, err
 }
 
-type taskParams struct {
-	TaskID string `json:"taskId"`
-	Prompt string `json:"prompt"`
-	Turn   int    `json:"turn"`
+func (s *session) sendPrompt(_ context.Context, params api.TaskParams) (api.Empty, error) {
+	return api.Empty{}, s.project.SendPrompt(params.TaskID, params.Prompt)
 }
 
-func (s *session) sendPrompt(_ context.Context, params taskParams) (none, error) {
-	return none{}, s.project.SendPrompt(params.TaskID, params.Prompt)
+func (s *session) rewindTask(_ context.Context, params api.TaskParams) (api.Empty, error) {
+	return api.Empty{}, s.project.Agent.Rewind(params.TaskID, params.Turn)
 }
 
-func (s *session) rewindTask(_ context.Context, params taskParams) (none, error) {
-	return none{}, s.project.Agent.Rewind(params.TaskID, params.Turn)
+func (s *session) cancelTask(_ context.Context, params api.TaskParams) (api.Empty, error) {
+	return api.Empty{}, s.project.Agent.Cancel(params.TaskID)
 }
 
-func (s *session) cancelTask(_ context.Context, params taskParams) (none, error) {
-	return none{}, s.project.Agent.Cancel(params.TaskID)
+func entryOf(task agent.Summary) api.Task {
+	return api.Task{
+		TaskID: task.ID, ChangesetID: task.ChangesetID, Title: task.Title, Status: task.Status,
+		Mode: api.Mode(task.Mode), Turns: task.Turns, Updated: task.Updated,
+	}
 }
 
-type taskEntry struct {
-	TaskID      string       `json:"taskId"`
-	ChangesetID string       `json:"changesetId"`
-	Title       string       `json:"title"`
-	Status      agent.Status `json:"status"`
-	Mode        agent.Mode   `json:"mode"`
-	Turns       int          `json:"turns"`
-	Updated     time.Time    `json:"updated"`
-}
-
-func entryOf(task agent.Summary) taskEntry {
-	return taskEntry{task.ID, task.ChangesetID, task.Title, task.Status, task.Mode, task.Turns, task.Updated}
-}
-
-type taskList struct {
-	Tasks []taskEntry `json:"tasks"`
-}
-
-func (s *session) listTasks(context.Context, none) (list taskList, _ error) {
+func (s *session) listTasks(context.Context, api.Empty) (list api.TaskList, _ error) {
 	for _, task := range s.project.Agent.List() {
 		list.Tasks = append(list.Tasks, entryOf(task))
 	}
 	return list, nil
 }
 
-type taskDetail struct {
-	taskEntry
-	Events []agent.Event `json:"events"`
-}
-
-func (s *session) getTask(_ context.Context, params taskParams) (taskDetail, error) {
+func (s *session) getTask(_ context.Context, params api.TaskParams) (api.TaskDetail, error) {
 	task, events, err := s.project.Agent.Get(params.TaskID)
-	return taskDetail{entryOf(task), events}, err
+	return api.TaskDetail{Task: entryOf(task), Events: events}, err
 }

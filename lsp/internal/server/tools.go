@@ -2,47 +2,29 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 
-	"go.lsp.dev/protocol"
-
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
 )
 
-type toolSpec struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"inputSchema"`
-}
-
-type toolList struct {
-	Tools []toolSpec `json:"tools"`
-}
-
-func (s *session) listTools(context.Context, none) (list toolList, _ error) {
+func (s *session) listTools(context.Context, api.Empty) (list api.ToolList, _ error) {
 	for _, spec := range s.project.Tools.List() {
-		list.Tools = append(list.Tools, toolSpec{spec.Name, spec.Description, spec.InputSchema})
+		list.Tools = append(list.Tools, api.ToolSpec{Name: spec.Name, Description: spec.Description, InputSchema: spec.InputSchema})
 	}
 	return list, nil
 }
 
-type toolCall struct {
-	Name        *string         `json:"name"`
-	Arguments   protocol.LSPAny `json:"arguments"`
-	ChangesetID string          `json:"changesetId"`
-}
-
-func (s *session) callTool(ctx context.Context, params toolCall) (tools.Result, error) {
+func (s *session) callTool(ctx context.Context, params api.ToolCall) (tools.Result, error) {
 	if params.Name == nil {
 		return tools.Result{}, rpc.InvalidParams("name is missing. tenon/tool/list has the tools' names.")
 	}
 	if string(params.Arguments) == "[]" { // Lua's empty table
 		params.Arguments = nil
 	}
-	return s.project.Call(ctx, params.ChangesetID, tools.Call{Name: *params.Name, Arguments: json.RawMessage(params.Arguments)})
+	return s.project.Call(ctx, params.ChangesetID, tools.Call{Name: *params.Name, Arguments: params.Arguments})
 }
 
 type diagnosticsParams struct {
@@ -58,19 +40,10 @@ func (s *session) takeDiagnostics(params diagnosticsParams) error {
 	return nil
 }
 
-type auditQuery struct {
-	Limit int `json:"limit"`
-}
-
-type auditList struct {
-	Entries  any      `json:"entries"`
-	Problems []string `json:"problems"`
-}
-
-func (s *session) listAudit(_ context.Context, params auditQuery) (auditList, error) {
+func (s *session) listAudit(_ context.Context, params api.AuditQuery) (api.AuditList, error) {
 	if params.Limit < 0 {
-		return auditList{}, rpc.InvalidParams("limit must not be negative. Leave it out for every entry.")
+		return api.AuditList{}, rpc.InvalidParams("limit must not be negative. Leave it out for every entry.")
 	}
 	entries, problems, err := s.project.Tools.AuditLog(params.Limit)
-	return auditList{wire.Plain(entries), problems}, err
+	return api.AuditList{Entries: wire.Plain(entries), Problems: problems}, err
 }

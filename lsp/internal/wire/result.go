@@ -7,59 +7,29 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"go.lsp.dev/uri"
 
+	"tenon/internal/api"
 	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/tools"
-	"tenon/workspace"
 )
 
-// Result is the envelope of a tool call or a changeset action.
-type Result struct {
-	OK        bool       `json:"ok"`
-	Text      string     `json:"text"`
-	Data      any        `json:"data,omitzero"`
-	Error     *Fault     `json:"error,omitzero"`
-	Changeset *Changeset `json:"changeset,omitzero"`
-}
-
-// Fault classifies a failure.
-type Fault struct {
-	Kind      workspace.Kind `json:"kind"`
-	Retryable bool           `json:"retryable"`
-}
-
-// Applied is the data of an apply or an undo.
-type Applied struct {
-	Files    []Touched `json:"files"`
-	Installs []string  `json:"installs"`
-	Partial  bool      `json:"partial"`
-}
-
-// Touched is a file that an apply or an undo changed.
-type Touched struct {
-	Path string  `json:"path"`
-	URI  uri.URI `json:"uri"`
-	Open bool    `json:"open"`
-}
-
 // ResultOf renders a result for an editor.
-func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) Result {
-	result := Result{OK: r.OK(), Text: bound(r.Text)}
+func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) api.Result {
+	result := api.Result{OK: r.OK(), Text: bound(r.Text)}
 	switch data := r.Data.(type) {
 	case nil:
 	case project.Applied:
-		applied := Applied{Installs: data.Installs, Partial: data.Partial}
+		applied := api.Applied{Installs: data.Installs, Partial: data.Partial}
 		for _, file := range data.Files {
-			applied.Files = append(applied.Files, Touched{file.Path, e.URI(file.Path), file.Open})
+			applied.Files = append(applied.Files, api.Touched{Path: file.Path, URI: string(e.URI(file.Path)), Open: file.Open})
 		}
 		result.Data = applied
 	default:
 		result.Data = Plain(data)
 	}
 	if !r.OK() {
-		result.Error = &Fault{r.Kind, r.Retryable}
+		result.Error = &api.Fault{Kind: string(r.Kind), Retryable: r.Retryable}
 	}
 	if r.Changeset != nil {
 		result.Changeset = ChangesetOf(ctx, e, r.Changeset)

@@ -7,41 +7,21 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
-	"tenon/lsp/internal/position"
 	"tenon/lsp/internal/rpc"
 	"tenon/workspace"
 )
 
-// TaskStart is the params of tenon/task/start, and the argument of the command that starts a task.
-type TaskStart struct {
-	Prompt  string          `json:"prompt,omitempty"`
-	Plan    protocol.LSPAny `json:"plan,omitzero"`
-	Mode    agent.Mode      `json:"mode,omitempty"`
-	Context []Location      `json:"context,omitempty"`
-}
-
-// Location is a part of a file, or all of it.
-type Location struct {
-	URI   string          `json:"uri"`
-	Range *position.Range `json:"range,omitzero"`
-}
-
-// TaskStarted names a new task and its changeset.
-type TaskStarted struct {
-	TaskID      string `json:"taskId"`
-	ChangesetID string `json:"changesetId"`
-}
-
-// Request resolves the params against the view that their positions refer to.
-func (t TaskStart) Request(e *editor.Editor, view *workspace.View) (agent.Request, error) {
-	steps, err := t.steps()
+// RequestOf resolves the params against the view that their positions refer to.
+func RequestOf(t api.TaskStart, e *editor.Editor, view *workspace.View) (agent.Request, error) {
+	steps, err := stepsOf(t)
 	if err != nil {
 		return agent.Request{}, rpc.InvalidParams("%v", err)
 	}
-	request := agent.Request{Prompt: t.Prompt, Plan: steps, Mode: t.Mode}
+	request := agent.Request{Prompt: t.Prompt, Plan: steps, Mode: agent.Mode(t.Mode)}
 	for _, location := range t.Context {
-		selection, err := location.selection(e, view)
+		selection, err := selectionOf(location, e, view)
 		if err != nil {
 			return agent.Request{}, rpc.InvalidParams("The task's context can't be used: %v", err)
 		}
@@ -50,8 +30,8 @@ func (t TaskStart) Request(e *editor.Editor, view *workspace.View) (agent.Reques
 	return request, nil
 }
 
-// steps takes the plan as a list, or as the text of a plan file.
-func (t TaskStart) steps() ([]agent.Step, error) {
+// stepsOf takes the plan as a list, or as the text of a plan file.
+func stepsOf(t api.TaskStart) ([]agent.Step, error) {
 	var text string
 	switch {
 	case len(t.Plan) == 0 || bytes.Equal(t.Plan, []byte("null")):
@@ -62,7 +42,7 @@ func (t TaskStart) steps() ([]agent.Step, error) {
 	return agent.ParsePlan(t.Plan)
 }
 
-func (l Location) selection(e *editor.Editor, view *workspace.View) (agent.Selection, error) {
+func selectionOf(l api.Location, e *editor.Editor, view *workspace.View) (agent.Selection, error) {
 	path, inRoot := e.Path(l.URI)
 	if !inRoot {
 		var isFile bool

@@ -19,6 +19,10 @@ type Result struct {
 	Retryable bool
 	// Text is what a model or a person reads.
 	Text string
+	// Brief, if set, is what a model reads in place of Text, which would repeat what the model has just sent.
+	Brief string
+	// Image holds the bytes of an image file that the call shows, as they are in the file.
+	Image []byte
 	// Data is what a program reads. It marshals as the tool's `data` on the wire, and may accompany a failure.
 	Data any
 	// Changeset is set whenever the call staged something or ran a command in one.

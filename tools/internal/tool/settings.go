@@ -11,13 +11,23 @@ type Settings struct {
 	ExposeFiles []string
 	// ExposePorts are ports on the machine's loopback that a shadow may reach.
 	ExposePorts []int
-	// Shadow is "overlay", "copy", or "auto" (as is "").
+	// ExposeSockets are Unix sockets that a shadow may reach.
+	ExposeSockets []string
+	// Writable are cache folders that commands may write, beyond the built-in ones.
+	Writable []string
+	// Shadow is "overlay", "copy", "container", or "auto" (as is "").
 	Shadow string
+	// ContainerImage and ContainerEngine are the container shadow's image, and its docker or podman program.
+	ContainerImage, ContainerEngine string
 	// ShadowMB caps the disk that all shadows together may use. Zero takes the default.
 	ShadowMB int
 	Limits   Limits
 	// Check is the command that tests a task's result: nil to detect it, empty for none.
 	Check *string
+	// CheckSeconds bounds each run of the check. Zero takes the default.
+	CheckSeconds int
+	// Format is a command that formats a change before its check, or empty.
+	Format string
 	// Secrets are values, such as the model's key, to keep out of output and logs.
 	Secrets []string
 }
