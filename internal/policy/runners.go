@@ -110,28 +110,3 @@ func joinedPairs(arguments []string) []string {
 	}
 	return pairs
 }
-
-var installActions = map[string]*regexp.Regexp{
-	"npm": actions("install|i|ci|add|update|uninstall|remove"), "pnpm": actions("install|i|add|update|remove"),
-	"yarn": actions("install|add|upgrade|remove|$"), "bun": actions("install|i|add|update|remove"),
-	"pip": actions("install|uninstall"), "uv": actions("sync|add|remove|pip (install|sync)"),
-	"poetry": actions("install|add|update|sync"), "pipenv": actions("install|sync"), "pdm": actions("install|add|sync"),
-	"go": actions("get|mod (download|tidy)"), "cargo": actions("fetch|add"), "mvn": actions(`dependency:(resolve|go-offline)`),
-	"bundle": actions("install|add"), "composer": actions("install|require|update"), "dotnet": actions("restore"),
-	"mix": actions(`deps\.get`),
-}
-
-var (
-	installValued = setOf("--prefix -C --dir --cwd --filter -F --workspace --registry")
-	installIdle   = setOf("--dry-run -v -g --global")
-)
-
-// IsInstall reports whether the line installs a project's dependencies.
-func (l *Line) IsInstall() bool {
-	return anyCommand(l.commands, func(c *command) bool {
-		name, arguments := program(c)
-		install := installActions[name]
-		return install != nil && !hasAny(arguments, helpOptions) && (name == "pip" && !slices.Contains(arguments, "--dry-run") || !hasAny(arguments, installIdle)) &&
-			install.MatchString(strings.Join(operands(arguments, installValued), " "))
-	})
-}

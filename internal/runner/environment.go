@@ -5,11 +5,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"tenon/internal/environ"
 )
 
-// inherited lists the variables that every command gets from the server. A star stands for any ending.
+// inherited lists the variables that every command gets from the person. A star stands for any ending.
 var inherited = strings.Fields(`
-	PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_* LOCALE_ARCHIVE
+	PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_* LOCALE_ARCHIVE TERM
 	XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_DATA_DIRS XDG_CONFIG_DIRS
 
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
@@ -29,20 +31,31 @@ var inherited = strings.Fields(`
 // secretWords keep a variable such as CARGO_REGISTRY_TOKEN out of the families above.
 var secretWords = []string{"TOKEN", "SECRET", "PASS", "AUTH", "KEY", "CREDENTIAL"}
 
-// unattended turns off pagers, prompts, editors and colours.
+// unattended keeps a command from waiting for a person, or holding back what it has printed. Nothing here may change
+// what a program prints, since tests compare that: colours are stripped from the output afterwards.
 var unattended = map[string]string{
-	"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "MANPAGER": "cat",
+	"PAGER": "cat", "GIT_PAGER": "cat", "MANPAGER": "cat",
 	"EDITOR": "false", "VISUAL": "false", "GIT_EDITOR": "false", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never",
 	"SSH_ASKPASS_REQUIRE": "never", "DEBIAN_FRONTEND": "noninteractive", "PIP_NO_INPUT": "1", "PYTHONUNBUFFERED": "1",
 	"COREPACK_ENABLE_DOWNLOAD_PROMPT": "0", "npm_config_update_notifier": "false",
 }
 
-// Environment is a clean environment: the built-in variables and those that pass names, taken from the server's
-// own, and then the values in set.
+// Environment is a clean environment for Tenon's own programs: the built-in variables and those that pass names,
+// taken from this process, and then the values in set.
 func Environment(pass []string, set map[string]string) []string {
+	return clean(os.Environ(), pass, set)
+}
+
+// EnvironmentOf is Environment for a command that a client asked for, with the variables taken from that client.
+// If it was started from the desktop, PATH gains the folders of the person's login shell.
+func EnvironmentOf(client environ.Env, pass []string, set map[string]string) []string {
+	return clean(withLoginPath(client.List()), pass, set)
+}
+
+func clean(base, pass []string, set map[string]string) []string {
 	values := map[string]string{"PATH": "/usr/local/bin:/usr/bin:/bin"}
 	maps.Copy(values, unattended)
-	for _, pair := range os.Environ() {
+	for _, pair := range base {
 		name, value, _ := strings.Cut(pair, "=")
 		if isListed(pass, name) || isListed(inherited, name) && unattended[name] == "" && !soundsSecret(name) {
 			values[name] = value

@@ -33,6 +33,17 @@ type Report struct {
 	Failures []Failure
 	// NoTests is set when a runner says that it ran no test, so that its exit status proves nothing.
 	NoTests bool
+
+	// Tests holds every failure, and the passes and skips that the output names. A name can come more than once.
+	Tests []Test
+	// Passed, Failed and Skipped are the runners' own counts. Failed takes in errors and files that didn't load.
+	Passed, Failed, Skipped int
+	// Complete is proof that the command reached its end, and that Tests holds all that failed.
+	Complete bool
+	// UnnamedPasses is set if tests passed that Tests doesn't name.
+	UnnamedPasses bool
+	// Finished lists the values of Test.File whose tests all ran, even if the command as a whole stopped early.
+	Finished []string
 }
 
 // Run is a finished command.
@@ -40,6 +51,9 @@ type Run struct {
 	Command string
 	// Output is its standard output and error, free of escape codes.
 	Output string
+	// ExitCode is its status, and Interrupted says that it was ended from outside.
+	ExitCode    int
+	Interrupted bool
 	// Root is the workspace's path as the output spells it, and Cwd the working folder, relative to Root.
 	Root, Cwd string
 	// Files is the project as the command saw it: see toolchain.In.
