@@ -30,7 +30,36 @@ type ClientOptions struct {
 	OnEvent func(Event)
 	// OnMessage gets the server's warnings, such as a mistyped setting.
 	OnMessage func(text string)
+	// OnTaskEvent is OnEvent with every field of the event.
+	OnTaskEvent func(TaskEvent)
+	// OnChange is told that a changeset may look different now. It must not wait for a Call.
+	OnChange func(changesetID string)
+
+	// Sharing says whether to use the process that the project's other clients use.
+	Sharing Sharing
+	// Attended says that a person is watching. The client then also gets the events of other clients' tasks, and
+	// the questions of those that set AskOthersFirst.
+	Attended bool
+	// AskOthersFirst sends this client's questions to an editor or an attended client, if one is attached.
+	AskOthersFirst bool
+	// Omit names the parts of a changeset that no answer need hold: "edit", "diff", "files" or "checks".
+	Omit []string
 }
+
+// Sharing says which process holds a client's project. A program that shares one must call tools.Reexec.
+type Sharing int
+
+const (
+	// Private holds the project in this process.
+	Private Sharing = iota
+	// JoinIfRunning attaches to the project's shared server if there is one, and is otherwise Private.
+	JoinIfRunning
+	// StartOrJoin attaches to the project's shared server, and starts it if there is none.
+	StartOrJoin
+)
+
+// TaskEvent is the params of tenon/task/event. Type says which fields are set.
+type TaskEvent = api.TaskEvent
 
 // Approval is a question for the person: the params of tenon/approve.
 type Approval = api.Approval
@@ -107,9 +136,13 @@ func (o ClientOptions) route(method string) rpc.Handler {
 		return rpc.Request(func(ctx context.Context, approval Approval) (api.Answer, error) {
 			return api.Answer{Decision: api.Decision(o.Approve(ctx, approval))}, nil
 		})
-	case method == server.MethodTaskEvent && o.OnEvent != nil:
-		return rpc.Notification(func(event Event) error {
-			o.OnEvent(event)
+	case method == server.MethodTaskEvent:
+		return func(_ context.Context, params jsonrpc2.RawMessage) (any, error) {
+			return nil, errors.Join(deliver(params, o.OnEvent), deliver(params, o.OnTaskEvent))
+		}
+	case method == server.MethodChanged && o.OnChange != nil:
+		return rpc.Notification(func(params api.Choice) error {
+			o.OnChange(params.ChangesetID)
 			return nil
 		})
 	case method == protocol.MethodWindowShowMessage && o.OnMessage != nil:
@@ -119,6 +152,23 @@ func (o ClientOptions) route(method string) rpc.Handler {
 		})
 	}
 	return nil
+}
+
+func deliver[Params any](raw jsonrpc2.RawMessage, take func(Params)) error {
+	if take == nil {
+		return nil
+	}
+	var params Params
+	if err := json.Unmarshal(raw, &params); err != nil {
+		return err
+	}
+	take(params)
+	return nil
+}
+
+// Done is closed when the connection has ended: by Close, or because the server has died.
+func (c *Client) Done() <-chan struct{} {
+	return c.peer.Done()
 }
 
 // Call sends a request and decodes its answer into result, which may be nil.

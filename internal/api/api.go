@@ -20,19 +20,27 @@ type Requests struct {
 	ListTools func(Empty) ToolList  `method:"tenon/tool/list"`
 	CallTool  func(ToolCall) Result `method:"tenon/tool/call"`
 
-	ListChangesets func(Empty) ChangesetList `method:"tenon/changeset/list"`
-	History        func(Empty) ChangesetList `method:"tenon/changeset/history"`
-	GetChangeset   func(Choice) Changeset    `method:"tenon/changeset/get"`
-	GetFile        func(FileParams) Sides    `method:"tenon/changeset/file"`
-	Amend          func(FileParams) Result   `method:"tenon/changeset/amend"`
-	Settle         func(Choice) Result       `method:"tenon/changeset/settle"`
-	Apply          func(Choice) Result       `method:"tenon/changeset/apply" data:"Applied"`
-	Reject         func(Choice) Result       `method:"tenon/changeset/reject"`
-	Undo           func(Choice) Result       `method:"tenon/changeset/undo" data:"Applied"`
-	Verify         func(VerifyParams) Result `method:"tenon/changeset/verify"`
+	FindFiles func(FileQuery) FileList `method:"tenon/file/find"`
+
+	ListChangesets func(Empty) ChangesetList      `method:"tenon/changeset/list"`
+	History        func(Empty) ChangesetList      `method:"tenon/changeset/history"`
+	GetChangeset   func(ChangesetQuery) Changeset `method:"tenon/changeset/get"`
+	GetFile        func(FileParams) Sides         `method:"tenon/changeset/file"`
+	Amend          func(FileParams) Result        `method:"tenon/changeset/amend"`
+	Settle         func(Choice) Result            `method:"tenon/changeset/settle"`
+	Apply          func(Choice) Result            `method:"tenon/changeset/apply" data:"Applied"`
+	Reject         func(Choice) Result            `method:"tenon/changeset/reject"`
+	Undo           func(UndoParams) Result        `method:"tenon/changeset/undo" data:"Applied"`
+	Restore        func(Choice) Result            `method:"tenon/changeset/restore"`
+	TakeBack       func(TakeBackParams) Result    `method:"tenon/changeset/takeBack" data:"Applied"`
+	Redo           func(Choice) Sent              `method:"tenon/changeset/redo"`
+	ProposeCommit  func(Choice) CommitProposal    `method:"tenon/changeset/commitMessage"`
+	Commit         func(CommitParams) Result      `method:"tenon/changeset/commit" data:"Applied"`
+	Verify         func(VerifyParams) Result      `method:"tenon/changeset/verify"`
 
 	StartTask  func(TaskStart) TaskStarted `method:"tenon/task/start"`
-	SendPrompt func(TaskParams) Empty      `method:"tenon/task/send"`
+	SendPrompt func(SendParams) Sent       `method:"tenon/task/send"`
+	Withdraw   func(Sent) Empty            `method:"tenon/task/withdraw"`
 	RewindTask func(TaskParams) Empty      `method:"tenon/task/rewind"`
 	CancelTask func(TaskParams) Empty      `method:"tenon/task/cancel"`
 	ListTasks  func(Empty) TaskList        `method:"tenon/task/list"`
@@ -81,4 +89,9 @@ const (
 // Answer is the result of tenon/approve.
 type Answer struct {
 	Decision Decision `json:"decision"`
+}
+
+// SaveParams is the params of tenon/save, which asks an editor to write buffers to disk as they are.
+type SaveParams struct {
+	URIs []string `json:"uris"`
 }

@@ -28,6 +28,36 @@ type Changeset struct {
 	Tested      Tested        `json:"tested"`
 	TestCommand string        `json:"testCommand,omitempty"`
 	CanUndo     bool          `json:"canUndo"`
+	// CanRestore says that rejected hunks can be made pending again.
+	CanRestore bool `json:"canRestore"`
+	// Caution, if set, is for the person to read and confirm before they accept.
+	Caution string `json:"caution,omitempty"`
+}
+
+// Part is something that a client may have left out of a changeset.
+type Part string
+
+// The parts. One that is left out is empty, except PartChangeset, which leaves a result without its changeset.
+const (
+	PartEdit      Part = "edit"
+	PartDiff      Part = "diff"
+	PartFiles     Part = "files"
+	PartChecks    Part = "checks"
+	PartChangeset Part = "changeset"
+)
+
+// Detail asks for less than the whole changeset in an answer.
+type Detail struct {
+	// Omit, if given, counts in place of the list in the client's capabilities.
+	Omit []Part `json:"omit,omitzero"`
+	// Paths, if given, limits files, edit and diff to these files.
+	Paths []string `json:"paths,omitzero"`
+}
+
+// ChangesetQuery asks for a changeset.
+type ChangesetQuery struct {
+	ChangesetID string `json:"changesetId"`
+	Detail
 }
 
 // HunkCount counts the unresolved hunks.
@@ -98,6 +128,11 @@ type ChangesetEntry struct {
 	CanUndo   bool      `json:"canUndo"`
 	Elsewhere bool      `json:"elsewhere"`
 	Updated   time.Time `json:"updated"`
+	// ApplyID names the apply that an undo would take back.
+	ApplyID    string `json:"applyId,omitempty"`
+	CanRestore bool   `json:"canRestore"`
+	Outcome    string `json:"outcome"`
+	Headline   string `json:"headline"`
 }
 
 // ChangesetList is the pending changesets, or the applied ones.
@@ -111,6 +146,36 @@ type Choice struct {
 	HunkIDs     []string `json:"hunkIds,omitzero"`
 	// Revision, if set, is the one that the person reviewed.
 	Revision *int `json:"revision,omitzero"`
+	Detail
+}
+
+// UndoParams names an apply: by default the changeset's latest, and with no changeset the project's latest.
+type UndoParams struct {
+	ChangesetID string `json:"changesetId,omitempty"`
+	ApplyID     string `json:"applyId,omitempty"`
+	Detail
+}
+
+// TakeBackParams names the changeset whose latest accept or reject is to be taken back. Without one it is the
+// project's latest.
+type TakeBackParams struct {
+	ChangesetID string `json:"changesetId,omitempty"`
+	Detail
+}
+
+// CommitProposal is what a commit of the chosen hunks, and of those accepted before, would hold.
+type CommitProposal struct {
+	Message string   `json:"message"`
+	Paths   []string `json:"paths"`
+	// Caution, if set, names the person's own uncommitted edits that would be committed along with those files.
+	Caution string `json:"caution,omitempty"`
+}
+
+// CommitParams accepts the chosen hunks, and commits every file that the changeset's accepted hunks changed.
+type CommitParams struct {
+	Choice
+	// Message is the proposed one by default.
+	Message string `json:"message,omitempty"`
 }
 
 // VerifyParams asks for a test of the chosen hunks.
@@ -124,6 +189,7 @@ type FileParams struct {
 	ChangesetID string  `json:"changesetId"`
 	Path        string  `json:"path"`
 	Text        *string `json:"text,omitzero"`
+	Detail
 }
 
 // Sides is a file's text without and with the pending hunks.
@@ -134,6 +200,10 @@ type Sides struct {
 
 // Applied is the data of an apply or an undo.
 type Applied struct {
+	// ApplyID names the apply that was made, or taken back.
+	ApplyID string `json:"applyId,omitempty"`
+	// Commit is the short id of the commit that was made, if one was.
+	Commit   string    `json:"commit,omitempty"`
 	Files    []Touched `json:"files"`
 	Installs []string  `json:"installs"`
 	Partial  bool      `json:"partial"`

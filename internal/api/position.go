@@ -24,8 +24,10 @@ type InputPosition struct {
 	Character float64 `json:"character"`
 }
 
-// Location is a part of a file, or all of it.
+// Location is a part of a file, or all of it. Its URI may be a data: URI that holds text or an image.
 type Location struct {
+	// Name is what the model is told a data: URI's content is called.
+	Name  string      `json:"name,omitempty"`
 	URI   string      `json:"uri"`
 	Range *InputRange `json:"range,omitzero"`
 }

@@ -2,8 +2,10 @@ package api
 
 // Status describes the server and its project.
 type Status struct {
-	Version      string      `json:"version"`
-	Protocol     int         `json:"protocol"`
+	Version  string `json:"version"`
+	Protocol int    `json:"protocol"`
+	// PID is that of the process that holds the project.
+	PID          int         `json:"pid"`
 	Root         string      `json:"root"`
 	Model        string      `json:"model"`
 	Shadow       string      `json:"shadow"`

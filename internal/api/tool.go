@@ -19,4 +19,5 @@ type ToolCall struct {
 	Name        *string         `json:"name"`
 	Arguments   json.RawMessage `json:"arguments,omitzero"`
 	ChangesetID string          `json:"changesetId,omitempty"`
+	Detail
 }

@@ -69,6 +69,11 @@ func (p *Peer) Stop() {
 	p.end(errClosed)
 }
 
+// Done is closed when the connection has ended.
+func (p *Peer) Done() <-chan struct{} {
+	return p.lifetime.Done()
+}
+
 // Wait returns when the connection has ended and every handler has returned.
 func (p *Peer) Wait() {
 	<-p.lifetime.Done()

@@ -39,7 +39,7 @@ func (s *session) announceChanges(ctx context.Context) {
 		clear(s.changed)
 		s.mu.Unlock()
 		for _, id := range ids {
-			s.editor.Notify(methodChanged, api.Choice{ChangesetID: id})
+			s.editor.Notify(MethodChanged, api.Choice{ChangesetID: id})
 		}
 		s.review.Refresh()
 	}

@@ -28,7 +28,7 @@ func (s *session) listHistory(ctx context.Context, _ api.Empty) (api.ChangesetLi
 	return listOf(s.project.Workspace.History(ctx)), nil
 }
 
-func (s *session) getChangeset(ctx context.Context, params api.Choice) (*api.Changeset, error) {
+func (s *session) getChangeset(ctx context.Context, params api.ChangesetQuery) (*api.Changeset, error) {
 	changeset, err := s.project.Changeset(params.ChangesetID)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func TestTheManualListsEveryMethodAndCommand(t *testing.T) {
 	}
 	defer s.close()
 
-	methods := slices.AppendSeq([]string{MethodTaskEvent, methodChanged, editor.MethodApprove}, maps.Keys(s.handlers))
+	methods := slices.AppendSeq([]string{MethodTaskEvent, MethodChanged, editor.MethodApprove}, maps.Keys(s.handlers))
 	methods = slices.DeleteFunc(methods, func(method string) bool { return !strings.HasPrefix(method, "tenon/") })
 	slices.Sort(methods)
 	for prefix, known := range map[string][]string{"tenon/": methods, "tenon.": s.capabilities().ExecuteCommandProvider.Commands} {

@@ -24,7 +24,7 @@ import (
 // The notifications that Tenon adds to LSP.
 const (
 	MethodTaskEvent = "tenon/task/event"
-	methodChanged   = "tenon/changeset/changed"
+	MethodChanged   = "tenon/changeset/changed"
 )
 
 // session is an initialized connection: one editor and its project.

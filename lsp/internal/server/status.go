@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"os"
 	"runtime"
 
 	"tenon/internal/api"
@@ -11,7 +12,10 @@ import (
 
 func (s *session) status(ctx context.Context, _ api.Empty) (api.Status, error) {
 	p := s.project
-	answer := api.Status{Version: s.version, Protocol: 1, Root: p.Workspace.Root(), StateDir: p.Workspace.StateDir(), Problems: p.Problems()}
+	answer := api.Status{
+		Version: s.version, Protocol: 1, PID: os.Getpid(),
+		Root: p.Workspace.Root(), StateDir: p.Workspace.StateDir(), Problems: p.Problems(),
+	}
 	if p.CheckModel() == nil {
 		answer.Model = p.Agent.Model()
 	}
