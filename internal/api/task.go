@@ -19,9 +19,11 @@ const (
 type TaskStart struct {
 	Prompt string `json:"prompt,omitempty"`
 	// Plan is a list of steps, or the text of a plan file.
-	Plan    json.RawMessage `json:"plan,omitzero"`
-	Mode    Mode            `json:"mode,omitempty"`
-	Context []Location      `json:"context,omitempty"`
+	Plan json.RawMessage `json:"plan,omitzero"`
+	Mode Mode            `json:"mode,omitempty"`
+	// Model is a name that the configured provider knows. It stays with the task.
+	Model   string     `json:"model,omitempty"`
+	Context []Location `json:"context,omitempty"`
 }
 
 // TaskStarted names a new task and its changeset.
@@ -46,6 +48,14 @@ type Task struct {
 	Mode        Mode       `json:"mode"`
 	Turns       int        `json:"turns"`
 	Updated     time.Time  `json:"updated"`
+	// Model is the one that the task last used.
+	Model string `json:"model,omitempty"`
+	Usage *Usage `json:"usage,omitzero"`
+	// Outcome is that of the latest turn, as it ended.
+	Outcome string `json:"outcome,omitempty" enum:"passed,no_new_failures,broken,failing,untested,stale"`
+	// Hunks counts those that are unresolved now, and Headline is that of their evidence.
+	Hunks    int    `json:"hunks"`
+	Headline string `json:"headline,omitempty"`
 }
 
 // TaskList is the project's tasks.
@@ -57,4 +67,37 @@ type TaskList struct {
 type TaskDetail struct {
 	Task
 	Events []TaskEvent `json:"events"`
+}
+
+// ModelList is what a task's model can be changed to. The provider may know other names too.
+type ModelList struct {
+	// Current is the model that the settings choose, or "".
+	Current string      `json:"current"`
+	Models  []ModelInfo `json:"models"`
+}
+
+// ModelInfo describes a model.
+type ModelInfo struct {
+	Name   string `json:"name"`
+	Window int    `json:"window,omitzero"`
+	// InputPrice and OutputPrice are in US dollars for a million tokens.
+	InputPrice  float64 `json:"inputPrice,omitzero"`
+	OutputPrice float64 `json:"outputPrice,omitzero"`
+}
+
+// CommandList is what a prompt can start with after a slash.
+type CommandList struct {
+	Commands []PromptCommand `json:"commands"`
+	Skills   []PromptCommand `json:"skills"`
+	// Ignored has a sentence for each file, or part of one, that was found and is not used.
+	Ignored []string `json:"ignored"`
+}
+
+// PromptCommand is a saved prompt or a skill.
+type PromptCommand struct {
+	Name         string `json:"name"`
+	Description  string `json:"description"`
+	ArgumentHint string `json:"argumentHint,omitempty"`
+	// Source is the path of its file: relative in the project, and otherwise absolute.
+	Source string `json:"source"`
 }
