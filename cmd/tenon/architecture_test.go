@@ -23,11 +23,12 @@ var ranks = [][]string{
 	{"tools"},
 	{"internal/verdict"},
 	{"internal/approval", "internal/index", "internal/shadow"},
-	{"internal/audit", "internal/toolchain", "internal/rules", "internal/commands"},
+	{"internal/audit", "internal/toolchain", "internal/instructions"},
 	{"internal/settings", "internal/policy", "internal/runner"},
 	{"symbols", "workspace"},
 	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact", "internal/picture"},
-	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault"},
+	{"internal/nearmiss", "internal/schema"},
+	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ"},
 }
 
 // confined names the only folder that may import each library.

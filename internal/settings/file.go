@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tenon/internal/environ"
+
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,19 +25,19 @@ const RepositoryFile = ".tenon.toml"
 // maxFile bounds the work that an untrusted repository can cause.
 const maxFile = 256 << 10
 
-// ConfigFile is the path of the person's settings.
-func ConfigFile() string {
-	return filepath.Join(baseDir("XDG_CONFIG_HOME", ".config"), "tenon", "config.toml")
+// ConfigFileIn is the path of the person's settings.
+func ConfigFileIn(env environ.Env) string {
+	return filepath.Join(baseDir(env, "XDG_CONFIG_HOME", ".config"), "tenon", "config.toml")
 }
 
 // StateHome is the folder under which Tenon keeps its state.
 func StateHome() string {
-	return filepath.Join(baseDir("XDG_STATE_HOME", ".local/state"), "tenon")
+	return filepath.Join(baseDir(nil, "XDG_STATE_HOME", ".local/state"), "tenon")
 }
 
 // baseDir ignores a relative value, as the XDG specification asks: it would point into the repository.
-func baseDir(variable, underHome string) string {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+func baseDir(env environ.Env, variable, underHome string) string {
+	if dir := env.Get(variable); filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(home(), underHome)
@@ -121,3 +123,6 @@ func explainSyntax(syntax toml.ParseError, text string) string {
 	}
 	return syntax.Message
 }
+
+// ConfigFile is ConfigFileIn for this process.
+func ConfigFile() string { return ConfigFileIn(nil) }

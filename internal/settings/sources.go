@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/environ"
 	"tenon/internal/paths"
 )
 
 // Sources are the places that one workspace's settings come from. They are not
 // safe for concurrent use.
 type Sources struct {
-	root               string
+	root, configFile   string
 	config, repository file
 	initial, changed   *layer
 }
@@ -28,12 +29,17 @@ type file struct {
 }
 
 // NewSources starts from the editor's initializationOptions. Reload adds the files.
-func NewSources(root string, initial any) *Sources {
+func NewSources(root string, initial any) *Sources { return NewSourcesIn(nil, root, initial) }
+
+// NewSourcesIn is NewSources for a client with an environment of its own.
+func NewSourcesIn(env environ.Env, root string, initial any) *Sources {
 	// Some editors send the one object both here and with didChangeConfiguration.
 	if tree, ok := initial.(map[string]any); ok && len(tree) == 1 && tree["tenon"] != nil {
 		initial = tree["tenon"]
 	}
-	return &Sources{root: paths.Real(root), initial: editorLayer(initial), changed: editorLayer(nil)}
+	return &Sources{
+		root: paths.Real(root), configFile: ConfigFileIn(env), initial: editorLayer(initial), changed: editorLayer(nil),
+	}
 }
 
 // Change takes the settings of a didChangeConfiguration, in place of the last one's.
@@ -53,7 +59,7 @@ func editorLayer(settings any) *layer {
 // Reload reads the config file again and takes what was read of RepositoryFile
 // (nothing, if there is none). It reports whether either has changed.
 func (s *Sources) Reload(repository []byte, repositoryErr error) bool {
-	path := ConfigFile()
+	path := s.configFile
 	config, configErr := readConfig(path)
 	changed := s.config.update(path, config, configErr, s.configLayers)
 	return s.repository.update(RepositoryFile, repository, repositoryErr, repositoryLayers) || changed

@@ -28,6 +28,8 @@ type Settings struct {
 	CheckSeconds int
 	// Format is a command that formats a change before its check, or empty.
 	Format string
+	// Environ is the environment, as NAME=value pairs, that commands inherit from. Nil means this process's.
+	Environ []string
 	// Secrets are values, such as the model's key, to keep out of output and logs.
 	Secrets []string
 }
