@@ -26,16 +26,15 @@ type Deps struct {
 
 type arguments struct {
 	Action  string   `json:"action" enum:"status,diff,log,add,commit,push"`
-	Paths   []string `json:"paths,omitempty" jsonschema:"what to add; for status, diff and log, what to look at"`
-	Message string   `json:"message,omitempty" jsonschema:"for commit"`
-	Remote  string   `json:"remote,omitempty" jsonschema:"for push"`
-	Branch  string   `json:"branch,omitempty" jsonschema:"for push"`
-	Force   bool     `json:"force,omitempty" jsonschema:"for push: --force-with-lease"`
-	Limit   int      `json:"limit,omitempty" jsonschema:"for log: how many commits, 20 by default"`
+	Paths   []string `json:"paths,omitempty"`
+	Message string   `json:"message,omitempty"`
+	Remote  string   `json:"remote,omitempty"`
+	Branch  string   `json:"branch,omitempty"`
+	Force   bool     `json:"force,omitempty"`
+	Limit   int      `json:"limit,omitempty" jsonschema:"For log"`
 }
 
-const description = "Use git on the person's real files, where your pending edits are not present. " +
-	"status, diff and log only look. add, commit and push last, and the person approves them: use them only when asked to."
+const description = "Git on the person's real files, without your staged edits. Use add, commit and push only when asked to."
 
 // call is one use of the tool.
 type call struct {

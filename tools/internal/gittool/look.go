@@ -33,23 +33,30 @@ func (c *call) status(ctx context.Context) (tool.Result, error) {
 }
 
 func (c *call) diff(ctx context.Context) (tool.Result, error) {
-	staged, err := c.diffSection(ctx, "Staged in git", "--cached")
+	staged, err := c.diffSection(ctx, "Staged in git", c.scope(), "--cached")
 	if err != nil {
 		return tool.Result{}, err
 	}
-	unstaged, err := c.diffSection(ctx, "Not staged in git")
+	scope := slices.Clone(c.scope())
+	for _, path := range c.repository.untouchedLFS(ctx) {
+		scope = append(scope, ":(exclude,literal)"+path)
+	}
+	unstaged, err := c.diffSection(ctx, "Not staged in git", scope)
+	for _, path := range c.repository.changedSubmodules(ctx, c.scope()) {
+		unstaged += fmt.Sprintf("[The submodule %s has uncommitted changes. Run git diff inside it to see them.]\n", path)
+	}
 	text := cmp.Or(strings.TrimSuffix(staged+unstaged, "\n"), "No tracked file has changed. New files show in git status.")
 	return tool.Result{Text: text + c.footnote(ctx)}, err
 }
 
 // diffSection leaves out private files. Git never sees them as a side of a rename either, so no line of theirs shows.
-func (c *call) diffSection(ctx context.Context, title string, options ...string) (string, error) {
-	names, err := c.repository.look(ctx, slices.Concat(inertDiff, options, []string{"--name-only", "--no-renames", "-z", "--"}, c.scope())...)
+func (c *call) diffSection(ctx context.Context, title string, scope []string, options ...string) (string, error) {
+	names, err := c.repository.look(ctx, slices.Concat(inertDiff, options, []string{"--name-only", "--no-renames", "-z", "--"}, scope)...)
 	if err != nil || names == "" {
 		return "", err
 	}
 	excluded, notes := c.excludePrivate(fields(names), "its changes aren't shown")
-	args := slices.Concat(inertDiff, options, []string{"--find-renames", "--"}, c.scope(), excluded)
+	args := slices.Concat(inertDiff, options, []string{"--find-renames", "--"}, scope, excluded)
 	patch := &head{}
 	if err := c.repository.run(ctx, runner.Command{Args: args, Stdout: patch}); err != nil {
 		return "", err

@@ -29,6 +29,8 @@ type Repository struct {
 	config []string
 	// prefix is the root as seen from the top of the work tree: "" or "dir/".
 	prefix string
+	// depth counts the submodules that it lies in.
+	depth int
 }
 
 // At is the repository that holds root, which need not exist.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,16 @@ const ignoreDirtySubmodules = "--ignore-submodules=dirty"
 func (r Repository) status(ctx context.Context, untracked string, paths []string) (status, error) {
 	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-renames", ignoreDirtySubmodules, "--untracked-files=" + untracked, "--"}
 	output, err := r.look(ctx, append(args, paths...)...)
-	return parseStatus(output, r.prefix), err
+	s := parseStatus(output, r.prefix)
+	if err != nil {
+		return s, err
+	}
+	untouched := r.untouchedLFS(ctx)
+	s.Modified = slices.DeleteFunc(s.Modified, func(path string) bool { return slices.Contains(untouched, path) })
+	s.Modified = append(s.Modified, r.changedSubmodules(ctx, paths)...)
+	slices.Sort(s.Modified)
+	s.Modified = slices.Compact(s.Modified)
+	return s, nil
 }
 
 // fieldsBeforePath is how many fields come between each kind of entry's letter and its path.
