@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"encoding/base32"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -14,11 +15,12 @@ var ErrBadAnchor = errors.New("not an anchor")
 
 var errStale = errors.New("the anchored code has changed or gone")
 
-// An anchor is "@" and the base 32 of: a format byte, the fields of the anchor struct as varints,
-// and a check byte. Nothing is kept on the server, so an anchor outlives it.
-const anchorPrefix, anchorFormat = "@", 1
+// An anchor is "@0" and the URL-safe base 64 of: a byte with a bit for each field of the anchor struct that isn't
+// zero, those fields as varints, and a check byte. Nothing is kept on the server, so an anchor outlives it.
+const anchorPrefix, anchorFormat = "@", "0"
 
-var anchorEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
+// A stored task may hold the longer form: "@" and the base 32 of the byte 1, every field, and a check byte.
+var longEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
 
 // anchor describes lines by their content, and by what tells them from other copies of it.
 // A hash of zero means that the evidence didn't single these lines out.
@@ -38,29 +40,41 @@ func (a *anchor) fields() []*uint64 {
 }
 
 func (a anchor) String() string {
-	raw := []byte{anchorFormat}
-	for _, field := range a.fields() {
-		raw = binary.AppendUvarint(raw, *field)
+	raw := []byte{0}
+	for i, field := range a.fields() {
+		if *field != 0 {
+			raw[0] |= 1 << i
+			raw = binary.AppendUvarint(raw, *field)
+		}
 	}
-	return anchorPrefix + anchorEncoding.EncodeToString(append(raw, byte(crc32.ChecksumIEEE(raw))))
+	return anchorPrefix + anchorFormat + base64.RawURLEncoding.EncodeToString(append(raw, checkByte(raw)))
 }
 
-func parseAnchor(text string) (anchor, error) {
-	var a anchor
+func checkByte(raw []byte) byte { return byte(crc32.ChecksumIEEE(raw)) }
+
+func parseAnchor(text string) (a anchor, _ error) {
 	encoded, ok := strings.CutPrefix(strings.TrimSpace(text), anchorPrefix)
-	raw, err := anchorEncoding.DecodeString(encoded)
-	if !ok || err != nil || len(raw) < 2 {
+	encoded, isShort := strings.CutPrefix(encoded, anchorFormat)
+	decode := longEncoding.DecodeString
+	if isShort {
+		decode = base64.RawURLEncoding.Strict().DecodeString
+	}
+	raw, err := decode(encoded)
+	if !ok || err != nil || len(raw) < 2 || raw[len(raw)-1] != checkByte(raw[:len(raw)-1]) {
 		return a, ErrBadAnchor
 	}
-	raw = raw[1:]
-	for _, field := range a.fields() {
-		value, size := binary.Uvarint(raw)
+	present, rest := raw[0], raw[1:len(raw)-1]
+	for i, field := range a.fields() {
+		if isShort && present&(1<<i) == 0 {
+			continue
+		}
+		value, size := binary.Uvarint(rest)
 		if size <= 0 {
 			return a, ErrBadAnchor
 		}
-		*field, raw = value, raw[size:]
+		*field, rest = value, rest[size:]
 	}
-	if a.String() != anchorPrefix+encoded { // covers the format, the check byte and anything left over
+	if len(rest) > 0 {
 		return a, ErrBadAnchor
 	}
 	return a, nil

@@ -94,3 +94,10 @@ func FuzzAnchor(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAnchorInAStoredTaskStillResolves(t *testing.T) {
+	first, last, err := symbols.ResolveAnchor("a.txt", "new\none\ntwo\nthree\n", "@aeaacao3rd5zdzqvacs37ml253y3ehyapq")
+	if first != 3 || last != 3 || err != nil {
+		t.Errorf("got lines %d-%d, %v", first, last, err)
+	}
+}

@@ -13,6 +13,9 @@ type SyntaxError = syntax.Error
 
 // NewSyntaxErrors lists the errors of after that before didn't have, with lines counted in after.
 func NewSyntaxErrors(path, before, after string) []SyntaxError {
+	if parsers := dataParsers(path); parsers != nil {
+		return newDataError(parsers, before, after)
+	}
 	now, _ := parse(path, after, false)
 	if len(now.Errors) == 0 {
 		return nil
