@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Mark stands in for a secret.
@@ -18,8 +19,9 @@ const minSecret = 4
 
 // Secrets is a growing set of values to hide. The zero value knows only the shapes. It is safe for concurrent use.
 type Secrets struct {
-	mu     sync.Mutex
-	values []string // only ever appended to, so a copy of the slice stays valid
+	mu        sync.Mutex
+	values    []string // only ever appended to, so a copy of the slice stays valid
+	hasHidden atomic.Bool
 }
 
 // Add hides the given values from now on, also as JSON and URLs spell them.
@@ -72,7 +74,15 @@ func (s *Secrets) find(text string, from int) []span {
 			joined = append(joined, next)
 		}
 	}
+	if len(joined) > 0 {
+		s.hasHidden.Store(true)
+	}
 	return joined
+}
+
+// HasHidden reports whether Mark has ever been put in place of a secret.
+func (s *Secrets) HasHidden() bool {
+	return s.hasHidden.Load()
 }
 
 // occurrences yields each offset of part in text, overlapping ones included.

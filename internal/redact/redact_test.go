@@ -109,3 +109,16 @@ func BenchmarkText(b *testing.B) {
 		s.Text(text)
 	}
 }
+
+func TestALocalServersKeyIsNoSecret(t *testing.T) {
+	for key, isSecret := range map[string]bool{
+		"ollama": false, "lm-studio": false, "sk-no-key-required": false, "not-needed": false, "EMPTY": false,
+		"made-up-secret": true, "a1b2c3d4": true,
+	} {
+		var s Secrets
+		s.AddEnv([]string{"OPENAI_API_KEY=" + key})
+		if hidden := s.Text("uses "+key) != "uses "+key; hidden != isSecret || s.HasHidden() != isSecret {
+			t.Errorf("%s is hidden: %v", key, hidden)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"sync"
+	"unicode/utf8"
 )
 
 // maxPattern is the length of the longest pattern, in bytes.
@@ -22,7 +23,8 @@ type Pattern struct {
 	program   *syntax.Prog
 	required  [][]string
 	prefilter prefilter
-	hits      func() *regexp.Regexp
+	// firstHit is the expression itself. nextHit has any one character before it, which gives ^ and \b their context.
+	firstHit, nextHit func() *regexp.Regexp
 }
 
 // Compile takes RE2 syntax or, if literal, plain text.
@@ -33,14 +35,15 @@ func Compile(expression string, literal, ignoreCase bool) (*Pattern, error) {
 	if literal {
 		expression = regexp.QuoteMeta(expression)
 	}
-	flags, prefix := syntax.Perl, ""
+	flags := syntax.Perl
 	if ignoreCase {
-		flags, prefix = flags|syntax.FoldCase, "(?i)"
+		flags |= syntax.FoldCase
 	}
 	tree, err := syntax.Parse(expression, flags)
 	if err != nil {
 		return nil, err
 	}
+	parsed := tree
 	tree = tree.Simplify()
 	program, err := syntax.Compile(tree)
 	if err != nil {
@@ -50,15 +53,30 @@ func Compile(expression string, literal, ignoreCase bool) (*Pattern, error) {
 	required := a.literals(tree).clauses()
 	return &Pattern{
 		program: program, required: required, prefilter: newPrefilter(best(required), a.folded),
-		hits: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(prefix + expression) }),
+		firstHit: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(parsed.String()) }),
+		nextHit:  sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s:.)(?:" + parsed.String() + ")") }),
 	}, nil
 }
 
 // Required returns lists of strings. A matching line contains a string of each list, once both have been through Fold.
 func (p *Pattern) Required() [][]string { return p.required }
 
-// Hits returns the start and end of each match in one line.
-func (p *Pattern) Hits(line []byte) [][]int { return p.hits().FindAllIndex(line, -1) }
+// Hits yields the start and end of each match in one line. It finds one at a time, since a line can hold millions.
+func (p *Pattern) Hits(line []byte) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for hit := p.firstHit().FindIndex(line); hit != nil && yield(hit[0], hit[1]); {
+			from := hit[1] // after an empty hit, the next character is the context
+			if hit[0] < hit[1] {
+				_, size := utf8.DecodeLastRune(line[:from])
+				from -= size
+			}
+			if hit = p.nextHit().FindIndex(line[from:]); hit != nil {
+				_, size := utf8.DecodeRune(line[from+hit[0]:])
+				hit[0], hit[1] = from+hit[0]+size, from+hit[1]
+			}
+		}
+	}
+}
 
 // A Line is a matching line, as offsets in the text. End is before the line feed.
 type Line struct {

@@ -73,14 +73,12 @@ func (b *Board) Under(scope string) []Diagnostic {
 }
 
 type arguments struct {
-	Path string `json:"path,omitempty" jsonschema:"A file or folder. Default: the whole project."`
+	Path string `json:"path,omitempty"`
 }
 
 // Tool is the diagnostics tool.
 func (b *Board) Tool() tool.Tool {
-	return tool.Define("diagnostics",
-		"List the errors and warnings that the person's editor shows. They describe the editor's text, "+
-			"not your staged edits: run the build or the tests to check those.",
+	return tool.Define("diagnostics", "List what the person's editor flags in their text, without your staged edits.",
 		tool.Reads, b.list)
 }
 

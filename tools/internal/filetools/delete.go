@@ -10,18 +10,18 @@ import (
 )
 
 type deleteArgs struct {
-	Path string `json:"path" jsonschema:"The file, symlink or folder."`
+	Path string `json:"path"`
 }
 
 func deleteTool() tool.Tool {
-	return tool.Define("delete", "Stage the deletion of a file, a symlink (not its target), or a folder with everything in it.", tool.Stages, deletePath)
+	return tool.Define("delete", "Stage deleting a file, link or whole folder.", tool.Stages, deletePath)
 }
 
 func deletePath(ctx context.Context, request *tool.Request, args deleteArgs) tool.Result {
 	changeset := request.Open("Delete " + args.Path)
 	gone, err := changeset.Delete(args.Path)
 	if err != nil {
-		return failOn(ctx, request, args.Path, err)
+		return tool.FailOn(ctx, request, args.Path, err)
 	}
 	text := "Staged the deletion of " + args.Path
 	if wasFolder := len(gone) > 1 || len(gone) == 1 && !strings.HasSuffix(args.Path, gone[0]); wasFolder {

@@ -13,7 +13,7 @@ import (
 const maxListed = 1000
 
 type listDirArgs struct {
-	Path string `json:"path,omitempty" jsonschema:"The folder. Default: the project root."`
+	Path string `json:"path,omitempty"`
 }
 
 type listDirData struct {
@@ -26,15 +26,14 @@ type dirEntry struct {
 }
 
 func listDirTool() tool.Tool {
-	return tool.Define("list_dir", "List one folder, with your staged changes and with ignored files. Folders end in /. To look through subfolders, use glob.",
-		tool.Reads, listDir)
+	return tool.Define("list_dir", "List one folder, ignored files included.", tool.Reads, listDir)
 }
 
 func listDir(ctx context.Context, request *tool.Request, args listDirArgs) tool.Result {
 	folder := cmp.Or(args.Path, ".")
 	entries, err := request.View().ReadDir(folder)
 	if err != nil {
-		return failOn(ctx, request, folder, err)
+		return tool.FailOn(ctx, request, folder, err)
 	}
 	data := listDirData{Entries: []dirEntry{}}
 	var lines []string

@@ -7,11 +7,11 @@ import (
 )
 
 type makeDirArgs struct {
-	Path string `json:"path" jsonschema:"The folder. Missing parents are made."`
+	Path string `json:"path"`
 }
 
 func makeDirTool() tool.Tool {
-	return tool.Define("make_dir", "Stage an empty folder. write_file and move make the folders they need, so this is rarely necessary.", tool.Stages, makeDir)
+	return tool.Define("make_dir", "Stage an empty folder. Rarely needed.", tool.Stages, makeDir)
 }
 
 func makeDir(_ context.Context, request *tool.Request, args makeDirArgs) tool.Result {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tenon/internal/nearmiss"
 	"tenon/symbols"
-	"tenon/tools/internal/nearmiss"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )

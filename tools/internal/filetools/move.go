@@ -8,19 +8,19 @@ import (
 )
 
 type moveArgs struct {
-	Path string `json:"path" jsonschema:"The file, symlink or folder to move."`
-	To   string `json:"to" jsonschema:"Its whole new path, which must not exist yet. Missing folders are made."`
+	Path string `json:"path"`
+	To   string `json:"to" jsonschema:"The whole new path"`
 }
 
 func moveTool() tool.Tool {
-	return tool.Define("move", "Stage moving or renaming a file or folder. Imports and other references to it are not updated: grep for them.", tool.Stages, move)
+	return tool.Define("move", "Stage moving a file or folder. References to it are not updated.", tool.Stages, move)
 }
 
 func move(ctx context.Context, request *tool.Request, args moveArgs) tool.Result {
 	changeset := request.Open("Move " + args.Path)
 	from, fromErr := changeset.View().Resolve(args.Path)
 	if err := changeset.Move(args.Path, args.To); err != nil {
-		return failOn(ctx, request, args.Path, err)
+		return tool.FailOn(ctx, request, args.Path, err)
 	}
 	if to, err := changeset.View().Resolve(args.To); err == nil && fromErr == nil { // a link may point anywhere
 		request.Seen.Move(from, to)

@@ -11,7 +11,7 @@ import (
 )
 
 type outlineArgs struct {
-	Path string `json:"path" jsonschema:"The file."`
+	Path string `json:"path"`
 }
 
 type outlineData struct {
@@ -26,14 +26,13 @@ type outlineEntry struct {
 }
 
 func outlineTool() tool.Tool {
-	return tool.Define("outline", "List a file's functions, classes and other definitions, or a Markdown file's headings, with their lines. "+
-		"Use it before reading a long file, then view what you need by symbol.", tool.Reads, outline)
+	return tool.Define("outline", "List a file's definitions or headings, with their lines.", tool.Reads, outline)
 }
 
 func outline(ctx context.Context, request *tool.Request, args outlineArgs) tool.Result {
 	document, err := request.View().Read(args.Path)
 	if err != nil {
-		return failOn(ctx, request, args.Path, err)
+		return tool.FailOn(ctx, request, args.Path, err)
 	}
 	data := outlineData{Symbols: []outlineEntry{}}
 	size := words.Count(linediff.CountLines(document.Text), "line")

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/nearmiss"
 	"tenon/symbols"
-	"tenon/tools/internal/nearmiss"
 	"tenon/workspace"
 )
 

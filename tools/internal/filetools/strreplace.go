@@ -7,6 +7,7 @@ import (
 
 	"tenon/internal/words"
 	"tenon/symbols"
+	"tenon/tools/internal/seen"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -15,17 +16,16 @@ import (
 const maxOccurrences = 1000
 
 type strReplaceArgs struct {
-	Path       string `json:"path" jsonschema:"The file to edit."`
-	OldStr     string `json:"old_str" jsonschema:"The exact text to replace, indentation included, without line number prefixes."`
-	NewStr     string `json:"new_str" jsonschema:"The text to put in its place. Empty deletes it."`
-	Within     string `json:"within,omitempty" jsonschema:"Look only inside this symbol (name or Outer.name) or this anchor from view."`
-	ReplaceAll bool   `json:"replace_all,omitempty" jsonschema:"Replace every occurrence."`
+	Path       string `json:"path"`
+	OldStr     string `json:"old_str" jsonschema:"Exact, with its indentation"`
+	NewStr     string `json:"new_str"`
+	Within     string `json:"within,omitempty" jsonschema:"Look only in this symbol or anchor"`
+	ReplaceAll bool   `json:"replace_all,omitempty"`
 }
 
 func strReplaceTool() tool.Tool {
-	return tool.Define("str_replace", "Replace exact text in a file: the best way to edit. old_str must occur exactly once, so add neighbouring lines or use within "+
-		"if it is repeated. To insert, replace a nearby line with itself plus the new text. The edit is staged for review: "+
-		"your later calls and commands see it, and the person's file is untouched.", tool.Stages, strReplace)
+	return tool.Define("str_replace", "Stage a replacement of exact text: the best way to edit. "+
+		"old_str must occur once, so add neighbouring lines or use within.", tool.Stages, strReplace)
 }
 
 func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs) tool.Result {
@@ -55,13 +55,16 @@ func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs)
 	case unmatched && kind == workspace.Ambiguous:
 		return searched.explainAmbiguity(args.OldStr)
 	default:
-		return failOn(ctx, request, args.Path, err)
+		return tool.FailOn(ctx, request, args.Path, err)
 	}
-	if len(edited.Diff) <= maxDiff {
+	if len(splices) == 1 {
 		request.Seen.Edit(edited.Path, edited.Before, edited.After)
+	} else {
+		seen.ReplaceAll(request.Seen, edited.Path, edited.Before, edited.After)
 	}
-	text, data := describeEdit(edited)
-	return tool.Result{Text: fmt.Sprintf("Staged %s in %s.\n%s", words.Count(len(splices), "replacement"), edited.Path, text), Data: data, Changeset: changeset}
+	result, data := editResult(fmt.Sprintf("Staged %s in %s.", words.Count(len(splices), "replacement"), edited.Path), edited)
+	result.Data, result.Changeset = data, changeset
+	return result
 }
 
 // scope is the part of a document that a replacement looks in.

@@ -22,12 +22,12 @@ const (
 )
 
 type viewArgs struct {
-	Path      string `json:"path" jsonschema:"The file, relative to the project root. Library source takes an absolute path."`
-	StartLine *int   `json:"start_line,omitempty" jsonschema:"First line to show, from 1."`
-	EndLine   *int   `json:"end_line,omitempty" jsonschema:"Last line to show, inclusive."`
-	Symbol    string `json:"symbol,omitempty" jsonschema:"Show this function, class or other definition: name, or Outer.name."`
-	Around    *int   `json:"around,omitempty" jsonschema:"Show the definition that encloses this line."`
-	Anchor    string `json:"anchor,omitempty" jsonschema:"Show the code of an earlier view again, wherever it has moved."`
+	Path      string `json:"path"`
+	StartLine *int   `json:"start_line,omitempty"`
+	EndLine   *int   `json:"end_line,omitempty" jsonschema:"Inclusive"`
+	Symbol    string `json:"symbol,omitempty" jsonschema:"name or Outer.name"`
+	Around    *int   `json:"around,omitempty" jsonschema:"The definition that holds this line"`
+	Anchor    string `json:"anchor,omitempty" jsonschema:"An earlier view's code, wherever it moved"`
 }
 
 type viewData struct {
@@ -39,9 +39,9 @@ type viewData struct {
 }
 
 func viewTool() tool.Tool {
-	return tool.Define("view", fmt.Sprintf(`Read a text file, with your staged edits and the person's unsaved ones. `+
-		`Give at most one of: start_line/end_line, symbol, around, anchor. Shows %d lines by default and %d at most; prefer symbol for one definition. `+
-		`Lines are printed as "12: text"; the prefix is not part of the file.`, defaultPage, maxPage), tool.Reads, view)
+	return tool.Define("view", fmt.Sprintf(`Read a file, with your staged edits, or an image. `+
+		`Give at most one of: a line range, symbol, around, anchor. Shows %d lines by default, %d at most, `+
+		`each after a "12: " that is not in the file.`, defaultPage, maxPage), tool.Reads, view)
 }
 
 func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result {
@@ -49,8 +49,11 @@ func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result
 		return tool.Fail(err)
 	}
 	document, err := request.View().Read(args.Path)
+	if kind := workspace.KindOf(err); (kind == workspace.Unsupported || kind == workspace.TooLarge) && request.TaskID != "" {
+		return viewImage(ctx, request, args.Path, err) // only a model can be shown one
+	}
 	if err != nil {
-		return failOn(ctx, request, args.Path, err)
+		return tool.FailOn(ctx, request, args.Path, err)
 	}
 	total := linediff.CountLines(document.Text)
 	wanted, err := args.region(document, total)

@@ -8,16 +8,15 @@ import (
 
 	"tenon/internal/linediff"
 	"tenon/internal/words"
-	"tenon/tools/internal/placeholder"
 	"tenon/tools/internal/seen"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
 
 type writeFileArgs struct {
-	Path      string `json:"path" jsonschema:"The file. Missing folders are made."`
-	Content   string `json:"content" jsonschema:"The complete text of the file."`
-	Overwrite *bool  `json:"overwrite,omitempty" jsonschema:"False refuses to replace a file that exists. Default: true."`
+	Path      string `json:"path"`
+	Content   string `json:"content"`
+	Overwrite *bool  `json:"overwrite,omitempty" jsonschema:"Default: true"`
 }
 
 type writeFileData struct {
@@ -26,8 +25,8 @@ type writeFileData struct {
 }
 
 func writeFileTool() tool.Tool {
-	return tool.Define("write_file", `Create a file, or replace all of one that you have viewed in full. For a change to part of a file, use str_replace. `+
-		`Give the whole content: a comment such as "rest unchanged" is refused. The file is staged for review.`, tool.Stages, writeFile)
+	return tool.Define("write_file", `Stage a new file, or the whole content of one that you have viewed in full. `+
+		`Makes missing folders.`, tool.Stages, writeFile)
 }
 
 func writeFile(_ context.Context, request *tool.Request, args writeFileArgs) tool.Result {
@@ -50,11 +49,9 @@ func writeFile(_ context.Context, request *tool.Request, args writeFileArgs) too
 	if edited.Created {
 		status = "created"
 	}
-	text, data := describeEdit(edited)
-	return tool.Result{
-		Text: fmt.Sprintf("Staged %s: %s, %s.\n%s", edited.Path, status, words.Count(lines, "line"), text),
-		Data: writeFileData{status, data}, Changeset: changeset,
-	}
+	result, data := editResult(fmt.Sprintf("Staged %s: %s, %s.", edited.Path, status, words.Count(lines, "line")), edited)
+	result.Data, result.Changeset = writeFileData{status, data}, changeset
+	return result
 }
 
 // mayReplace refuses a write that would lose text by accident.
@@ -63,7 +60,7 @@ func (a writeFileArgs) mayReplace(present *workspace.Document, record *seen.Reco
 		return workspace.Errorf(workspace.Exists, "%s already exists, and overwrite is false. Edit it with str_replace, or choose another path.", present.Path)
 	}
 	content := withLF(strings.TrimPrefix(a.Content, "\uFEFF"))
-	if lazy, ok := placeholder.Find(present.Text, content); ok {
+	if lazy, ok := findPlaceholder(present.Text, content); ok {
 		return workspace.Errorf(workspace.InvalidArgument, "Line %d of content, %q, is a placeholder: the code of %s that it stands for would be deleted. "+
 			"Nothing was staged. Use str_replace for just the part that changes, or give the whole file.", lazy.Line, lazy.Text, present.Path)
 	}

@@ -27,9 +27,9 @@ var kinds = strings.Fields(`file module namespace package class method property 
 	variable constant string number boolean array object key null enummember struct event operator typeparameter`)
 
 type findSymbolArgs struct {
-	Name       string `json:"name" jsonschema:"A name, or a qualified one such as Cart.total"`
-	Kind       string `json:"kind,omitempty" jsonschema:"Only this kind, such as function, method, class, struct or interface"`
-	Match      string `json:"match,omitempty" enum:"exact,fuzzy" jsonschema:"fuzzy finds names that have these letters in order, best first. Default: exact"`
+	Name       string `json:"name" jsonschema:"Such as total or Cart.total"`
+	Kind       string `json:"kind,omitempty" jsonschema:"Such as function or class"`
+	Match      string `json:"match,omitempty" enum:"exact,fuzzy"`
 	MaxResults *int   `json:"max_results,omitempty"`
 }
 
@@ -50,7 +50,7 @@ type foundSymbol struct {
 }
 
 func findSymbolTool(x *index.Index) tool.Tool {
-	const description = "Find where a function, method, class or type is defined, anywhere in the project, staged edits included. Then view it by symbol."
+	const description = "Find where a name is defined in the project."
 	return tool.Define("find_symbol", description, tool.Reads, func(ctx context.Context, request *tool.Request, args findSymbolArgs) tool.Result {
 		limit, err := resultLimit(args.MaxResults, defaultSymbols)
 		if err != nil {

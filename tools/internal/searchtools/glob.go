@@ -2,7 +2,6 @@ package searchtools
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tenon/internal/nearmiss"
+	"tenon/internal/paths"
 	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -22,7 +23,7 @@ const (
 )
 
 type globArgs struct {
-	Pattern    string `json:"pattern" jsonschema:"A path from the root, in which * stays within a name and ** crosses folders: **/*.go, src/*.{ts,tsx}"`
+	Pattern    string `json:"pattern" jsonschema:"Such as **/*.go or src/*.{ts,tsx}"`
 	MaxResults *int   `json:"max_results,omitempty"`
 }
 
@@ -32,8 +33,7 @@ type globData struct {
 }
 
 func globTool() tool.Tool {
-	description := fmt.Sprintf("List the files whose path matches a pattern, staged ones included, in order and up to %d. "+
-		"Skips git-ignored files, unless the pattern starts with the ignored folder's path.", defaultPaths)
+	const description = "List the files whose path matches. Skips ignored folders unless named."
 	return tool.Define("glob", description, tool.Reads, func(ctx context.Context, request *tool.Request, args globArgs) tool.Result {
 		limit, err := resultLimit(args.MaxResults, defaultPaths)
 		if err != nil {
@@ -55,30 +55,59 @@ func glob(ctx context.Context, request *tool.Request, pattern string) ([]string,
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
-	// What comes before the first wildcard is named outright.
+	var paths []string
+	for _, reading := range readings(pattern) {
+		found, err := matchPaths(ctx, request, reading)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+var plainBrackets = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`)
+
+// readings lists what a pattern may mean. Brackets are a set of characters, or part of a name such as app/[lang].
+func readings(pattern string) []string {
+	return slices.Compact([]string{pattern, plainBrackets.Replace(pattern)})
+}
+
+// matches also takes a name that only looks like the one in the pattern.
+func matches(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(nearmiss.Fold(pattern), nearmiss.Fold(name))
+}
+
+func matchPaths(ctx context.Context, request *tool.Request, pattern string) ([]string, error) {
+	// What comes before the first wildcard is named outright, so it is listed even if it is ignored or a link.
 	named, rest := doublestar.SplitPattern(pattern)
 	if !strings.ContainsAny(rest, `*?[{\`) {
 		named, rest = path.Join(named, rest), ""
 	}
+	named = path.Clean(named)
 	scope, err := request.View().Scope(ctx, named)
-	if workspace.KindOf(err) == workspace.NotFound || err != nil && request.Workspace.Private(path.Clean(named)) {
+	if workspace.KindOf(err) == workspace.NotFound && filepath.IsLocal(named) { // it may be spelled another way
+		named, rest = ".", path.Clean(pattern)
+		scope, err = request.View().Scope(ctx, named)
+	}
+	if workspace.KindOf(err) == workspace.NotFound || err != nil && request.Workspace.Private(named) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer scope.Close()
-	if filepath.IsLocal(named) && scope.Path != path.Clean(named) {
-		return nil, nil // it leads through a link
+	if !filepath.IsLocal(named) || strings.EqualFold(named, scope.Path) {
+		named = scope.Path
 	}
-	prefix := strings.TrimPrefix(scope.Path+"/", "./")
-	paths := slices.DeleteFunc(scope.Paths(), func(file string) bool {
-		if rest == "" {
-			return file != scope.Path
+	var found []string
+	for _, file := range scope.Paths() {
+		below, _ := paths.Within(scope.Path, file)
+		if ctx.Err() == nil && (below == "." && rest == "" || below != "." && rest != "" && matches(rest, below)) {
+			found = append(found, path.Join(named, below))
 		}
-		below, isBelow := strings.CutPrefix(file, prefix)
-		return !isBelow || ctx.Err() != nil || !doublestar.MatchUnvalidated(rest, below)
-	})
-	return paths, ctx.Err()
+	}
+	return found, ctx.Err()
 }
 
 func checkGlob(pattern string) error {

@@ -5,9 +5,8 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"tenon/internal/index"
 	"tenon/internal/index/match"
@@ -24,13 +23,13 @@ const (
 )
 
 type grepArgs struct {
-	Pattern         string `json:"pattern" jsonschema:"An RE2 regular expression, matched against one line at a time"`
-	Path            string `json:"path,omitempty" jsonschema:"A file or folder to search, even an ignored one or a library's. Default: the whole project"`
-	Glob            string `json:"glob,omitempty" jsonschema:"Only files that match, such as *.go, *.{ts,tsx} or src/**/*.py. A leading ! excludes them"`
-	Literal         bool   `json:"literal,omitempty" jsonschema:"Take the pattern as plain text"`
+	Pattern         string `json:"pattern" jsonschema:"RE2, for one line"`
+	Path            string `json:"path,omitempty" jsonschema:"A file or folder, even an ignored one or a library's"`
+	Glob            string `json:"glob,omitempty" jsonschema:"Such as *.go or src/**/*.py. A leading ! excludes"`
+	Literal         bool   `json:"literal,omitempty"`
 	CaseInsensitive bool   `json:"case_insensitive,omitempty"`
-	Role            string `json:"role,omitempty" enum:"definition,reference,comment,string" jsonschema:"Only hits that play this part in the code"`
-	Context         int    `json:"context,omitempty" jsonschema:"Lines to show before and after each match"`
+	Role            string `json:"role,omitempty" enum:"definition,reference,comment,string"`
+	Context         int    `json:"context,omitempty" jsonschema:"Lines around each match"`
 	MaxResults      *int   `json:"max_results,omitempty"`
 }
 
@@ -62,12 +61,12 @@ type lineQuery struct {
 }
 
 func grepTool(x *index.Index) tool.Tool {
-	description := fmt.Sprintf("Search the text of files, staged edits and unsaved buffers included. Gives the first %d matching lines, "+
-		"grouped by file and enclosing symbol. Skips binaries and git-ignored files. Prefer it to grep or rg in a shell.", defaultMatches)
+	description := fmt.Sprintf("Search files, staged edits included, for the first %d matching lines. "+
+		"Prefer it to grep in a shell.", defaultMatches)
 	return tool.Define("grep", description, tool.Reads, func(ctx context.Context, request *tool.Request, args grepArgs) tool.Result {
 		data, err := grep(ctx, x, request, args)
 		if err != nil {
-			return tool.Fail(err)
+			return tool.FailOn(ctx, request, args.Path, err)
 		}
 		return tool.Result{Text: describeMatches(data, args), Data: data}
 	})
@@ -90,7 +89,7 @@ func grep(ctx context.Context, x *index.Index, request *tool.Request, args grepA
 	}
 	files := candidates(x, scope, query.pattern.Required(), wanted)
 	matches, total, skipped, err := sweep(ctx, files, query.count, func() visitor[lineMatch] {
-		searcher := &lineSearcher{query, query.pattern.NewScanner(ctx), reader{workspace: request.Workspace, scope: scope}}
+		searcher := &lineSearcher{ctx, query, query.pattern.NewScanner(ctx), reader{workspace: request.Workspace, scope: scope}}
 		return searcher.search
 	})
 	return grepData{
@@ -126,7 +125,8 @@ func fileFilter(glob, folder, root string) (func(file string) bool, error) {
 		return nil, err
 	}
 	if !strings.Contains(glob, "/") {
-		return func(file string) bool { return doublestar.MatchUnvalidated(glob, path.Base(file)) != excluding }, nil
+		fits := matcher(glob)
+		return func(file string) bool { return fits(path.Base(file)) != excluding }, nil
 	}
 	if glob = strings.TrimPrefix(glob, root+"/"); !path.IsAbs(folder) {
 		glob = strings.TrimPrefix(glob, "/") // as in .gitignore and ripgrep
@@ -134,8 +134,16 @@ func fileFilter(glob, folder, root string) (func(file string) bool, error) {
 	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
+	fits := matcher(glob)
 	return func(file string) bool {
 		below, isBelow := strings.CutPrefix(file, folder+"/")
-		return (doublestar.MatchUnvalidated(glob, file) || isBelow && doublestar.MatchUnvalidated(glob, below)) != excluding
+		return (fits(file) || isBelow && fits(below)) != excluding
 	}, nil
+}
+
+func matcher(glob string) func(name string) bool {
+	patterns := readings(glob)
+	return func(name string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+	}
 }

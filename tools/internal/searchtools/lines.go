@@ -2,6 +2,7 @@ package searchtools
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ const maxLine, afterHit = 500, 200
 
 // A lineSearcher runs a lineQuery on one file after another.
 type lineSearcher struct {
+	ctx context.Context
 	*lineQuery
 	scanner *match.Scanner
 	reader
@@ -98,9 +100,12 @@ func (s *lineSearcher) scan(text []byte, number int, t *tally) {
 
 // hitWithRole returns the end of the line's first hit that has the wanted role, or -1.
 func (s *lineSearcher) hitWithRole(text []byte, line match.Line, roles *symbols.RoleMap) int {
-	for _, hit := range s.pattern.Hits(text[line.Start:line.End]) {
-		if roles.Of(line.Start+hit[0], line.Start+hit[1]) == s.role {
-			return line.Start + hit[1]
+	for start, end := range s.pattern.Hits(text[line.Start:line.End]) {
+		if roles.Of(line.Start+start, line.Start+end) == s.role {
+			return line.Start + end
+		}
+		if s.ctx.Err() != nil {
+			break
 		}
 	}
 	return -1

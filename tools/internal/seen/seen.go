@@ -24,18 +24,22 @@ type file struct {
 	seen  []bool
 }
 
-// follow carries the marks over to a newer text, whose other lines get the mark given.
-func (f file) follow(text string, others bool) file {
+// follow carries the marks over to a newer text, whose other lines are marked by isKnown, given the marks of the
+// lines that they replace.
+func (f file) follow(text string, isKnown func(replaced []bool) bool) file {
 	next := file{lines: linediff.Hashes(text)}
 	kept := 0
 	for _, gap := range linediff.Gaps(f.lines, next.lines) {
 		next.seen = append(next.seen, f.seen[kept:gap.OldStart]...)
-		next.seen = append(next.seen, slices.Repeat([]bool{others}, gap.NewEnd-gap.NewStart)...)
+		next.seen = append(next.seen, slices.Repeat([]bool{isKnown(f.seen[gap.OldStart:gap.OldEnd])}, gap.NewEnd-gap.NewStart)...)
 		kept = gap.OldEnd
 	}
 	next.seen = append(next.seen, f.seen[kept:]...)
 	return next
 }
+
+func never([]bool) bool  { return false }
+func always([]bool) bool { return true }
 
 func (r *Record) update(path string, change func(file) file) {
 	if r == nil {
@@ -53,7 +57,7 @@ func (r *Record) update(path string, change func(file) file) {
 // except those that were cut short.
 func (r *Record) Show(path, text string, first, last int, cut ...int) {
 	r.update(path, func(f file) file {
-		f = f.follow(text, false)
+		f = f.follow(text, never)
 		for line := max(first, 1); line <= min(last, len(f.seen)); line++ {
 			f.seen[line-1] = f.seen[line-1] || !slices.Contains(cut, line)
 		}
@@ -63,7 +67,13 @@ func (r *Record) Show(path, text string, first, last int, cut ...int) {
 
 // Edit notes that the model turned before into after, and so knows the lines that are new.
 func (r *Record) Edit(path, before, after string) {
-	r.update(path, func(f file) file { return f.follow(before, false).follow(after, true) })
+	r.update(path, func(f file) file { return f.follow(before, never).follow(after, always) })
+}
+
+// ReplaceAll is Edit for a replacement made blindly in many places: a line that was unseen stays so.
+func ReplaceAll(r *Record, path, before, after string) {
+	allSeen := func(replaced []bool) bool { return !slices.Contains(replaced, false) }
+	r.update(path, func(f file) file { return f.follow(before, never).follow(after, allSeen) })
 }
 
 // Move notes that a file or folder has a new path.
@@ -84,7 +94,7 @@ func (r *Record) Move(from, to string) {
 func (r *Record) Dropped(path, current, proposed string) []int {
 	var dropped []int
 	r.update(path, func(f file) file {
-		now, lines := f.follow(current, false), strings.Split(current, "\n")
+		now, lines := f.follow(current, never), strings.Split(current, "\n")
 		for _, gap := range linediff.Gaps(now.lines, linediff.Hashes(proposed)) {
 			for i := gap.OldStart; i < gap.OldEnd; i++ {
 				if !now.seen[i] && strings.TrimSpace(lines[i]) != "" {

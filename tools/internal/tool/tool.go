@@ -5,6 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+
+	"tenon/internal/schema"
+	"tenon/workspace"
 )
 
 // Effect is the most that a tool can do.
@@ -25,7 +28,7 @@ type Tool struct {
 	Description string
 	Effect      Effect
 
-	schema func() *schema
+	schema func() *schema.Schema
 	run    func(context.Context, *Request, json.RawMessage) Result
 }
 
@@ -33,11 +36,12 @@ type Tool struct {
 // has omitempty; a `jsonschema` tag describes it, and an `enum:"a,b"` tag lists its values.
 // Run is only called with arguments that fit the schema.
 func Define[Args any](name, description string, effect Effect, run func(context.Context, *Request, Args) Result) Tool {
-	t := Tool{Name: name, Description: description, Effect: effect, schema: sync.OnceValue(schemaFor[Args])}
+	t := Tool{Name: name, Description: description, Effect: effect, schema: sync.OnceValue(schema.For[Args])}
 	t.run = func(ctx context.Context, request *Request, raw json.RawMessage) Result {
 		var args Args
-		if err := t.schema().decode(raw, &args); err != nil {
-			return Fail(t.schema().explain(name, err))
+		if err := t.schema().Decode(raw, request.TaskID != "", &args); err != nil {
+			return Failf(workspace.InvalidArgument, "Bad arguments for %s: %w. Nothing was done. Call it again with %s.",
+				name, err, t.schema().Usage())
 		}
 		return run(ctx, request, args)
 	}
@@ -46,7 +50,7 @@ func Define[Args any](name, description string, effect Effect, run func(context.
 
 // InputSchema is the JSON Schema of the tool's arguments.
 func (t Tool) InputSchema() json.RawMessage {
-	return t.schema().json
+	return t.schema().JSON
 }
 
 // Run validates the request's arguments and runs the tool. Only the dispatcher calls it.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"tenon/internal/words"
 )
 
@@ -26,15 +28,20 @@ func Symbols(wanted string, candidates iter.Seq[string]) []string {
 	})
 }
 
+// Fold gives one spelling to names that look the same: composed or decomposed, with ordinary or no-break spaces.
+func Fold(name string) string {
+	return norm.NFKC.String(name)
+}
+
 func closest(wanted string, candidates iter.Seq[string], split func(string) (outer, last string)) []string {
 	type scored struct {
 		name string
 		cost int
 	}
 	var found []scored
-	outer, last := split(strings.ToLower(wanted))
+	outer, last := split(strings.ToLower(Fold(wanted)))
 	for candidate := range candidates {
-		itsOuter, itsLast := split(strings.ToLower(candidate))
+		itsOuter, itsLast := split(strings.ToLower(Fold(candidate)))
 		if cost, ok := nameCost(last, itsLast); ok {
 			found = append(found, scored{candidate, 2*cost + words.Distance(outer, itsOuter, 4)})
 		}

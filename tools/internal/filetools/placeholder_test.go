@@ -1,4 +1,4 @@
-package placeholder
+package filetools
 
 import (
 	"strings"
@@ -17,14 +17,14 @@ func TestPlaceholdersForLostCodeAreFound(t *testing.T) {
 		"// Rest of the implementation", "... rest of file ...", "[rest of code unchanged]", "// keep existing code", "# unchanged",
 		"pass  # rest unchanged", "// b and c are unchanged", "// existing methods here",
 	} {
-		if found, ok := Find(head+tail, head+"\t"+line+"\n"); !ok || found != (Placeholder{5, line}) {
+		if found, ok := findPlaceholder(head+tail, head+"\t"+line+"\n"); !ok || found != (placeholder{5, line}) {
 			t.Errorf("%q: got %v", line, found)
 		}
 	}
 }
 
 func TestAPlaceholderForOneBodyIsFound(t *testing.T) {
-	if _, ok := Find(head+tail, head+strings.Replace(tail, "return two()", "// ... existing code ...", 1)); !ok {
+	if _, ok := findPlaceholder(head+tail, head+strings.Replace(tail, "return two()", "// ... existing code ...", 1)); !ok {
 		t.Error("not found")
 	}
 }
@@ -41,7 +41,7 @@ func TestHonestRewritesPass(t *testing.T) {
 		"in a string":             {head + tail, "print('... rest unchanged ...')\n"},
 		"empty file":              {"", old},
 	} {
-		if found, ok := Find(texts[0], texts[1]); ok {
+		if found, ok := findPlaceholder(texts[0], texts[1]); ok {
 			t.Errorf("%s: refused for %v", name, found)
 		}
 	}

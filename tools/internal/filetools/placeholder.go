@@ -1,5 +1,4 @@
-// Package placeholder spots a rewrite that puts a comment such as "rest unchanged" where code was.
-package placeholder
+package filetools
 
 import (
 	"regexp"
@@ -38,14 +37,14 @@ var patterns = sync.OnceValue(func() (p struct{ comment, certain, likely *regexp
 // maxLength is the longest line that could be a placeholder.
 const maxLength = 160
 
-// Placeholder is a line of a proposed text that stands in for code.
-type Placeholder struct {
+// placeholder is a line of a proposed text that stands in for code.
+type placeholder struct {
 	Line int // 1-based
 	Text string
 }
 
-// Find looks for a new comment in proposed that speaks of omitted code, where code of current has gone.
-func Find(current, proposed string) (Placeholder, bool) {
+// findPlaceholder looks for a new comment in proposed that speaks of omitted code, where code of current has gone.
+func findPlaceholder(current, proposed string) (placeholder, bool) {
 	old, changed := wordyLines(current), wordyLines(proposed)
 	shrank := len(changed.hashes) < len(old.hashes)*3/4
 	for _, gap := range linediff.Gaps(old.hashes, changed.hashes) {
@@ -59,7 +58,7 @@ func Find(current, proposed string) (Placeholder, bool) {
 			}
 		}
 	}
-	return Placeholder{}, false
+	return placeholder{}, false
 }
 
 // standsIn judges one line. Code may come before a certain placeholder, as in "pass  # rest unchanged".
@@ -80,7 +79,7 @@ func standsIn(line string, codeShrank bool) bool {
 }
 
 type text struct {
-	lines  []Placeholder
+	lines  []placeholder
 	hashes []uint64
 }
 
@@ -90,13 +89,13 @@ func wordyLines(source string) text {
 	isWordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '…' }
 	for i, line := range strings.Split(source, "\n") {
 		if line = strings.TrimSpace(line); strings.ContainsFunc(line, isWordy) {
-			t.lines, t.hashes = append(t.lines, Placeholder{i + 1, line}), append(t.hashes, linediff.Hash(line))
+			t.lines, t.hashes = append(t.lines, placeholder{i + 1, line}), append(t.hashes, linediff.Hash(line))
 		}
 	}
 	return t
 }
 
-func countCode(lines []Placeholder) int {
+func countCode(lines []placeholder) int {
 	count := 0
 	for _, line := range lines {
 		if !patterns().comment.MatchString(line.Text) {

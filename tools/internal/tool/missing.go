@@ -1,19 +1,19 @@
-package filetools
+package tool
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"tenon/tools/internal/nearmiss"
-	"tenon/tools/internal/tool"
+	"tenon/internal/nearmiss"
 	"tenon/workspace"
 )
 
-// failOn is the result of err, which for a path that doesn't exist offers close names.
-func failOn(ctx context.Context, request *tool.Request, name string, err error) tool.Result {
-	result := tool.Fail(err)
+// FailOn is the result of err, which for a path that doesn't exist offers close names.
+func FailOn(ctx context.Context, request *Request, name string, err error) Result {
+	result := Fail(err)
 	view := request.View()
 	resolved, resolveErr := view.Resolve(name)
 	if result.Kind != workspace.NotFound || resolveErr != nil {
@@ -29,6 +29,9 @@ func failOn(ctx context.Context, request *tool.Request, name string, err error) 
 	}
 	if similar := slices.DeleteFunc(nearmiss.Paths(resolved, slices.Values(candidates)), isGone); len(similar) > 0 {
 		result.Text += "\nDid you mean: " + strings.Join(similar, ", ") + "?"
+		if nearmiss.Fold(similar[0]) == nearmiss.Fold(resolved) {
+			result.Text += fmt.Sprintf(" It looks the same, but is spelled %+q.", similar[0])
+		}
 	}
 	return result
 }

@@ -1,0 +1,104 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Decode fills args from raw, or says everything that is wrong with it. Null counts as left out.
+// With unquote, a number, boolean or list may come as a string, which is how some models' servers send them.
+func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
+	given, err := readObject(raw)
+	if err != nil {
+		return err
+	}
+	var problems []string
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		property := s.properties[name]
+		if property == nil {
+			problems = append(problems, fmt.Sprintf("there is no argument %.40q", name))
+			continue
+		}
+		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" {
+			given[name] = unquoted(text)
+		}
+		if given[name] != nil && property.Validate(given[name]) != nil {
+			problems = append(problems, mismatch(name, property.Schema(), jsonType(given[name])))
+		}
+	}
+	for _, name := range s.object.Required {
+		if given[name] == nil {
+			problems = append(problems, fmt.Sprintf("%q is missing", name))
+		}
+	}
+	if len(problems) > 0 {
+		return errors.New(strings.Join(problems, "; "))
+	}
+	// Encoding it again also writes 3.0 as 3, the only spelling of an integer that encoding/json takes.
+	err = json.Unmarshal(must(json.Marshal(given)), args)
+	if tooLarge, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && s.properties[tooLarge.Field] != nil {
+		return errors.New(mismatch(tooLarge.Field, s.properties[tooLarge.Field].Schema(), tooLarge.Value))
+	}
+	return err
+}
+
+func readObject(raw json.RawMessage) (given map[string]any, err error) {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil, nil
+	}
+	if err := json.Unmarshal(raw, &given); err != nil {
+		if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+			return nil, fmt.Errorf("they are not valid JSON (%w)", err)
+		}
+		if given != nil {
+			return nil, errors.New("a number is too large")
+		}
+		return nil, errors.New("they must be a JSON object")
+	}
+	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
+	return given, nil
+}
+
+// unquoted is the value that text spells in JSON or Python, or else text. An empty string counts as left out.
+func unquoted(text string) (value any) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true":
+		return true
+	case "false":
+		return false
+	case "", "none":
+		return nil
+	}
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return text
+	}
+	return value
+}
+
+func mismatch(name string, property *jsonschema.Schema, got string) string {
+	if property.Enum != nil {
+		return fmt.Sprintf("%q must be %s", name, typeName(property))
+	}
+	return fmt.Sprintf("%q must be of type %s, not %s", name, typeName(property), got)
+}
+
+func jsonType(value any) string {
+	switch value := value.(type) {
+	case string:
+		return "string"
+	case bool:
+		return "bool"
+	case float64:
+		return fmt.Sprint("number ", value)
+	case []any:
+		return "array"
+	}
+	return "object"
+}
