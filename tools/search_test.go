@@ -199,7 +199,7 @@ func TestSearchesChooseFiles(t *testing.T) {
 		f.globs(f.root+"/a/", "a/b.go", "a/c/d.txt")
 		f.globs("vendor/*/*.go", "vendor/p/f.go")
 		f.globs("a.log", "a.log")
-		for _, nothing := range []string{"missing/*", "a", "a.go/*", ".env", "**/.env", "**/HEAD", "link/*"} {
+		for _, nothing := range []string{"missing/*", "a", "a.go/*", ".env", "**/.env", "**/HEAD", "*/b.go/*"} {
 			f.globs(nothing)
 		}
 	})
