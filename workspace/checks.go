@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tenon/internal/finding"
 	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
@@ -40,6 +41,8 @@ type Check struct {
 	Failures []Failure
 	Doubt    string // why the exit status proves nothing; such a run neither passes nor fails
 	Current  bool   // set when read
+	// Finding is what Tenon made of a test. Without one, the exit status and the doubt decide.
+	Finding *finding.Finding
 }
 
 // Failure is a place that a check's output blames: a Path, a Line and Column from 1 (0 when unknown), and a Message.
@@ -128,36 +131,4 @@ func (e evidence) judge(ctx context.Context) ([]Check, Tested) {
 			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: err == nil && s.Saw == now.digest}
 	}
 	return checks, verdict(checks)
-}
-
-func verdict(checks []Check) Tested {
-	type test struct{ command, cwd string }
-	latest, tested := map[test]Check{}, Untested
-	for _, check := range checks {
-		key := test{check.Command, check.Cwd}
-		if check.IsTest && check.Doubt == "" {
-			tested = TestsStale
-		}
-		// A doubtful run clears no failure, but one that didn't succeed does unsettle a pass.
-		earlier, known := latest[key]
-		if check.IsTest && check.Current && (check.Doubt == "" || !known || earlier.ExitCode == 0 && check.ExitCode != 0) {
-			latest[key] = check
-		}
-	}
-	blocked := false
-	for _, check := range latest {
-		if check.ExitCode != 0 && check.Doubt == "" {
-			return TestsFailed
-		}
-		blocked = blocked || check.ExitCode != 0
-	}
-	for _, check := range latest {
-		if check.Doubt == "" && !blocked {
-			return TestsPassed
-		}
-	}
-	if len(latest) > 0 {
-		return Untested
-	}
-	return tested
 }
