@@ -11,6 +11,9 @@ import (
 	"tenon/workspace"
 )
 
+// checkMemory is what the model has been told of the tests.
+type checkMemory struct{}
+
 // test runs the project's tests if there are pending hunks and no current test. It returns the text of a failure.
 func (t *turn) test(ctx context.Context) (failure string) {
 	t.untested = ""
@@ -26,7 +29,8 @@ func (t *turn) test(ctx context.Context) (failure string) {
 	t.notice("Testing the changes: " + command)
 	result := t.Tools.Verify(ctx, tools.Verification{Changeset: t.Changeset, Command: command, TaskID: t.ID})
 	if _, tested := t.Changeset.Checks(ctx); tested == workspace.TestsFailed && ctx.Err() == nil {
-		return clip("$ "+command+"\n"+result.Text, t.window.share(4))
+		return clip("Tenon ran the project's tests on your changes, and they failed. Fix the cause. "+
+			"If your changes are not the cause, say so and stop.\n\n$ "+command+"\n"+result.Text, t.window.share(4))
 	}
 	switch {
 	case result.Kind == workspace.Denied:
@@ -49,11 +53,11 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	deciding, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested)
 	switch {
 	case snapshot.Tested == workspace.TestsPassed:
-		return snapshot.Tested, "Tests passed: " + describe(deciding)
+		return snapshot.Tested, "Tests passed: " + quoteCommand(deciding)
 	case snapshot.Tested == workspace.TestsFailed:
-		return snapshot.Tested, "Tests failed: " + describe(deciding)
+		return snapshot.Tested, "Tests failed: " + quoteCommand(deciding)
 	case len(snapshot.Files) == 0:
-		return snapshot.Tested, "Nothing is staged, so it is not tested."
+		return snapshot.Tested, ""
 	}
 	why := cmp.Or(currentDoubt(snapshot.Checks), t.untested)
 	if why == "" && snapshot.Tested == workspace.TestsStale {
@@ -75,7 +79,7 @@ func currentDoubt(checks []workspace.Check) string {
 	return ""
 }
 
-func describe(check workspace.Check) string {
+func quoteCommand(check workspace.Check) string {
 	command, _, more := strings.Cut(check.Command, "\n")
 	if more {
 		command += " …"
