@@ -10,8 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"tenon/internal/plaintext"
 )
 
 // Step is one call of a plan.
@@ -95,22 +94,12 @@ func Check(steps []Step) error {
 	return nil
 }
 
-// decode gives a file's text with LF line ends, however an editor or a shell saved it.
 func decode(data []byte) (string, error) {
-	var fallback transform.Transformer = transform.Nop
-	if zero := bytes.IndexByte(data, 0); zero == 0 {
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	} else if zero == 1 {
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(fallback), data)
-	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	text, ok := plaintext.Decode(data)
+	if !ok || !utf8.ValidString(text) {
 		return "", errors.New("it is not text in UTF-8 or UTF-16")
 	}
-	if !bytes.Contains(data, []byte("\n")) {
-		return strings.ReplaceAll(string(data), "\r", "\n"), nil
-	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+	return text, nil
 }
 
 // parseJSON reads a list of steps, which may be the "plan" or "steps" of an object.
