@@ -16,41 +16,41 @@ import (
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/loop"
 	"tenon/agent/internal/model"
+	"tenon/internal/describe"
 	"tenon/tools"
 	"tenon/workspace"
 )
 
 var errClosed = errors.New("the server is shutting down")
 
-// Agent runs the tasks of one workspace. It is safe for concurrent use.
+// Agent runs the tasks of one workspace, for one client. It is safe for concurrent use.
 type Agent struct {
 	workspace *workspace.Workspace
 	tools     *tools.Dispatcher
+	options   Options
+	registry  *Registry
 	store     history.Store
-	onEvent   func(Event)
+	network   *model.Network
 	log       *slog.Logger
 	settings  atomic.Pointer[Settings]
-	// working counts the running turns, and the pruning that the first Start sets off.
+	// working counts the running turns, the deliveries of events, and the pruning that the first Start sets off.
 	working sync.WaitGroup
-	pruned  sync.Once
-
-	mu    sync.Mutex // guards the fields below, and those of each task that say so
-	tasks map[string]*task
-	// finished has the ids of the tasks that ended a turn, latest last.
-	finished []string
-	closed   bool
+	closed  bool // guarded by registry.mu
 }
 
 // New returns an agent whose tasks are kept in the workspace's state folder.
 func New(w *workspace.Workspace, dispatcher *tools.Dispatcher, options Options) *Agent {
+	if options.OnEvent == nil {
+		options.OnEvent = func(Event) {}
+	}
+	if options.OnIdle == nil {
+		options.OnIdle = func(string) {}
+	}
 	a := &Agent{
-		workspace: w, tools: dispatcher, onEvent: options.OnEvent,
-		log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), tasks: map[string]*task{},
+		workspace: w, tools: dispatcher, options: options, registry: cmp.Or(options.Registry, &Registry{}),
+		network: model.NewNetwork(options.Environ), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 	}
-	if a.onEvent == nil {
-		a.onEvent = func(Event) {}
-	}
-	a.store = history.Store{Dir: filepath.Join(w.StateDir(), "tasks"), Secrets: func() []string { return a.settings.Load().Secrets() }}
+	a.store = history.Store{Dir: filepath.Join(w.StateDir(), "tasks"), Secrets: a.Secrets}
 	a.Configure(options.Settings)
 	return a
 }
@@ -60,38 +60,43 @@ func (a *Agent) Configure(settings Settings) {
 	a.settings.Store(&settings)
 }
 
-// Close cancels the running tasks and waits for them to end.
+// Close cancels the turns that this Agent runs, and waits for them to end.
 func (a *Agent) Close() {
-	a.mu.Lock()
+	a.registry.mu.Lock()
 	a.closed = true
-	for _, t := range a.tasks {
-		t.stop()
+	for _, t := range a.registry.tasks {
+		if t.owner == a {
+			t.cancel()
+		}
 	}
-	a.mu.Unlock()
+	a.registry.mu.Unlock()
 	a.working.Wait()
+	a.network.Close()
 }
 
 // Start begins a task and returns at once. Its first events may come before it does.
 func (a *Agent) Start(request Request) (Summary, error) {
-	if err := request.check(); err != nil {
+	prompt, err := a.prompt(request)
+	if err != nil {
 		return Summary{}, err
 	}
-	var client *model.Client
+	header := history.Header{ID: history.NewID(), Mode: string(cmp.Or(request.Mode, ModeEdit)), ChosenModel: request.Model}
 	if request.Prompt != "" {
-		var err error
-		if client, err = a.client(); err != nil {
+		client, err := a.connect(*a.settings.Load(), request.Model)
+		if err != nil {
 			return Summary{}, err
 		}
+		header.Model, request.Plan = client.Model, nil
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
 	if a.closed {
 		return Summary{}, errClosed
 	}
-	a.pruned.Do(func() { a.working.Go(a.prune) })
-	title := shorten(a.tools.Redact(request.title()))
-	changeset := a.workspace.NewChangeset(title)
-	header := history.Header{ID: history.NewID(), ChangesetID: changeset.ID(), Title: title, Mode: string(cmp.Or(request.Mode, ModeEdit))}
+	a.registry.pruned.Do(func() { a.working.Go(a.prune) })
+	header.Title = shorten(a.tools.Redact(request.title()))
+	changeset := a.workspace.NewChangeset(header.Title)
+	header.ChangesetID = changeset.ID()
 	if err := changeset.Keep(header.ID); err != nil {
 		return Summary{}, err
 	}
@@ -99,48 +104,20 @@ func (a *Agent) Start(request Request) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	if client != nil {
-		log.Queue(history.Prompt{Text: request.Prompt, Context: request.Context})
-		request.Plan = nil
+	if request.Prompt != "" {
+		log.Queue(prompt)
 	}
-	if err := a.begin(log, changeset, client, request.Plan); err != nil {
+	if err := a.begin(log, changeset, request.Plan); err != nil {
 		return Summary{}, err
 	}
 	return summarise(log.Header()), nil
 }
 
-// Send steers a running task, or starts another turn of a finished one.
-func (a *Agent) Send(taskID, prompt string) error {
-	if _, err := a.store.Header(taskID); err != nil {
-		return err
-	}
-	if err := checkPrompt(prompt); err != nil {
-		return err
-	}
-	client, err := a.client()
-	if err != nil {
-		return err
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if t := a.tasks[taskID]; t != nil && t.log != nil && !a.closed {
-		t.log.Queue(history.Prompt{Text: prompt})
-		t.next = client
-		return t.log.Err()
-	}
-	log, changeset, err := a.open(taskID)
-	if err != nil {
-		return err
-	}
-	log.Queue(history.Prompt{Text: prompt})
-	return a.begin(log, changeset, client, nil)
-}
-
-// Cancel stops a task's turn, if one is running. Staged edits stay.
+// Cancel stops a task's turn, if one is running. Staged edits stay, and so do waiting prompts.
 func (a *Agent) Cancel(taskID string) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if t := a.tasks[taskID]; t != nil && t.log != nil {
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
+	if t := a.registry.running(taskID); t != nil {
 		t.stop()
 		return nil
 	}
@@ -153,10 +130,9 @@ func (a *Agent) Cancel(taskID string) error {
 
 // Rewind takes a task's history and pending hunks back to the end of a turn, counted from 1.
 func (a *Agent) Rewind(taskID string, turn int) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	t := a.tasks[taskID]
-	if t != nil && t.log != nil {
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
+	if a.registry.running(taskID) != nil {
 		return fmt.Errorf("task %s is running. Cancel it, or wait for its turn to end, before you rewind", taskID)
 	}
 	log, changeset, err := a.open(taskID)
@@ -164,7 +140,7 @@ func (a *Agent) Rewind(taskID string, turn int) error {
 		return err
 	}
 	defer log.Close()
-	if t != nil {
+	if t := a.registry.tasks[taskID]; t != nil {
 		t.memory = loop.Memory{} // the model forgets what later turns showed it
 	}
 	return log.Rewind(turn, changeset.Rewind)
@@ -193,9 +169,13 @@ func (a *Agent) open(taskID string) (*history.Log, *workspace.Changeset, error) 
 
 // List describes every task, the most recently active first.
 func (a *Agent) List() []Summary {
+	live := a.registry.live()
 	headers, _ := a.store.List()
 	summaries := make([]Summary, len(headers))
 	for i, header := range headers {
+		if latest, running := live[header.ID]; running && header.Status == Running {
+			header = latest
+		}
 		summaries[i] = summarise(header)
 	}
 	return summaries
@@ -203,14 +183,22 @@ func (a *Agent) List() []Summary {
 
 // TaskOf is the id of the task that this server is running in a changeset, or "".
 func (a *Agent) TaskOf(changesetID string) string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for id, t := range a.tasks {
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
+	for id, t := range a.registry.tasks {
 		if t.log != nil && t.log.Header().ChangesetID == changesetID {
 			return id
 		}
 	}
 	return ""
+}
+
+// Runs reports whether a task is in a turn that this Agent began, and that its Close would end.
+func (a *Agent) Runs(taskID string) bool {
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
+	t := a.registry.running(taskID)
+	return t != nil && t.owner == a
 }
 
 // Problems describes the tasks that List leaves out because their records can't be read.
@@ -221,7 +209,15 @@ func (a *Agent) Problems() []string {
 
 // Get describes a task and returns its events so far.
 func (a *Agent) Get(taskID string) (Summary, []Event, error) {
+	live := a.registry.live()
 	header, events, err := a.store.Read(taskID)
+	header.Model = cmp.Or(live[taskID].Model, header.Model)
+	for i, e := range events {
+		if e.Type == EventToolCall && e.Title == "" { // as an earlier release stored it
+			call := describe.Of(e.Name, e.Arguments)
+			events[i].Title, events[i].Activity, events[i].Paths = call.Title, call.Activity, call.Paths
+		}
+	}
 	if events == nil {
 		events = []Event{}
 	}
@@ -229,5 +225,12 @@ func (a *Agent) Get(taskID string) (Summary, []Event, error) {
 }
 
 func summarise(h history.Header) Summary {
-	return Summary{ID: h.ID, ChangesetID: h.ChangesetID, Title: h.Title, Status: h.Status, Mode: Mode(h.Mode), Turns: h.Turns, Updated: h.Updated}
+	summary := Summary{
+		ID: h.ID, ChangesetID: h.ChangesetID, Title: h.Title, Status: h.Status, Mode: Mode(h.Mode), Turns: h.Turns,
+		Updated: h.Updated, Model: h.Model, Outcome: h.Outcome,
+	}
+	if h.Usage != (Usage{}) {
+		summary.Usage = &h.Usage
+	}
+	return summary
 }

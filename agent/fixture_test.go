@@ -143,6 +143,12 @@ func (s *server) hear(e agent.Event) {
 	s.changed = make(chan struct{})
 }
 
+func (s *server) forgetEvents() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.events = nil
+}
+
 func (s *server) Approve(_ context.Context, question tools.Question) (tools.Decision, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -94,7 +94,7 @@ func TestTheStepLimit(t *testing.T) {
 	s := newServer(t, nil, view("a"), view("b"), say("Done."))
 	s.configure(func(settings *agent.Settings) { settings.MaxSteps = 2 })
 	task := s.start(agent.Request{})
-	s.ends(1, agent.Limit, "task.maxSteps", "not tested")
+	s.ends(1, agent.Limit, "task.maxSteps")
 	s.followUp(task, "Go on")
 }
 
@@ -127,7 +127,7 @@ func TestAskModeStagesNothing(t *testing.T) {
 	s := newServer(t, nil, write("x.txt", "x"), bash("touch y.txt"), call("bash", args{"command": "touch z.txt", "live": true}), say("No."))
 	s.testWith("false")
 	task := s.start(agent.Request{Mode: agent.ModeAsk})
-	s.ends(1, agent.Completed, "not tested")
+	equal(t, s.ends(1, agent.Completed).Message, "")
 	equal(t, s.outcomes(), "denied ok denied")
 	equal(t, s.staged(task), "")
 	lacks(t, s.model.Requests()[0].Body, `"name":"write_file"`)
@@ -151,7 +151,7 @@ func TestTestedByDefault(t *testing.T) {
 		"the model's run is old": {"grep good a.txt", []reply{good, bash("grep good a.txt"), write("b", "b"), done}, workspace.TestsPassed, "Tests passed", 2},
 		"there is no command":    {"", []reply{good, done}, workspace.Untested, "not tested: there is no test command", 0},
 		"policy denies it":       {"forbidden", []reply{good, done}, workspace.Untested, "not tested: running `forbidden` was denied", 0},
-		"nothing is staged":      {check, []reply{done}, workspace.Untested, "not tested", 0},
+		"nothing is staged":      {check, []reply{done}, workspace.Untested, "", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newServer(t, nil, c.script...)

@@ -2,17 +2,25 @@ package agent
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
+	"tenon/agent/internal/history"
 	"tenon/agent/internal/plan"
+	"tenon/internal/picture"
+	"tenon/internal/plaintext"
 	"tenon/workspace"
 )
 
 const (
-	maxPromptBytes = 1 << 20
-	maxSelections  = 100
-	titleLength    = 72
+	maxPromptBytes   = 1 << 20
+	maxAttachedBytes = 8 << 20
+	maxSelections    = 100
+	maxModelName     = 256
+	titleLength      = 72
 )
 
 // ParsePlan reads a plan file: JSON or the line format, in UTF-8 or UTF-16, with any line ending.
@@ -38,6 +46,8 @@ func (r Request) check() error {
 		return invalid(`the mode is %.40q. Use "edit", "ask" or "plan"`, r.Mode)
 	case len(r.Context) > maxSelections:
 		return invalid("the context has %d places, and the most is %d. Name the rest in the prompt", len(r.Context), maxSelections)
+	case len(r.Model) > maxModelName || strings.ContainsFunc(r.Model, unicode.IsControl):
+		return invalid("%.40q is not the name of a model. Use one that the provider lists", r.Model)
 	case r.Prompt != "" && len(r.Plan) > 0:
 		return invalid("a task takes a prompt or a plan, not both")
 	case r.Prompt != "" || r.Plan == nil:
@@ -47,6 +57,44 @@ func (r Request) check() error {
 		return badPlan(err)
 	}
 	return nil
+}
+
+// prompt checks a request, and puts what the person said in the form that is stored.
+func (a *Agent) prompt(r Request) (history.Prompt, error) {
+	if err := r.check(); err != nil {
+		return history.Prompt{}, err
+	}
+	prompt := history.Prompt{ID: history.NewPromptID(), Text: r.Prompt, Mode: string(r.Mode), Model: strings.TrimSpace(r.Model)}
+	for i, selection := range r.Context {
+		switch {
+		case slices.Contains(r.Context[:i], selection):
+		case selection.Data == "":
+			prompt.Context = append(prompt.Context, selection)
+		default:
+			attachment, err := a.attachment(selection.Path, []byte(selection.Data))
+			if err != nil {
+				return prompt, invalid("%.200s %w", selection.Path, err)
+			}
+			prompt.Attachments = append(prompt.Attachments, attachment)
+		}
+	}
+	return prompt, nil
+}
+
+// attachment reads an image or a text. The error is a phrase that follows its name.
+func (a *Agent) attachment(name string, data []byte) (history.Attachment, error) {
+	if picture.Is(data) {
+		image, err := picture.Fit(data)
+		return history.Attachment{Name: name, Image: &image}, err
+	}
+	if len(data) > maxAttachedBytes {
+		return history.Attachment{}, fmt.Errorf("is larger than %d MiB. Attach only the part that matters", maxAttachedBytes>>20)
+	}
+	text, ok := plaintext.Decode(data)
+	if !ok {
+		return history.Attachment{}, errors.New("is neither text nor a PNG, JPEG, GIF or WebP image, so it can't be attached")
+	}
+	return history.Attachment{Name: name, Text: a.tools.Redact(text)}, nil
 }
 
 func checkPrompt(prompt string) error {

@@ -3,71 +3,65 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/loop"
 	"tenon/agent/internal/model"
+	"tenon/internal/words"
 	"tenon/workspace"
 )
 
 const defaultMaxSteps = 100
 
-// task is what this server remembers of a task that it has run.
-type task struct {
-	// speaking is held from numbering an event to delivering it, which keeps events in order. Take it before Agent.mu.
-	speaking sync.Mutex
-	// memory belongs to the running turn, if there is one.
-	memory loop.Memory
+var errTurnEnded = errors.New("the turn has ended")
 
-	// Agent.mu guards the rest. log and cancel are set while a turn runs.
-	log    *history.Log
-	cancel context.CancelFunc
-	// next is the model for another turn, should this one end before it reads a prompt that was sent during it.
-	next *model.Client
-}
-
-func (t *task) stop() {
-	if t.log != nil {
-		t.next = nil
-		t.cancel()
-	}
-}
-
-// begin starts a turn, which then owns the log. The caller holds a.mu.
-func (a *Agent) begin(log *history.Log, changeset *workspace.Changeset, client *model.Client, steps []Step) error {
-	if log.Begin(); log.Err() != nil {
+// begin starts a turn, which then owns the log. The caller holds the registry's lock.
+func (a *Agent) begin(log *history.Log, changeset *workspace.Changeset, steps []Step) error {
+	skipped := log.Begin()
+	if err := log.Err(); err != nil {
 		log.Close()
-		return log.Err()
+		return err
 	}
-	header := log.Header()
-	t := cmp.Or(a.tasks[header.ID], &task{})
-	a.tasks[header.ID] = t
+	header, settings := log.Header(), *a.settings.Load()
+	t := a.registry.remember(header.ID)
 	ctx, cancel := context.WithCancel(context.Background())
-	t.log, t.cancel, t.next = log, cancel, nil
+	t.owner, t.log, t.cancel, t.next = a, log, cancel, nil
 
-	ended := false // guarded by t.speaking
+	ended := false // guarded by t.outbox.mu
 	work := loop.Task{
 		ID: header.ID, Mode: header.Mode, Workspace: a.workspace, Changeset: changeset, Tools: a.tools,
-		Log: log, Memory: &t.memory, Model: client, MaxSteps: cmp.Or(max(a.settings.Load().MaxSteps, 0), defaultMaxSteps),
+		Log: log, Memory: &t.memory, MaxSteps: cmp.Or(max(settings.MaxSteps, 0), defaultMaxSteps),
+		ConfigDir: a.options.ConfigDir,
+		Connect:   func(name string) (*model.Client, error) { return a.connect(settings, name) },
 		Emit: func(e Event) {
-			t.speaking.Lock()
-			defer t.speaking.Unlock()
-			if !ended {
-				a.onEvent(log.Record(e))
-			}
+			_ = t.outbox.add(a.options.OnEvent, func() (Event, error) { // what comes late belongs to no turn
+				if ended {
+					return e, errTurnEnded
+				}
+				return log.Record(e), nil
+			})
+			t.outbox.flush()
 		},
 	}
 	a.working.Go(func() {
 		defer cancel()
+		if skipped > 0 {
+			work.Emit(Event{Type: EventNotice, Message: fmt.Sprintf(
+				"This task's record is damaged, and goes on without %s of it.", words.Count(skipped, "line"))})
+		}
 		done := a.run(ctx, work, steps)
 		mark := a.mark(changeset)
-		t.speaking.Lock()
-		defer t.speaking.Unlock()
-		ended = true
-		a.onEvent(a.end(t, changeset, done, mark))
+		idle := a.end(t, changeset, func() Event {
+			ended = true
+			return log.End(done, mark)
+		})
+		t.outbox.flush()
+		if idle {
+			a.options.OnIdle(changeset.ID())
+		}
 	})
 	return nil
 }
@@ -78,25 +72,31 @@ func (a *Agent) run(ctx context.Context, work loop.Task, steps []Step) (done Eve
 		if cause := recover(); cause != nil {
 			a.log.Error("a task panicked", "task", work.ID, "cause", cause, "stack", string(debug.Stack()))
 			done = Event{Type: EventDone, Status: Failed, Tested: string(workspace.Untested), Message: fmt.Sprintf(
-				"The task hit a fault in Tenon itself (%v); the server's log has the details. Staged edits are kept, and are not tested.", cause)}
+				"The task hit a fault in Tenon itself (%v); the server's log has the details. "+
+					"Staged edits are kept, and are not tested.", cause)}
 		}
 	}()
 	return loop.Run(ctx, work, steps)
 }
 
 // end records the end of a turn and frees the task, before anyone hears of it and sends or rewinds.
-func (a *Agent) end(t *task, changeset *workspace.Changeset, done Event, mark string) Event {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	log := t.log
-	done, t.log = log.End(done, mark), nil
-	a.retire(done.TaskID)
-	if t.next == nil || len(log.Transcript().Waiting) == 0 {
-		log.Close()
-	} else if err := a.begin(log, changeset, t.next, nil); err != nil {
-		done.Message += fmt.Sprintf(" Your last prompt was not started: %v.", err)
-	}
-	return done
+// The task is idle unless a prompt that is still waiting begins another turn.
+func (a *Agent) end(t *task, changeset *workspace.Changeset, record func() Event) (idle bool) {
+	a.registry.mu.Lock()
+	defer a.registry.mu.Unlock()
+	log, next := t.log, t.next
+	t.owner, t.log, t.next = nil, nil, nil
+	a.registry.retire(log.Header().ID)
+	_ = t.outbox.add(a.options.OnEvent, func() (Event, error) { // this can't fail
+		done := record()
+		if next == nil || next.closed || len(log.Transcript().Waiting) == 0 {
+			log.Close()
+		} else if err := next.begin(log, changeset, nil); err != nil {
+			done.Message += fmt.Sprintf(" Your last prompt was not started: %v.", err)
+		}
+		return done, nil
+	})
+	return t.log == nil
 }
 
 func (a *Agent) mark(changeset *workspace.Changeset) string {

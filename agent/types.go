@@ -13,9 +13,17 @@ import (
 // Options are what an Agent needs from the room above.
 type Options struct {
 	// OnEvent gets each task's events in order. It may be called for several tasks at once.
-	OnEvent  func(Event)
+	OnEvent func(Event)
+	// OnIdle is told of a task's changeset after a turn that no other follows.
+	OnIdle   func(changesetID string)
 	Log      *slog.Logger
 	Settings Settings
+	// Environ has the NAME=value pairs that keys, base URLs and proxies come from. Nil means this process's.
+	Environ []string
+	// ConfigDir, if set, is the folder of the person's own rules, commands and skills.
+	ConfigDir string
+	// Registry, if set, is shared with the workspace's other Agents.
+	Registry *Registry
 }
 
 // Settings choose the model and bound a turn. The zero value takes the provider from the keys in the environment.
@@ -51,12 +59,14 @@ const (
 	ModePlan Mode = loop.Plan
 )
 
-// Request starts a task. It has either a Prompt or a Plan.
+// Request starts a task, or goes on with one. It has either a Prompt or a Plan.
 type Request struct {
 	Prompt  string
 	Plan    []Step
 	Mode    Mode
 	Context []Selection
+	// Model, if set, is used in place of the one in the settings.
+	Model string
 }
 
 // Summary describes a task without its events.
@@ -69,11 +79,15 @@ type Summary struct {
 	// Turns counts the turns so far, a running one included.
 	Turns   int
 	Updated time.Time
+	// Model is the one last used, and Outcome what the evidence was as the latest turn ended.
+	Model, Outcome string
+	// Usage is nil until a model has reported some.
+	Usage *Usage
 }
 
 type (
 	// Selection is a place that the person points the model at: a Path, perhaps 1-based inclusive
-	// StartLine and EndLine, and perhaps the exact Text selected within them.
+	// StartLine and EndLine, and perhaps the exact Text selected within them. Or it is a name and Data.
 	Selection = history.Selection
 	// Step is one call of a plan. Its JSON form is { tool, arguments, description? }.
 	Step = plan.Step
@@ -83,6 +97,8 @@ type (
 	EventType = api.EventType
 	// Status is the state of a task: running, or how its last turn ended.
 	Status = api.TaskStatus
+	// Usage is what a task's model calls have used.
+	Usage = api.Usage
 )
 
 // The types of event.
@@ -96,6 +112,9 @@ const (
 	EventUsage      = api.EventUsage
 	EventNotice     = api.EventNotice
 	EventDone       = api.EventDone
+	EventWaiting    = api.EventWaiting
+	EventWithdrawn  = api.EventWithdrawn
+	EventCheck      = api.EventCheck
 )
 
 // The states of a task.

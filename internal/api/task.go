@@ -56,6 +56,8 @@ type Task struct {
 	// Hunks counts those that are unresolved now, and Headline is that of their evidence.
 	Hunks    int    `json:"hunks"`
 	Headline string `json:"headline,omitempty"`
+	// Own is set for a running task that ends if this client goes.
+	Own bool `json:"own"`
 }
 
 // TaskList is the project's tasks.

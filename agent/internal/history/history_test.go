@@ -65,7 +65,8 @@ func TestVersion1OpensAndRecoversFromACrash(t *testing.T) {
 	if len(last.Results) != 1 || last.Results[0].CallID != "call_2" || transcript.Messages[1].Echo == nil || transcript.Rules["."] == "" || transcript.Decisions != 1 {
 		t.Errorf("the transcript is %+v", transcript)
 	}
-	if got := fmt.Sprint(transcript.Prompts, transcript.Waiting); got != "[{Fix the total [{price.py 1 2 }]} {Now test it []}] [{Be quick []}]" {
+	said := append(transcript.Prompts, transcript.Waiting...)
+	if got := fmt.Sprint(len(transcript.Waiting), said[0].Paths(), said[0].Text, said[1].Text, said[2].Text); got != "1 [price.py]Fix the totalNow test itBe quick" {
 		t.Errorf("the prompts are %s", got)
 	}
 	if err := log.Rewind(1, errors.New); err == nil || err.Error() != "m1" || log.Transcript().Turn != 2 {
@@ -78,8 +79,6 @@ func TestANewerOrDamagedRecordIsReportedAndLeftAlone(t *testing.T) {
 		{headerFile, `"version":1`, `"version":2,"turns":"many"`, "newer Tenon"},
 		{headerFile, `"id"`, `id`, "damaged"},
 		{headerFile, `"version":1,`, ``, "damaged"},
-		{logFile, `{"rewind":1}`, `{"rewind":7}`, "line 19 of log.jsonl"},
-		{logFile, `{"begin":true}`, "\x00\x00", "line 2 of log.jsonl"},
 	} {
 		store := fixture(t)
 		path := store.path(fixtureID, c.file)
@@ -95,7 +94,7 @@ func TestANewerOrDamagedRecordIsReportedAndLeftAlone(t *testing.T) {
 				t.Errorf("%s: got %v, want %s", c.to, err, c.want)
 			}
 		}
-		if _, problems := store.List(); c.file == headerFile && len(problems) != 1 {
+		if _, problems := store.List(); len(problems) != 1 {
 			t.Errorf("%s: the problems are %v", c.to, problems)
 		}
 		if after, _ := os.ReadFile(path); !bytes.Equal(after, data) {

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"math"
 	"os"
 	"sync"
 	"time"
 
-	"tenon/agent/internal/model"
 	"tenon/internal/api"
 	"tenon/internal/statefile"
 	"tenon/workspace"
@@ -29,7 +30,9 @@ type Log struct {
 	lock   *statefile.Lock
 	header Header
 	state  *state
-	err    error
+	// taken counts the waiting prompts that the turn has begun to act on, which can no longer be withdrawn.
+	taken int
+	err   error
 }
 
 // Create makes and holds a task, which others see once its first turn begins.
@@ -95,7 +98,9 @@ func (l *Log) Close() {
 func (l *Log) Header() Header {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.header
+	header := l.header
+	header.Usage = l.state.usage
+	return header
 }
 
 // Transcript is the conversation so far.
@@ -115,12 +120,55 @@ func (l *Log) Err() error {
 	return fmt.Errorf("the history of task %s can't be saved: %w", l.header.ID, l.err)
 }
 
-// Begin starts a turn.
-func (l *Log) Begin() {
+// Begin starts a turn, which takes the waiting prompts. It returns how many more lines have become unreadable.
+func (l *Log) Begin() (skipped int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	skipped, l.header.Skipped = max(l.state.skipped-l.header.Skipped, 0), l.state.skipped
 	l.append(entry{Begin: true})
+	l.take()
 	l.checkpoint()
+	return skipped
+}
+
+// Take returns the waiting prompts, which can then no longer be withdrawn. Their mode and model become the task's.
+func (l *Log) Take() []Prompt {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.header
+	if l.take(); l.header != before {
+		l.checkpoint()
+	}
+	return l.state.transcript.Waiting
+}
+
+func (l *Log) take() {
+	waiting := l.state.transcript.Waiting
+	for _, prompt := range waiting[l.taken:] {
+		l.header.Mode = cmp.Or(prompt.Mode, l.header.Mode)
+		if prompt.Model != "" {
+			l.header.Model, l.header.ChosenModel = prompt.Model, prompt.Model
+		}
+	}
+	l.taken = len(waiting)
+}
+
+// UseModel notes which model the turn is using.
+func (l *Log) UseModel(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.header.Model = name
+}
+
+// Withdraw forgets a waiting prompt, and returns the event that says so.
+func (l *Log) Withdraw(promptID string) (api.TaskEvent, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.state.transcript.indexOf(promptID) < l.taken {
+		return api.TaskEvent{}, workspace.Errorf(workspace.Stale,
+			"that prompt is not waiting: the model has it already, or it was withdrawn. Cancel the turn to stop its work")
+	}
+	return l.record(api.TaskEvent{Type: api.EventWithdrawn, PromptID: promptID}), nil
 }
 
 // Queue keeps a prompt until a message delivers it.
@@ -135,13 +183,21 @@ func (l *Log) Add(addition Addition) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.append(entry{Message: &addition})
+	l.taken = max(l.taken-addition.Prompts, 0)
 }
 
 // Record numbers an event and keeps it.
 func (l *Log) Record(e api.TaskEvent) api.TaskEvent {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.record(e)
+}
+
+func (l *Log) record(e api.TaskEvent) api.TaskEvent {
 	e.TaskID, e.Seq = l.header.ID, l.state.seq+1
+	if e.Type == api.EventUsage {
+		e.Total = new(l.state.usageAfter(e))
+	}
 	l.append(entry{Event: &e})
 	return e
 }
@@ -165,11 +221,11 @@ func (l *Log) Recover(mark func() string) {
 }
 
 func (l *Log) end(done api.TaskEvent, mark string) {
-	// Both providers refuse a history in which a call has no result.
+	// Providers refuse a history in which a call has no result.
 	for _, call := range l.state.transcript.unanswered() {
-		result := model.Result{CallID: call.ID, Failed: true, Text: "The task was interrupted, and this call may or may not have run. Check before you repeat it."}
-		l.append(entry{Message: &Addition{Message: model.Message{Role: model.User, Results: []model.Result{result}}}})
+		l.append(entry{Message: &Addition{Message: interrupted(call)}})
 	}
+	l.taken = 0
 	l.append(entry{Event: &done, Mark: mark})
 	l.checkpoint()
 }
@@ -179,7 +235,11 @@ func (l *Log) Rewind(turn int, restore func(mark string) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if turn < 1 || turn > len(l.state.ends) {
-		return workspace.Errorf(workspace.InvalidArgument, "task %s has no turn %d. Choose one from 1 to %d", l.header.ID, turn, len(l.state.ends))
+		return workspace.Errorf(workspace.InvalidArgument, "task %s has no turn %d. Choose one from 1 to %d",
+			l.header.ID, turn, len(l.state.ends))
+	}
+	if l.state.ends[turn-1].mark == "" {
+		return workspace.Errorf(workspace.Failed, "there is no record of the hunks at the end of turn %d. Choose another turn", turn)
 	}
 	if err := restore(l.state.ends[turn-1].mark); err != nil {
 		return err
@@ -190,7 +250,7 @@ func (l *Log) Rewind(turn int, restore func(mark string) error) error {
 }
 
 func (l *Log) append(e entry) {
-	l.err = cmp.Or(l.err, l.state.apply(e))
+	l.state.apply(e)
 	if l.err == nil {
 		l.err = l.write(l.file, e)
 	}
@@ -198,7 +258,11 @@ func (l *Log) append(e entry) {
 
 // checkpoint makes the log durable, and brings the header up to date with it.
 func (l *Log) checkpoint() {
-	l.header.Status, l.header.Turns, l.header.Updated = l.state.status(), l.state.transcript.Turn, time.Now().UTC()
+	l.state.describe(&l.header)
+	l.header.Updated = time.Now().UTC()
+	if l.err == nil && l.deleted() {
+		l.err = l.recreate()
+	}
 	if l.err != nil {
 		return
 	}
@@ -208,6 +272,32 @@ func (l *Log) checkpoint() {
 	l.err = statefile.Replace(l.store.path(l.header.ID, headerFile), statefile.Synced, func(w io.Writer) error {
 		return l.write(w, l.header)
 	})
+}
+
+// Restore stores the task again if its folder has been deleted.
+func (l *Log) Restore() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.deleted() {
+		l.checkpoint()
+	}
+}
+
+func (l *Log) deleted() bool {
+	_, err := os.Stat(l.file.Name())
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// recreate copies the log from its open file, which outlives the deletion.
+func (l *Log) recreate() error {
+	fresh, err := l.store.Create(l.header)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(fresh.file, io.NewSectionReader(l.file, 0, math.MaxInt64))
+	l.file, fresh.file, l.lock, fresh.lock = fresh.file, l.file, fresh.lock, l.lock
+	fresh.Close()
+	return err
 }
 
 func (l *Log) write(file io.Writer, value any) error {

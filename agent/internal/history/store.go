@@ -3,7 +3,8 @@
 // Format, version 1. Each task is a folder named by its id, with two files:
 //
 //	task.json  a Header, replaced atomically as a turn begins or ends, so that a list needn't read any log
-//	log.jsonl  one entry a line, only ever appended to; a last line with no newline is a crash's, and is dropped
+//	log.jsonl  one entry a line, only ever appended to; a last line with no newline is a crash's, and is dropped,
+//	           and any other line that can't be read is skipped
 //
 // A server holds flock on the log while it writes. A turn that has no end and no holder was interrupted.
 package history
@@ -44,6 +45,13 @@ type Header struct {
 	Status      api.TaskStatus `json:"status"`
 	Turns       int            `json:"turns"`
 	Updated     time.Time      `json:"updated"`
+	// Model is the one last used. ChosenModel, if set, is used in place of the one in the settings.
+	Model       string    `json:"model,omitempty"`
+	ChosenModel string    `json:"chosenModel,omitempty"`
+	Outcome     string    `json:"outcome,omitempty"`
+	Usage       api.Usage `json:"usage,omitzero"`
+	// Skipped counts the unreadable lines of the log that the person has been told of.
+	Skipped int `json:"skipped,omitempty"`
 }
 
 // Store is a folder of tasks.
@@ -58,6 +66,11 @@ var validID = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
 // NewID makes an id for a task.
 func NewID() string {
 	return "t-" + strings.ToLower(rand.Text()[:8])
+}
+
+// NewPromptID makes an id for a prompt.
+func NewPromptID() string {
+	return "p-" + strings.ToLower(rand.Text()[:8])
 }
 
 // List describes the tasks, the most recently active first, and says why any others can't be read.
@@ -107,10 +120,13 @@ func (s Store) Read(id string) (Header, []api.TaskEvent, error) {
 	if err != nil {
 		return Header{}, nil, s.damaged(id, err)
 	}
-	header.Status, header.Turns = replayed.status(), replayed.transcript.Turn
+	replayed.describe(&header)
 	if header.Status == api.Running && !heldBefore && !statefile.IsLocked(file.Name()) {
 		header.Status = api.Failed
 		replayed.events = append(replayed.events, replayed.interruption(id))
+	}
+	for i := range replayed.events {
+		replayed.events[i].TaskID = id // one that stands in for a lost line has none
 	}
 	return header, replayed.events, nil
 }
@@ -143,27 +159,26 @@ func (s Store) readHeader(id string) (Header, error) {
 func replay(file io.Reader) (*state, int64, error) {
 	replayed, size := &state{}, int64(0)
 	lines := bufio.NewReader(file)
-	for number := 1; ; number++ {
+	for {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return replayed, size, nil
 		}
-		var e entry
-		if err == nil {
-			err = json.Unmarshal(line, &e)
-		}
-		if err == nil {
-			err = replayed.apply(e)
-		}
 		if err != nil {
-			return nil, 0, fmt.Errorf("line %d of %s: %w", number, logFile, err)
+			return nil, 0, err
 		}
+		var e entry
+		if json.Unmarshal(line, &e) != nil {
+			e = entry{}
+		}
+		replayed.apply(e)
 		size += int64(len(line))
 	}
 }
 
 func (s Store) damaged(id string, cause error) error {
-	return fmt.Errorf("the record of task %s is damaged (%w). Its changeset is not affected. Delete %s to forget the task", id, cause, s.path(id, ""))
+	return fmt.Errorf("the record of task %s is damaged (%w). Its changeset is not affected. Delete %s to forget the task",
+		id, cause, s.path(id, ""))
 }
 
 func (s Store) path(id, file string) string {

@@ -1,18 +1,41 @@
 package history
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 
 	"tenon/agent/internal/model"
-	"tenon/internal/api"
+	"tenon/internal/picture"
 )
 
 // Prompt is something that the person said.
 type Prompt struct {
-	Text    string      `json:"text"`
-	Context []Selection `json:"context,omitempty"`
+	ID   string `json:"id,omitempty"`
+	Text string `json:"text"`
+	// Expanded, if set, is the saved prompt that Text calls for with a slash.
+	Expanded    string       `json:"expanded,omitempty"`
+	Context     []Selection  `json:"context,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Mode and Model, if set, become the task's once the prompt is taken.
+	Mode  string `json:"mode,omitempty"`
+	Model string `json:"model,omitempty"`
+}
+
+// Words are what the model is given.
+func (p Prompt) Words() string {
+	return cmp.Or(p.Expanded, p.Text)
+}
+
+// Paths names what comes with the prompt.
+func (p Prompt) Paths() (paths []string) {
+	for _, selection := range p.Context {
+		paths = append(paths, selection.Path)
+	}
+	for _, attachment := range p.Attachments {
+		paths = append(paths, attachment.Name)
+	}
+	return slices.Compact(paths)
 }
 
 // Selection is a place that the person points the model at.
@@ -24,14 +47,26 @@ type Selection struct {
 	EndLine   int `json:"endLine,omitempty"`
 	// Text, if set, is exactly what is selected within those lines.
 	Text string `json:"text,omitempty"`
+	// Data, if set, holds the bytes of a text or an image that is no file of the project. Path is then only its name.
+	Data string `json:"-"`
+}
+
+// Attachment is a text or an image that came with a prompt.
+type Attachment struct {
+	Name  string         `json:"name"`
+	Text  string         `json:"text,omitempty"`
+	Image *picture.Image `json:"image,omitempty"`
 }
 
 // Addition is a message, with what it has told the model.
 type Addition struct {
 	model.Message
-	// Prompts is how many of the waiting prompts it delivers.
-	Prompts int `json:"prompts,omitempty"`
-	// Rules has a digest of each rules file that it quotes, by folder.
+	// Prompts is how many of the waiting prompts it delivers. LastPrompt, the id of the last, outlasts a torn line.
+	Prompts    int    `json:"prompts,omitempty"`
+	LastPrompt string `json:"lastPrompt,omitempty"`
+	// Mode, if set, is the one that the prompts are to be answered in.
+	Mode string `json:"mode,omitempty"`
+	// Rules has a digest of the rules that it quotes, by folder.
 	Rules map[string]string `json:"rules,omitempty"`
 	// Decisions, if set, counts the person's decisions on the changeset that the model has now heard of.
 	Decisions int `json:"decisions,omitempty"`
@@ -44,6 +79,7 @@ type Transcript struct {
 	Messages []model.Message
 	// Prompts have reached the model, and Waiting ones have yet to.
 	Prompts, Waiting []Prompt
+	Mode             string
 	Rules            map[string]string
 	Decisions        int
 	// Turn counts the turns that have begun.
@@ -54,16 +90,45 @@ func (t *Transcript) add(addition *Addition) {
 	if addition.Replaces {
 		t.Messages, t.Rules = nil, nil
 	}
-	t.Messages = append(t.Messages, addition.Message)
-	t.Prompts = append(t.Prompts, t.Waiting[:addition.Prompts]...)
-	t.Waiting = t.Waiting[addition.Prompts:]
-	t.Decisions = max(t.Decisions, addition.Decisions)
+	t.addMessage(addition.Message)
+	delivered := min(max(addition.Prompts, 0), len(t.Waiting))
+	if addition.LastPrompt != "" {
+		delivered = t.indexOf(addition.LastPrompt) + 1
+	}
+	t.Prompts = append(t.Prompts, t.Waiting[:delivered]...)
+	t.Waiting = t.Waiting[delivered:]
+	t.Mode, t.Decisions = cmp.Or(addition.Mode, t.Mode), max(t.Decisions, addition.Decisions)
 	if len(addition.Rules) > 0 {
 		rules := map[string]string{}
 		maps.Copy(rules, t.Rules)
 		maps.Copy(rules, addition.Rules)
 		t.Rules = rules
 	}
+}
+
+// addMessage keeps the conversation one that providers accept, even if a line of the log was lost:
+// the person speaks first, and each call has one result, in order.
+func (t *Transcript) addMessage(message model.Message) {
+	if len(t.Messages) == 0 && message.Role == model.Assistant {
+		t.Messages = append(t.Messages, model.Message{Role: model.User, Text: "(The start of this conversation was lost.)"})
+	}
+	skipped := t.unanswered()
+	if len(message.Results) > 0 {
+		at := slices.IndexFunc(skipped, func(call model.Call) bool { return call.ID == message.Results[0].CallID })
+		if at < 0 {
+			return
+		}
+		skipped = skipped[:at]
+	}
+	for _, call := range skipped {
+		t.Messages = append(t.Messages, interrupted(call))
+	}
+	t.Messages = append(t.Messages, message)
+}
+
+func interrupted(call model.Call) model.Message {
+	const text = "The task was interrupted, and this call may or may not have run. Check before you repeat it."
+	return model.Message{Role: model.User, Results: []model.Result{{CallID: call.ID, Failed: true, Text: text}}}
 }
 
 // unanswered lists the calls of the latest reply that have no result.
@@ -78,73 +143,7 @@ func (t *Transcript) unanswered() []model.Call {
 	return nil
 }
 
-// entry is one line of a log.
-type entry struct {
-	// Begin starts a turn, which a done Event ends. Mark then names the changeset's hunks.
-	Begin bool           `json:"begin,omitempty"`
-	Event *api.TaskEvent `json:"event,omitempty"`
-	Mark  string         `json:"mark,omitempty"`
-
-	Prompt  *Prompt   `json:"prompt,omitempty"`
-	Message *Addition `json:"message,omitempty"`
-	// Rewind forgets everything after the end of that turn.
-	Rewind int `json:"rewind,omitempty"`
-}
-
-// state is what the entries so far add up to.
-type state struct {
-	transcript Transcript
-	events     []api.TaskEvent
-	seq        int
-	ends       []turnEnd
-}
-
-type turnEnd struct {
-	transcript Transcript
-	events     int
-	mark       string
-	status     api.TaskStatus
-}
-
-func (s *state) apply(e entry) error {
-	switch {
-	case e.Begin && !s.inTurn():
-		s.transcript.Turn++
-	case e.Event != nil && s.inTurn():
-		s.events, s.seq = append(s.events, *e.Event), e.Event.Seq
-		if e.Event.Type == api.EventDone {
-			s.ends = append(s.ends, turnEnd{s.transcript, len(s.events), e.Mark, e.Event.Status})
-		}
-	case e.Prompt != nil:
-		s.transcript.Waiting = append(s.transcript.Waiting, *e.Prompt)
-	case e.Message != nil && e.Message.Prompts >= 0 && e.Message.Prompts <= len(s.transcript.Waiting):
-		s.transcript.add(e.Message)
-	case e.Rewind >= 1 && e.Rewind <= len(s.ends):
-		end := s.ends[e.Rewind-1]
-		s.transcript, s.events, s.ends = end.transcript, s.events[:end.events], s.ends[:e.Rewind]
-		s.transcript.Messages, s.transcript.Prompts = slices.Clip(end.transcript.Messages), slices.Clip(end.transcript.Prompts)
-		s.transcript.Waiting = nil
-	default:
-		return fmt.Errorf("the entry doesn't follow from those before it in turn %d", s.transcript.Turn)
-	}
-	return nil
-}
-
-func (s *state) inTurn() bool {
-	return s.transcript.Turn > len(s.ends)
-}
-
-func (s *state) status() api.TaskStatus {
-	if s.inTurn() || len(s.ends) == 0 {
-		return api.Running
-	}
-	return s.ends[len(s.ends)-1].status
-}
-
-// interruption is the event that ends a turn whose server died.
-func (s *state) interruption(taskID string) api.TaskEvent {
-	return api.TaskEvent{
-		TaskID: taskID, Seq: s.seq + 1, Type: api.EventDone, Turn: s.transcript.Turn, Status: api.Failed,
-		Message: "The server stopped in the middle of this turn, and its work is not tested. Staged edits are kept: send a prompt to go on.",
-	}
+// indexOf finds a waiting prompt, or is -1.
+func (t *Transcript) indexOf(promptID string) int {
+	return slices.IndexFunc(t.Waiting, func(p Prompt) bool { return p.ID != "" && p.ID == promptID })
 }

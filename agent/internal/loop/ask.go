@@ -13,12 +13,16 @@ import (
 
 // ask gets the model's next reply into the history, after making room and delivering what the person has said.
 func (t *turn) ask(ctx context.Context) (model.Reply, error) {
-	if t.window.crowded(t.request(), t.Model.MaxOutput) {
+	prompts := t.Log.Take()
+	if err := t.follow(ctx); err != nil {
+		return model.Reply{}, err
+	}
+	if t.window.crowded(t.request(), t.client.MaxOutput) {
 		if err := t.compact(ctx, windowFull); err != nil {
 			return model.Reply{}, err
 		}
 	}
-	t.brief(ctx)
+	t.brief(ctx, prompts)
 	if err := t.Log.Err(); err != nil {
 		return model.Reply{}, err
 	}
@@ -26,7 +30,7 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 	if err != nil {
 		return model.Reply{}, err
 	}
-	t.count(reply.Usage)
+	t.count(reply.Usage, reply.Usage.Input+reply.Usage.Output)
 	if warning := t.window.measured(request, reply.Usage); warning != "" {
 		t.notice(warning)
 	}
@@ -35,6 +39,25 @@ func (t *turn) ask(ctx context.Context) (model.Reply, error) {
 		t.Log.Add(history.Addition{Message: reply.Message})
 	}
 	return reply, nil
+}
+
+// follow takes up the mode and the model that the person last chose.
+func (t *turn) follow(ctx context.Context) error {
+	header := t.Log.Header()
+	if header.Mode != t.Mode {
+		t.Mode, t.planning = header.Mode, header.Mode == Plan
+	}
+	if t.client != nil && header.ChosenModel == t.chosen {
+		return nil
+	}
+	client, err := t.Connect(header.ChosenModel)
+	if err != nil {
+		return err
+	}
+	t.client, t.chosen, t.textTools = client, header.ChosenModel, false
+	t.Log.UseModel(client.Model)
+	t.inspect(ctx)
+	return nil
 }
 
 // send makes a request, and makes it again in another form if the server refuses it for its tools, its size or its reasoning.
@@ -46,12 +69,12 @@ func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 	}
 	for summaries := 0; ; {
 		request := t.request()
-		reply, err := t.Model.Ask(ctx, request, listener)
+		reply, err := t.client.Ask(ctx, request, listener)
 		// A summary may itself be too long for the real window, but a lone prompt can't be made shorter.
 		canShrink := summaries < secondChances && (len(request.Messages) > 1 || summaries > 0)
 		switch {
 		case err == nil && t.droppedTools(ctx, request):
-			t.count(reply.Usage)
+			t.count(reply.Usage, reply.Usage.Input)
 		case model.RefusesTools(err) && !t.textTools:
 			t.useTextTools()
 		case model.IsOverflow(err) && canShrink:
@@ -72,7 +95,9 @@ func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 }
 
 func (t *turn) request() model.Request {
-	request := model.Request{System: prompt.System(t.Mode), Messages: t.Log.Transcript().Messages, Tools: t.offered()}
+	request := model.Request{
+		System: prompt.System(t.Mode), Messages: t.Log.Transcript().Messages, Tools: t.offered(), Conversation: t.ID,
+	}
 	if t.textTools {
 		return asText(request)
 	}
@@ -106,8 +131,13 @@ func (t *turn) findCalls(reply *model.Reply) {
 	reply.Text, reply.Calls = words, model.Repair(calls, t.Log.Transcript().Messages)
 }
 
-func (t *turn) count(usage model.Usage) {
-	if usage != (model.Usage{}) {
-		t.Emit(api.TaskEvent{Type: api.EventUsage, InputTokens: usage.Input, OutputTokens: usage.Output, CachedTokens: usage.Cached})
+// count reports what a model call used, and the tokens that the conversation holds after it.
+func (t *turn) count(usage model.Usage, conversation int) {
+	if usage == (model.Usage{}) {
+		return
 	}
+	t.Emit(api.TaskEvent{
+		Type: api.EventUsage, InputTokens: usage.Input, OutputTokens: usage.Output, CachedTokens: usage.Cached,
+		Cost: t.client.Price.Of(usage), Total: &api.Usage{ContextTokens: conversation, Window: t.window.size},
+	})
 }

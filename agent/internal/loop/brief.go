@@ -10,6 +10,7 @@ import (
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
 	"tenon/internal/api"
+	"tenon/internal/picture"
 	"tenon/tools"
 )
 
@@ -20,22 +21,38 @@ const (
 	longestView = 800
 )
 
-// brief delivers the waiting prompts, with the context that the model lacks.
-func (t *turn) brief(ctx context.Context) {
-	transcript := t.Log.Transcript()
-	if len(transcript.Waiting) == 0 || ctx.Err() != nil {
+// brief delivers prompts that the turn has taken, with the context that the model lacks.
+func (t *turn) brief(ctx context.Context, prompts []history.Prompt) {
+	if len(prompts) == 0 || ctx.Err() != nil {
 		return
 	}
-	briefing := prompt.Briefing{Prompts: transcript.Waiting, Steering: t.briefed, Planning: t.planning}
+	transcript := t.Log.Transcript()
+	briefing := prompt.Briefing{Prompts: prompts, Steering: t.briefed, Planning: t.planning}
+	if transcript.Mode != "" && transcript.Mode != t.Mode {
+		briefing.NewMode = t.Mode
+	}
+	addition := history.Addition{Prompts: len(prompts), LastPrompt: prompts[len(prompts)-1].ID, Mode: t.Mode}
 	folders := foldersOf(transcript.Rules)
 	var selected []string
-	for _, waiting := range transcript.Waiting {
-		t.Emit(api.TaskEvent{Type: api.EventPrompt, Text: waiting.Text, Turn: transcript.Turn})
-		for _, selection := range waiting.Context {
-			briefing.Selections = append(briefing.Selections, t.show(ctx, selection, len(waiting.Context)))
+	for _, said := range prompts {
+		t.Emit(api.TaskEvent{
+			Type: api.EventPrompt, PromptID: said.ID, Text: said.Text, Paths: said.Paths(),
+			Turn: transcript.Turn, Mode: api.Mode(t.Mode), Model: t.client.Model,
+		})
+		room := t.window.share(4 * max(len(said.Context)+len(said.Attachments), 1))
+		for _, selection := range said.Context {
+			text, images := t.show(ctx, selection, room)
+			briefing.Selections, addition.Images = append(briefing.Selections, text), append(addition.Images, images...)
 			if path, err := t.Workspace.Resolve(selection.Path); err == nil {
 				selected, folders = append(selected, path), append(folders, ancestors(path)...)
 			}
+		}
+		for _, attachment := range said.Attachments {
+			if attachment.Image != nil {
+				addition.Images = append(addition.Images, *attachment.Image)
+			}
+			attachment.Text = clip(attachment.Text, room)
+			briefing.Attachments = append(briefing.Attachments, attachment)
 		}
 	}
 	if len(transcript.Prompts) == 0 {
@@ -44,19 +61,18 @@ func (t *turn) brief(ctx context.Context) {
 	if !t.briefed {
 		briefing.Diagnostics = t.diagnostics(selected)
 	}
-	addition := history.Addition{Prompts: len(transcript.Waiting)}
 	briefing.Rules, addition.Rules = t.rules(folders, transcript.Rules)
 	briefing.Decisions, addition.Decisions = t.Changeset.Decisions(transcript.Decisions)
 	for i := mostDiffsQuoted; i < len(briefing.Decisions); i++ {
 		briefing.Decisions[i].Diff = ""
 	}
-	addition.Message = model.Message{Role: model.User, Text: briefing.String()}
+	addition.Role, addition.Text = model.User, briefing.String()
 	t.Log.Add(addition)
 	t.briefed, t.repeats = true, repeats{}
 }
 
-// show renders one of several selections. It goes through view, so that a private file stays private.
-func (t *turn) show(ctx context.Context, selection history.Selection, of int) string {
+// show renders a selection in so many bytes. It goes through view, so that a private file stays private.
+func (t *turn) show(ctx context.Context, selection history.Selection, room int) (string, []picture.Image) {
 	arguments := map[string]any{"path": selection.Path}
 	if first := selection.StartLine; first > 0 {
 		arguments["start_line"], arguments["end_line"] = first, min(max(first, selection.EndLine), first+longestView-1)
@@ -64,16 +80,16 @@ func (t *turn) show(ctx context.Context, selection history.Selection, of int) st
 	encoded, _ := json.Marshal(arguments) // a string and numbers always encode
 	// With no changeset, since the lines are those of the person's own text.
 	result := t.Tools.Call(ctx, tools.Call{Name: "view", Arguments: encoded, TaskID: t.ID, Seen: t.seen()})
-	room := t.window.share(4 * of)
-	text := clip(result.Text, room)
-	if len(text) != len(result.Text) {
-		t.forgetSeen()
+	images := fitImage(&result)
+	if !result.OK() {
+		t.warn("The model is not shown %s: %s", selection.Path, result.Text)
 	}
+	text := t.fitText(result, room)
 	// In a long selection the lines say enough.
 	if exact := selection.Text; result.OK() && exact != "" && len(exact) <= min(room/4, 1000) {
 		text += "\nThe exact text selected:\n" + exact
 	}
-	return text
+	return text, images
 }
 
 // diagnostics lists the editor's errors and warnings: those of the selected files, then errors, then the rest.

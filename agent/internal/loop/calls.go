@@ -1,8 +1,10 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -13,6 +15,8 @@ import (
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
 	"tenon/internal/api"
+	"tenon/internal/describe"
+	"tenon/internal/picture"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -30,6 +34,7 @@ type job struct {
 	cut    bool
 	seen   *tools.Seen
 	result tools.Result
+	images []picture.Image
 	took   time.Duration
 }
 
@@ -40,16 +45,32 @@ func (t *turn) runCalls(ctx context.Context, reply model.Reply) *ending {
 		batch := t.batch(jobs[next:])
 		t.runBatch(ctx, batch)
 		for _, j := range batch {
-			t.Emit(resultEvent(j.ID, j.result))
+			t.Emit(resultEvent(j.Call, j.result))
 			t.repeats.note(j)
 			next++
 			t.answer(j, len(jobs), next == len(jobs) && t.repeats.step() >= repeatsToWarn)
 		}
 	}
+	t.supplement(jobs)
+	if t.keepsCutting(jobs) && !t.steered() {
+		return end(api.Limit, keepsBeingCut)
+	}
 	if t.repeats.streak >= repeatsToStop && !t.steered() {
 		return end(api.Limit, "The model is stuck, repeating %s with the same result. Send a hint to go on.", jobs[0].Name)
 	}
 	return nil
+}
+
+// keepsCutting reports whether the model goes on making calls that are too long, without getting any edit through.
+func (t *turn) keepsCutting(jobs []*job) bool {
+	for _, j := range jobs {
+		if j.cut {
+			t.cutCalls++
+		} else if j.result.OK() && t.spec(j.Call).Stages {
+			t.cutCalls = 0
+		}
+	}
+	return jobs[len(jobs)-1].cut && t.cutCalls > secondChances
 }
 
 func (t *turn) jobs(reply model.Reply) []*job {
@@ -76,14 +97,22 @@ func (t *turn) batch(jobs []*job) []*job {
 }
 
 func (t *turn) reads(call model.Call) bool {
-	return slices.ContainsFunc(t.specs, func(spec tools.Spec) bool { return spec.Name == call.Name && spec.Reads })
+	return t.spec(call).Reads
+}
+
+// spec is zero for a tool that doesn't exist.
+func (t *turn) spec(call model.Call) tools.Spec {
+	if i := slices.IndexFunc(t.specs, func(spec tools.Spec) bool { return spec.Name == call.Name }); i >= 0 {
+		return t.specs[i]
+	}
+	return tools.Spec{}
 }
 
 func (t *turn) runBatch(ctx context.Context, batch []*job) {
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
 	for _, j := range batch {
-		t.Emit(callEvent(j.Call))
+		t.Emit(t.callEvent(j.Call))
 		if j.cut {
 			j.result = tools.Result{Kind: workspace.InvalidArgument, Text: prompt.CallCutOff.String()}
 			continue
@@ -92,6 +121,7 @@ func (t *turn) runBatch(ctx context.Context, batch []*job) {
 			began := time.Now()
 			j.result = t.dispatch(ctx, j.Call, tools.Call{Seen: j.seen})
 			j.took = time.Since(began)
+			j.images = fitImage(&j.result)
 			return nil
 		})
 	}
@@ -117,25 +147,56 @@ func (t *turn) dispatch(ctx context.Context, call model.Call, request tools.Call
 	return t.Tools.Call(ctx, request)
 }
 
-// answer gives the model the result of one of a reply's calls, with the rules of any folder that it first touched.
+// answer gives the model the result of one of a reply's calls.
 func (t *turn) answer(j *job, calls int, warn bool) {
 	// One result may take a quarter of the window, and several share a half.
-	text := clip(j.result.Text, t.window.share(2*min(max(calls, 2), parallelReads)))
-	if len(text) != len(j.result.Text) {
-		t.forgetSeen() // the record would vouch for lines that were cut
-	}
-	rules, digests := t.rules(t.folders(j.Call), t.Log.Transcript().Rules)
-	if rules != nil {
-		text += "\n\n" + prompt.NestedRules.With(rules)
-	}
+	text := t.fitText(j.result, t.window.share(2*min(max(calls, 2), parallelReads)))
 	if warn {
 		text += "\n\n" + prompt.Repeating.String()
 	}
-	if text == "" {
-		text = "Done."
+	result := model.Result{CallID: j.ID, Text: cmp.Or(text, "Done."), Failed: !j.result.OK()}
+	t.Log.Add(history.Addition{Message: model.Message{Role: model.User, Results: []model.Result{result}}})
+}
+
+// supplement follows a reply's results with what doesn't belong in one: images, which most servers refuse there,
+// and the rules of the folders first touched, which a model would rightly distrust there.
+func (t *turn) supplement(jobs []*job) {
+	var folders []string
+	var addition history.Addition
+	var extra prompt.Supplement
+	for _, j := range jobs {
+		folders = append(folders, t.folders(j.Call)...)
+		if j.images != nil {
+			addition.Images, extra.Images = append(addition.Images, j.images...), append(extra.Images, t.paths(j.Call)...)
+		}
 	}
-	result := model.Result{CallID: j.ID, Text: text, Failed: !j.result.OK()}
-	t.Log.Add(history.Addition{Message: model.Message{Role: model.User, Results: []model.Result{result}}, Rules: digests})
+	extra.Rules, addition.Rules = t.rules(folders, t.Log.Transcript().Rules)
+	if extra.Rules != nil || addition.Images != nil {
+		addition.Role, addition.Text = model.User, extra.String()
+		t.Log.Add(addition)
+	}
+}
+
+// fitText is what the model reads of a result, in at most room bytes.
+func (t *turn) fitText(result tools.Result, room int) string {
+	text := cmp.Or(result.Brief, result.Text)
+	if len(text) > room {
+		t.forgetSeen() // the record would vouch for lines that were cut
+	}
+	return clip(text, room)
+}
+
+// fitImage scales the image of a result, if it has one. One that can't be sent turns the result into a failure.
+func fitImage(result *tools.Result) []picture.Image {
+	if result.Image == nil {
+		return nil
+	}
+	image, err := picture.Fit(result.Image)
+	if err != nil {
+		*result = tools.Result{Kind: workspace.Unsupported, Text: fmt.Sprintf("The file %v.", err)}
+		return nil
+	}
+	return []picture.Image{image}
 }
 
 func (t *turn) seen() *tools.Seen {
@@ -149,10 +210,22 @@ func (t *turn) forgetSeen() {
 	t.Memory.seen = nil
 }
 
-func callEvent(call model.Call) api.TaskEvent {
-	return api.TaskEvent{Type: api.EventToolCall, CallID: call.ID, Name: call.Name, Arguments: call.Object()}
+func (t *turn) callEvent(call model.Call) api.TaskEvent {
+	words := describe.Of(call.Name, call.Object())
+	return api.TaskEvent{
+		Type: api.EventToolCall, CallID: call.ID, Name: call.Name, Arguments: call.Object(),
+		Title: words.Title, Activity: words.Activity, Paths: t.resolve(words.Paths),
+	}
 }
 
-func resultEvent(callID string, result tools.Result) api.TaskEvent {
-	return api.TaskEvent{Type: api.EventToolResult, CallID: callID, OK: result.OK(), Kind: string(result.Kind), Text: result.Text}
+func resultEvent(call model.Call, result tools.Result) api.TaskEvent {
+	words := describe.ResultOf(call.Name, string(result.Kind), result.Text, result.Data)
+	event := api.TaskEvent{
+		Type: api.EventToolResult, CallID: call.ID, OK: result.OK(), Kind: string(result.Kind), Text: result.Text,
+		Summary: words.Summary, Detail: words.Detail,
+	}
+	if words.Failed {
+		event.Title = describe.Of(call.Name, call.Object()).Failure
+	}
+	return event
 }

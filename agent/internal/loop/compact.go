@@ -9,6 +9,7 @@ import (
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/picture"
 )
 
 const mostStagedListed = 100
@@ -37,12 +38,25 @@ func (t *turn) compact(ctx context.Context, why string) error {
 	}
 	addition := history.Addition{Replaces: true}
 	handover.Rules, addition.Rules = t.rules(foldersOf(transcript.Rules), nil)
-	addition.Message = model.Message{Role: model.User, Text: handover.String()}
+	addition.Message = model.Message{Role: model.User, Text: handover.String(), Images: latestImages(transcript.Prompts)}
 	t.Log.Add(addition)
 	t.forgetSeen()
 	t.window.surplus = 0
 	t.repeats = repeats{} // the model is told to view its files again
 	return nil
+}
+
+// latestImages are the last few that were pasted into prompts. Unlike a file, they can't be viewed again.
+func latestImages(prompts []history.Prompt) (images []picture.Image) {
+	const most = 3
+	for _, said := range prompts {
+		for _, attachment := range said.Attachments {
+			if attachment.Image != nil {
+				images = append(images, *attachment.Image)
+			}
+		}
+	}
+	return images[max(len(images)-most, 0):]
 }
 
 // summarise sends the conversation as plain text, cut to fit, since the conversation itself may be what doesn't.
@@ -51,9 +65,9 @@ func (t *turn) summarise(ctx context.Context, messages []model.Message) (string,
 	for part := 2; ; part *= 2 {
 		text := prompt.Summarise(record(messages, t.window.share(part)))
 		request := model.Request{Messages: []model.Message{{Role: model.User, Text: text}}}
-		reply, err := t.Model.Ask(ctx, request, model.Listener{Notice: t.notice})
+		reply, err := t.client.Ask(ctx, request, model.Listener{Notice: t.notice})
 		if err == nil {
-			t.count(reply.Usage)
+			t.count(reply.Usage, reply.Usage.Output)
 			return cmp.Or(strings.TrimSpace(reply.Text), record(messages, t.window.share(6))), nil
 		}
 		if !model.IsOverflow(err) || part == smallestPart {

@@ -3,6 +3,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -25,30 +26,41 @@ const (
 // secondChances is how often a turn sends the model back for the same reason: failed tests, a bad plan, a reply cut off.
 const secondChances = 2
 
+const keepsBeingCut = "The model's replies keep running into the limit on their length (model.maxOutputTokens)."
+
 // Task is what a turn works with.
 type Task struct {
+	// Mode may change during the turn.
 	ID, Mode  string
 	Workspace *workspace.Workspace
 	Changeset *workspace.Changeset
 	Tools     *tools.Dispatcher
 	Log       *history.Log
 	Memory    *Memory
-	// Model may be nil for a plan.
-	Model    *model.Client
-	MaxSteps int
+	// Connect returns a client for the named model, or for that of the settings if the name is empty.
+	Connect func(name string) (*model.Client, error)
+	// ConfigDir, if set, holds the person's own rules and skills.
+	ConfigDir string
+	MaxSteps  int
 	// Emit records an event and passes it on. It is safe for concurrent use.
 	Emit func(api.TaskEvent)
 }
 
 // Memory is what a task keeps between turns and can do without after a restart. The zero value is ready to use.
 type Memory struct {
-	seen *tools.Seen
+	seen    *tools.Seen
+	checked checkMemory
 }
 
 // turn is the state of one turn.
 type turn struct {
 	Task
 	specs []tools.Spec
+	// client is nil for a plan. chosen is the name that it was asked for by.
+	client *model.Client
+	chosen string
+	// cutCalls counts the calls that have been cut off since an edit last got through.
+	cutCalls int
 	// planning is set in plan mode until the person approves.
 	planning bool
 	// briefed is set once the prompt that began the turn has been delivered.
@@ -71,16 +83,21 @@ type turn struct {
 type ending struct {
 	status  api.TaskStatus
 	message string
+	// cause is the error, if any, that the message describes.
+	cause error
 }
 
 func end(status api.TaskStatus, format string, args ...any) *ending {
-	return &ending{status, fmt.Sprintf(format, args...)}
+	return &ending{status: status, message: fmt.Sprintf(format, args...)}
 }
 
 // Run carries out the steps if there are any, and otherwise has the model answer the waiting prompts.
 // It returns the event that ends the turn, for the caller to record.
 func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
-	t := &turn{Task: task, specs: task.Tools.List(), planning: task.Mode == Plan, sentBack: map[prompt.Note]int{}, warned: map[string]bool{}}
+	t := &turn{
+		Task: task, specs: task.Tools.List(), planning: task.Mode == Plan,
+		sentBack: map[prompt.Note]int{}, warned: map[string]bool{},
+	}
 	var ended *ending
 	if steps != nil {
 		ended = t.runPlan(ctx, steps, nil)
@@ -91,15 +108,23 @@ func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 		ended = end(api.Cancelled, "The turn was cut short.")
 	}
 	tested, verdict := t.verdict(context.WithoutCancel(ctx))
-	return api.TaskEvent{Type: api.EventDone, Status: ended.status, Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict), Tested: string(tested)}
+	done := api.TaskEvent{
+		Type: api.EventDone, Status: ended.status, Tested: string(tested),
+		Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict),
+	}
+	done.Fix, done.Advice = model.Remedy(ended.cause)
+	return done
 }
 
 func (t *turn) converse(ctx context.Context) *ending {
-	t.inspect(ctx)
 	for range t.MaxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil {
-			return end(api.Failed, "%s", t.Tools.Redact(err.Error()))
+			failure := &ending{api.Failed, t.Tools.Redact(err.Error()), err}
+			if errors.Is(err, model.ErrTooLong) {
+				failure.status = api.Limit
+			}
+			return failure
 		}
 		if ended := t.act(ctx, reply); ended != nil {
 			return ended
@@ -120,7 +145,7 @@ func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 			t.notice("The reply ran into the limit on its length, so the model is asked to go on.")
 			return nil
 		}
-		return end(api.Limit, "The model's replies keep running into the limit on their length (model.maxOutputTokens).")
+		return end(api.Limit, keepsBeingCut)
 	case t.steered():
 		return nil
 	case t.planning:
@@ -134,7 +159,7 @@ func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 // finish completes the turn, unless the tests fail or the person has more to say.
 func (t *turn) finish(ctx context.Context, message string) *ending {
 	if failure := t.test(ctx); failure != "" && t.sendBack(prompt.TestsFailed, failure) {
-		t.notice("The tests failed, so the model is taking another look.")
+		t.notice("The model is taking another look at the tests.")
 		return nil
 	}
 	if t.steered() {
@@ -153,8 +178,9 @@ func (t *turn) sendBack(note prompt.Note, data any) bool {
 	return true
 }
 
+// steered reports whether the person has said more. The turn must then go on, so that can no longer be withdrawn.
 func (t *turn) steered() bool {
-	return len(t.Log.Transcript().Waiting) > 0
+	return len(t.Log.Take()) > 0
 }
 
 func (t *turn) tell(text string) {

@@ -94,7 +94,7 @@ func (t *turn) goOn(ctx context.Context, report string, left int) bool {
 
 func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *tools.Seen) tools.Result {
 	call, err := t.bind(model.Call{ID: id, Name: step.Tool, Arguments: string(step.Arguments)})
-	t.Emit(callEvent(call))
+	t.Emit(t.callEvent(call))
 	// The model wrote every step before any ran, and hears only a part of each result: a step's view shows it nothing.
 	if seen != nil && t.reads(call) {
 		seen = new(tools.Seen)
@@ -105,7 +105,7 @@ func (t *turn) runStep(ctx context.Context, id string, step plan.Step, seen *too
 	} else {
 		result = t.dispatch(ctx, call, tools.Call{Approved: true, Seen: seen})
 	}
-	t.Emit(resultEvent(id, result))
+	t.Emit(resultEvent(call, result))
 	if argumentsOf(call)["background"] == true {
 		var started struct{ JobID string }
 		data, _ := json.Marshal(result.Data) // data is made for the wire

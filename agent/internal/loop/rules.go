@@ -12,6 +12,7 @@ import (
 
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
+	"tenon/internal/describe"
 	"tenon/workspace"
 )
 
@@ -75,14 +76,14 @@ func (t *turn) folders(call model.Call) []string {
 
 // paths lists the canonical paths in a call's arguments.
 func (t *turn) paths(call model.Call) []string {
-	arguments := argumentsOf(call)
-	var paths []string
-	for _, name := range []string{"path", "to", "cwd"} {
-		given, _ := arguments[name].(string)
-		if given == "" {
-			continue
-		}
-		if resolved, err := t.Workspace.Resolve(given); err == nil {
+	cwd, _ := argumentsOf(call)["cwd"].(string)
+	return t.resolve(append(describe.Of(call.Name, call.Object()).Paths, cwd))
+}
+
+// resolve gives the canonical names of those paths that can be read.
+func (t *turn) resolve(given []string) (paths []string) {
+	for _, path := range given {
+		if resolved, err := t.Workspace.Resolve(path); err == nil && path != "" {
 			paths = append(paths, resolved)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 // inspect asks the server about its window and its tools.
 func (t *turn) inspect(ctx context.Context) {
-	traits := t.Model.Provider.Inspect(ctx)
-	t.window, t.inspectAgain = newWindow(t.Model.Window, traits.Window), traits.Later
+	traits := t.client.Provider.Inspect(ctx)
+	t.window, t.inspectAgain = newWindow(t.client.Window, traits.Window), traits.Later
 	if traits.NoTools && !t.textTools {
 		t.useTextTools()
 	}
@@ -43,7 +43,9 @@ func asText(request model.Request) model.Request {
 		for _, result := range message.Results {
 			parts = append(parts, prompt.ResultAsText.With(result.Text))
 		}
-		plain.Messages = append(plain.Messages, model.Message{Role: message.Role, Text: strings.TrimSpace(strings.Join(parts, "\n"))})
+		plain.Messages = append(plain.Messages, model.Message{
+			Role: message.Role, Text: strings.TrimSpace(strings.Join(parts, "\n")), Images: message.Images,
+		})
 	}
 	return plain
 }

@@ -15,9 +15,11 @@ import (
 // Refusal is an error that a model's server sent, as an HTTP status or inside a stream.
 type Refusal struct {
 	// Status is the HTTP status, or zero for an error inside a stream that names none.
-	Status     int
-	Code       string
-	Message    string
+	Status  int
+	Code    string
+	Message string
+	// Param is the field of the request that is at fault, if the server names it.
+	Param      string
 	RetryAfter time.Duration
 }
 
@@ -38,6 +40,9 @@ func ParseRefusal(status int, body []byte) *Refusal {
 	}
 	message := strings.Join(strings.Fields(cmp.Or(refusal.Message, string(body))), " ")
 	refusal.Message = strings.ToValidUTF8(message[:min(len(message), longest)], "")
+	if wait := waitWords.FindStringSubmatch(message); wait != nil {
+		refusal.RetryAfter, _ = time.ParseDuration(wait[1])
+	}
 	return refusal
 }
 
@@ -60,19 +65,32 @@ func (r *Refusal) read(value any) {
 				}
 			}
 		}
+		if param, ok := value["param"].(string); ok {
+			r.Param = param
+		}
 		for _, key := range []string{"detail", "message", "error"} {
 			r.read(value[key])
+		}
+		// OpenRouter's own message says only that the provider returned an error.
+		if metadata, ok := value["metadata"].(map[string]any); ok && metadata["raw"] != nil {
+			r.Message += fmt.Sprint(": ", metadata["raw"])
 		}
 	}
 }
 
 var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|maximum prompt length|` +
-		`input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|tokens to keep from the initial prompt`)
-	noToolsWords   = regexp.MustCompile(`(?i)not support (tool|function)|tools? (use|calling|param).*(not supported|requires)|enable-auto-tool-choice|that support tool use`)
-	reasoningWords = regexp.MustCompile(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|thought.signature`)
-	badKeyWords    = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|api key not valid`)
-	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|not_found_error`)
+	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|` +
+		`maximum prompt length|input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|` +
+		`tokens to keep from the initial prompt|too (many images|much media)`)
+	noToolsWords = regexp.MustCompile(`(?i)not support (tool|function)|tools? (use|calling|param).*(not supported|requires)|` +
+		`enable-auto-tool-choice|that support tool use`)
+	reasoningWords = regexp.MustCompile(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|` +
+		`thought.signature|encrypted.content.*(could not|did not match)|required (following|.reasoning.) item`)
+	badKeyWords = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|` +
+		`api key not valid`)
+	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|` +
+		`not_found_error|invalid_prompt`)
+	waitWords = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[\d.]+(?:h|ms|m|s))+)\b`)
 )
 
 // IsOverflow reports whether a request failed because it doesn't fit the model's window.
@@ -93,6 +111,15 @@ func RefusesTools(err error) bool {
 func RefusesReasoning(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
 	return ok && reasoningWords.MatchString(refusal.Message)
+}
+
+// AboutForm reports whether the same conversation might pass if the request were put another way.
+func (r *Refusal) AboutForm() bool {
+	return r.Status != http.StatusTooManyRequests && !r.badKey() && !IsOverflow(r) && !RefusesReasoning(r)
+}
+
+func (r *Refusal) rateLimited() bool {
+	return r.Status == http.StatusTooManyRequests || strings.Contains(r.Code, "rate_limit")
 }
 
 func (r *Refusal) badKey() bool {

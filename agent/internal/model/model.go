@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+
+	"tenon/internal/picture"
 )
 
 // Role says who wrote a message.
@@ -23,12 +25,16 @@ type Message struct {
 	Text    string   `json:"text,omitempty"`
 	Calls   []Call   `json:"calls,omitempty"`
 	Results []Result `json:"results,omitempty"`
-	Echo    *Echo    `json:"echo,omitempty"`
+	// Images are only ever the User's.
+	Images []picture.Image `json:"images,omitempty"`
+	Echo   *Echo           `json:"echo,omitempty"`
 }
 
 // Echo is what a provider wants back exactly as it came, such as signed reasoning. No other model is sent it.
 type Echo struct {
-	Model string          `json:"model"`
+	Model string `json:"model"`
+	// Setup, if set, is a digest of the system prompt and tools that the signatures in Data are valid with.
+	Setup string          `json:"setup,omitempty"`
 	Data  json.RawMessage `json:"data"`
 }
 
@@ -66,6 +72,8 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// Conversation is the same for requests that start alike, which helps a provider to find them in its cache.
+	Conversation string
 }
 
 // Stop says why a reply ended.
@@ -90,31 +98,47 @@ type Reply struct {
 	Usage       Usage
 }
 
-// Usage counts tokens as the provider reports them. Input includes Cached.
+// Usage counts tokens as the provider reports them. Input includes those read from the cache and written to it.
 type Usage struct {
-	Input, Output, Cached int
+	Input, Output, Cached, CacheWritten int
+}
+
+// Price is in US dollars for a million tokens of each kind.
+type Price struct {
+	Input, Output, Cached, CacheWritten float64
+}
+
+// Of is the cost of a request, in US dollars.
+func (p Price) Of(u Usage) float64 {
+	plain := max(u.Input-u.Cached-u.CacheWritten, 0)
+	return (float64(plain)*p.Input + float64(u.Output)*p.Output +
+		float64(u.Cached)*p.Cached + float64(u.CacheWritten)*p.CacheWritten) / 1e6
 }
 
 // Listener hears a reply as it arrives. Any field may be nil.
 type Listener struct {
 	Text, Thinking func(delta string)
-	// Notice is told about retries.
+	// Other hears the rest of what the model writes, such as the arguments of its calls.
+	Other func(delta string)
+	// Notice is told about retries, and about what a server won't take.
 	Notice func(message string)
 }
 
-// complete returns a listener whose fields are all set, and ignore "".
-func (l Listener) complete() Listener {
-	wrap := func(hear func(string)) func(string) {
+// complete returns a listener whose fields are all set, and ignore "". Each part of the reply first passes admit.
+func (l Listener) complete(admit func(delta string) bool) Listener {
+	wrap := func(hear func(string), admit func(string) bool) func(string) {
 		return func(text string) {
-			if hear != nil && text != "" {
+			if text != "" && admit(text) && hear != nil {
 				hear(text)
 			}
 		}
 	}
-	return Listener{wrap(l.Text), wrap(l.Thinking), wrap(l.Notice)}
+	always := func(string) bool { return true }
+	return Listener{wrap(l.Text, admit), wrap(l.Thinking, admit), wrap(l.Other, admit), wrap(l.Notice, always)}
 }
 
-// Provider makes one streamed request in its own wire format, over HTTPClient, and never retries.
+// Provider makes one streamed request in its own wire format, over HTTPClient.
+// It repeats one only in another form, which the server has asked for.
 type Provider interface {
 	Stream(ctx context.Context, request Request, listener Listener) (Reply, error)
 	// Inspect asks the server about its model, if there is a way to.
@@ -134,7 +158,7 @@ const BytesPerToken = 3
 
 // Tokens estimates the size of a request.
 func (r Request) Tokens() int {
-	const framing = 24
+	const framing, pixelsPerToken = 24, 750
 	size := len(r.System)
 	for _, tool := range r.Tools {
 		size += framing + len(tool.Description) + len(tool.Schema)
@@ -146,6 +170,9 @@ func (r Request) Tokens() int {
 		}
 		for _, result := range message.Results {
 			size += framing + len(result.Text)
+		}
+		for _, image := range message.Images {
+			size += framing + image.Width*image.Height/pixelsPerToken*BytesPerToken
 		}
 	}
 	return size / BytesPerToken

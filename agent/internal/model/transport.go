@@ -2,34 +2,28 @@ package model
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"time"
 )
 
 const maxWholeBody = 32 << 20
 
 // HTTPClient carries the SDKs' requests. It turns every status but success into a *Refusal, since the SDKs
 // lose the message of any server that words errors its own way, and it keeps the stall timer informed.
-type HTTPClient struct{}
-
-// direct follows no redirect: Go would pass an x-api-key header on to the new host.
-var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
-// Send sends any request to a model's server.
-func Send(request *http.Request) (*http.Response, error) {
-	// llama.cpp drops a connection just as the next request takes it, and without TLS a new one costs little.
-	request.Close = request.URL.Scheme == "http"
-	return direct.Do(request)
+type HTTPClient struct {
+	Network *Network
+	// Query is that of the base URL, which the SDKs drop.
+	Query string
 }
 
 // Do sends a request whose answer should be a stream of events.
-func (HTTPClient) Do(request *http.Request) (*http.Response, error) {
-	response, err := Send(request)
+func (c HTTPClient) Do(request *http.Request) (*http.Response, error) {
+	request.URL.RawQuery = cmp.Or(request.URL.RawQuery, c.Query)
+	response, err := c.Network.Send(request)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +49,7 @@ func wholeResponse(response *http.Response, body io.Reader) (*http.Response, err
 	switch {
 	case response.StatusCode >= http.StatusBadRequest:
 		refusal := ParseRefusal(response.StatusCode, data)
-		refusal.RetryAfter = retryAfter(response.Header)
+		refusal.RetryAfter = cmp.Or(retryAfter(response.Header), refusal.RetryAfter)
 		return nil, refusal
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return nil, &Refusal{Status: response.StatusCode, Message: fmt.Sprintf("the server redirects to %q", response.Header.Get("Location"))}
@@ -87,23 +81,4 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 		b.alive()
 	}
 	return n, err
-}
-
-type aliveKey struct{}
-
-// stallError is how long a server sent nothing.
-type stallError time.Duration
-
-func (e stallError) Error() string {
-	return fmt.Sprintf("the reply stalled for %v", time.Duration(e))
-}
-
-// untilStall returns a context that ends with a stallError once a request made with it has received nothing for so long.
-func untilStall(ctx context.Context, patience time.Duration) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(patience, func() { cancel(stallError(patience)) })
-	return context.WithValue(ctx, aliveKey{}, func() { timer.Reset(patience) }), func() {
-		timer.Stop()
-		cancel(nil)
-	}
 }

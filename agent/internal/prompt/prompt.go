@@ -44,13 +44,27 @@ type Briefing struct {
 	Decisions           []workspace.Decision
 	Diagnostics         []string
 	Selections          []string
+	Attachments         []history.Attachment
 	Prompts             []history.Prompt
+	// NewMode is set when the person has changed the mode.
+	NewMode string
 	// Steering is set when the prompts came in the middle of a turn, and Planning while nothing is approved yet.
 	Steering, Planning bool
 }
 
 func (b Briefing) String() string {
 	return render("briefing.tmpl", b)
+}
+
+// Supplement follows the results of a reply's calls.
+type Supplement struct {
+	Rules []Rules
+	// Images names the files whose images come with it.
+	Images []string
+}
+
+func (s Supplement) String() string {
+	return render("supplement", s)
 }
 
 // Handover takes the place of a conversation that has grown too long.
@@ -79,7 +93,6 @@ type Note string
 
 // The notes, each with the data that it takes.
 const (
-	NestedRules Note = "rules"       // []Rules
 	TestsFailed Note = "testsFailed" // the run's text
 	CutOff      Note = "cutOff"
 	CallCutOff  Note = "callCutOff"

@@ -2,7 +2,10 @@ package provider
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -14,133 +17,55 @@ import (
 
 var anthropicVendor = vendor{
 	name: "anthropic", host: "api.anthropic.com", keyEnv: "ANTHROPIC_API_KEY", urlEnv: "ANTHROPIC_BASE_URL",
-	model: anthropic.ModelClaudeSonnet5_5, window: 200_000, maxOutput: 32_000,
-	connect: connectAnthropic,
+	model: anthropic.ModelClaudeSonnet5_5, family: "claude-", requiredLimit: 32_000, speak: speakAnthropic,
 }
 
-// anthropicModel speaks the Messages API.
-type anthropicModel struct {
-	endpoint
-	messages anthropic.MessageService
-}
-
-func connectAnthropic(e endpoint) model.Provider {
+// speakAnthropic speaks the Messages API.
+func speakAnthropic(ctx context.Context, x *exchange) (model.Reply, error) {
 	options := []option.RequestOption{
-		option.WithBaseURL(e.baseURL), option.WithHTTPClient(model.HTTPClient{}), option.WithMaxRetries(0), option.WithoutOpenTelemetry(),
+		option.WithBaseURL(x.baseURL), option.WithHTTPClient(x.httpClient()), option.WithMaxRetries(0),
+		option.WithoutOpenTelemetry(),
 	}
-	if e.key != "" {
-		options = append(options, option.WithAPIKey(e.key))
+	// Anthropic and Bedrock take a bearer token, Azure takes X-Api-Key, and other servers may want either.
+	if x.key != "" && !x.isAzure() {
+		options = append(options, option.WithAPIKey(x.key))
 	}
-	return &anthropicModel{e, anthropic.NewMessageService(options...)}
-}
-
-func (m *anthropicModel) Stream(ctx context.Context, request model.Request, listener model.Listener) (model.Reply, error) {
-	stream := m.messages.NewStreaming(ctx, m.params(request))
+	if x.key != "" && !x.hosted && !strings.HasSuffix(x.host, ".api.aws") {
+		options = append(options, option.WithHeader("X-Api-Key", x.key))
+	}
+	service := anthropic.NewMessageService(options...)
+	stream := service.NewStreaming(ctx, x.messageParams())
 	defer stream.Close()
-	var message anthropic.Message
-	// The accumulator swaps broken arguments for {}, which would run a call that the model never made.
-	arguments := map[int][]byte{}
-	for stream.Next() {
-		event := stream.Current()
-		if event.Type == "message" {
-			return m.wholeReply(event.RawJSON(), listener)
-		}
-		if event.Delta.Type == "input_json_delta" {
-			arguments[int(event.Index)] = append(arguments[int(event.Index)], event.Delta.PartialJSON...)
-			continue
-		}
-		if err := message.Accumulate(event); err != nil {
-			return model.Reply{}, err
-		}
-		listener.Text(event.ContentBlock.Text + event.Delta.Text)
-		listener.Thinking(event.ContentBlock.Thinking + event.Delta.Thinking)
-	}
-	if inStream, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
-		return model.Reply{}, model.ParseRefusal(0, []byte(inStream.RawJSON()))
-	}
-	if err := stream.Err(); err != nil {
-		return model.Reply{}, err
-	}
-	if message.StopReason == "" {
-		return model.Reply{}, model.ErrIncomplete
-	}
-	return m.reply(message, arguments)
+	return x.readMessage(stream)
 }
 
-// wholeReply reads the answer of a server that doesn't stream.
-func (m *anthropicModel) wholeReply(body string, listener model.Listener) (model.Reply, error) {
-	var message anthropic.Message
-	if err := message.UnmarshalJSON([]byte(body)); err != nil {
-		return model.Reply{}, err
+func (x *exchange) messageParams() anthropic.MessageNewParams {
+	params := anthropic.MessageNewParams{Model: x.model, MaxTokens: int64(x.maxOutput)}
+	// Left to itself, Claude shows neither its thinking nor its notes between calls. Adaptive thinking came with
+	// the same models as the effort "max".
+	if adaptive := x.facts.Name == "" || slices.Contains(x.facts.Efforts, "max"); adaptive && !x.needs(noThinking) {
+		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{Display: anthropic.ThinkingConfigAdaptiveDisplaySummarized}
 	}
-	for _, block := range message.Content {
-		listener.Thinking(block.Thinking)
-		listener.Text(block.Text)
+	if x.effort != "" && !x.needs(noEffort) {
+		params.OutputConfig.Effort = anthropic.OutputConfigEffort(x.effort)
 	}
-	return m.reply(message, map[int][]byte{})
-}
-
-func (m *anthropicModel) Inspect(context.Context) model.Traits {
-	return model.Traits{}
-}
-
-// anthropicBlock is one block of a reply in the echo. Thinking is signed, and has to go back unchanged and in its place.
-type anthropicBlock struct {
-	Type      string `json:"type"`
-	Text      string `json:"text,omitempty"`
-	Signature string `json:"signature,omitempty"`
-}
-
-func (m *anthropicModel) reply(message anthropic.Message, arguments map[int][]byte) (model.Reply, error) {
-	usage := message.Usage
-	reply := model.Reply{Usage: model.Usage{
-		Input:  int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens),
-		Output: int(usage.OutputTokens),
-		Cached: int(usage.CacheReadInputTokens),
-	}}
-	switch message.StopReason {
-	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
-		reply.Stop = model.Truncated
-	case anthropic.StopReasonRefusal:
-		reply.Stop, reply.Explanation = model.Refused, message.StopDetails.Explanation
+	if x.request.System != "" {
+		params.System = []anthropic.TextBlockParam{{Text: x.request.System}}
 	}
-	var blocks []anthropicBlock
-	thought := false
-	for i, block := range message.Content {
-		switch {
-		case block.Type == "text":
-			reply.Text += block.Text
-			blocks = append(blocks, anthropicBlock{Type: block.Type, Text: block.Text})
-		case block.Type == "tool_use":
-			if len(arguments[i]) == 0 {
-				arguments[i] = block.Input
-			}
-			reply.Calls = append(reply.Calls, model.Call{ID: block.ID, Name: block.Name, Arguments: string(arguments[i])})
-			blocks = append(blocks, anthropicBlock{Type: block.Type})
-		case block.Type == "redacted_thinking" || block.Type == "thinking" && (block.Signature != "" || !m.hosted):
-			thought = true
-			blocks = append(blocks, anthropicBlock{Type: block.Type, Text: block.Thinking + block.Data, Signature: block.Signature})
-		}
-	}
-	if !thought {
-		return reply, nil
-	}
-	return reply, m.setEcho(&reply, blocks)
-}
-
-func (m *anthropicModel) params(request model.Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: m.model, MaxTokens: int64(m.maxOutput)}
-	if request.System != "" {
-		params.System = []anthropic.TextBlockParam{{Text: request.System}}
-	}
-	for _, tool := range request.Tools {
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
+	for _, tool := range x.request.Tools {
+		described := &anthropic.ToolParam{
 			Name: tool.Name, Description: anthropic.String(tool.Description),
 			InputSchema: param.Override[anthropic.ToolInputSchemaParam](tool.Schema),
-		}})
+		}
+		// Otherwise a long argument is held back until it is whole, which looks like a stall.
+		if !x.needs(noEagerInput) {
+			described.EagerInputStreaming = anthropic.Bool(true)
+		}
+		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: described})
 	}
-	turns := m.turns(request.Messages)
-	if len(request.Tools) > 0 { // any other request is made once, and writing the cache costs extra
+	turns := x.turns()
+	// A request with no tools is made once, and writing the cache costs extra.
+	if len(x.request.Tools) > 0 && !x.needs(noCacheControl) {
 		markCache(params.System, turns)
 	}
 	for _, turn := range turns {
@@ -153,16 +78,22 @@ func (m *anthropicModel) params(request model.Request) anthropic.MessageNewParam
 	return params
 }
 
+// setup is a digest of what a thinking block's signature covers besides the conversation. It changes with the mode.
+func (x *exchange) setup() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %s", x.request.System, x.request.Tools)))
+}
+
 // anthropicTurn is a run of messages with one role. The results of a reply's calls must all be in the next one.
 type anthropicTurn struct {
 	role   model.Role
 	blocks []anthropic.ContentBlockParamUnion
 }
 
-func (m *anthropicModel) turns(messages []model.Message) []anthropicTurn {
+func (x *exchange) turns() []anthropicTurn {
 	var turns []anthropicTurn
-	for _, message := range messages {
-		blocks := m.blocks(message)
+	setup := x.setup()
+	for _, message := range x.request.Messages {
+		blocks := x.blocks(message, setup)
 		if last := len(turns) - 1; last >= 0 && turns[last].role == message.Role {
 			turns[last].blocks = append(turns[last].blocks, blocks...)
 		} else if len(blocks) > 0 {
@@ -188,13 +119,16 @@ func markCache(system []anthropic.TextBlockParam, turns []anthropicTurn) {
 	}
 }
 
-func (m *anthropicModel) blocks(message model.Message) []anthropic.ContentBlockParamUnion {
+func (x *exchange) blocks(message model.Message, setup string) []anthropic.ContentBlockParamUnion {
 	var blocks []anthropic.ContentBlockParamUnion
 	for _, result := range message.Results {
 		blocks = append(blocks, anthropic.NewToolResultBlock(result.CallID, result.Text, result.Failed))
 	}
+	for _, image := range message.Images {
+		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data)))
+	}
 	var layout []anthropicBlock
-	if !m.readEcho(message, &layout) {
+	if !x.readEcho(message, &layout) || message.Echo.Setup != "" && message.Echo.Setup != setup {
 		layout = []anthropicBlock{{Type: "text", Text: message.Text}}
 	}
 	calls := message.Calls

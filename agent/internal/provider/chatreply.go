@@ -18,20 +18,29 @@ type chatChunk struct {
 		// A server that doesn't stream sends Message.
 		Delta, Message *chatDelta
 		FinishReason   string `json:"finish_reason"`
+		// NativeReason is that of the provider behind OpenRouter.
+		NativeReason string `json:"native_finish_reason"`
 	}
 	Usage *struct {
-		Prompt     int `json:"prompt_tokens"`
-		Completion int `json:"completion_tokens"`
-		Details    struct {
-			Cached int `json:"cached_tokens"`
-		} `json:"prompt_tokens_details"`
+		Prompt     int          `json:"prompt_tokens"`
+		Completion int          `json:"completion_tokens"`
+		Details    cacheDetails `json:"prompt_tokens_details"`
 	}
+}
+
+type cacheDetails struct {
+	Cached  int `json:"cached_tokens"`
+	Written int `json:"cache_write_tokens"`
+}
+
+func (d cacheDetails) with(input, output int) model.Usage {
+	return model.Usage{Input: input, Output: output, Cached: d.Cached, CacheWritten: d.Written}
 }
 
 type chatDelta struct {
 	Content            looseText
 	Refusal, Reasoning looseText
-	ReasoningContent   looseText        `json:"reasoning_content"`
+	ReasoningContent   *looseText       `json:"reasoning_content"`
 	ReasoningDetails   []map[string]any `json:"reasoning_details"`
 	ExtraContent       any              `json:"extra_content"`
 	ToolCalls          []chatCallDelta  `json:"tool_calls"`
@@ -79,7 +88,9 @@ type chatReply struct {
 	calls     []*chatCall
 	finish    string
 	refused   bool
-	usage     model.Usage
+	// unstreamed is set for a reply that came in one piece.
+	unstreamed bool
+	usage      model.Usage
 }
 
 type chatCall struct {
@@ -107,11 +118,14 @@ func (r *chatReply) add(data []byte) error {
 		return model.ParseRefusal(0, data)
 	}
 	if usage := chunk.Usage; usage != nil {
-		r.usage = model.Usage{Input: usage.Prompt, Output: usage.Completion, Cached: usage.Details.Cached}
+		r.usage = usage.Details.with(usage.Prompt, usage.Completion)
 	}
 	if len(chunk.Choices) > 0 {
 		choice := chunk.Choices[0]
-		r.finish = cmp.Or(choice.FinishReason, r.finish)
+		r.finish, r.unstreamed = cmp.Or(choice.FinishReason, r.finish), choice.Delta == nil && choice.Message != nil
+		if strings.Contains(choice.NativeReason, "MALFORMED") {
+			r.finish = choice.NativeReason
+		}
 		if delta := cmp.Or(choice.Delta, choice.Message); delta != nil {
 			r.addDelta(delta)
 		}
@@ -119,10 +133,21 @@ func (r *chatReply) add(data []byte) error {
 	return nil
 }
 
+func (r *chatReply) ended() bool {
+	return r.finish != ""
+}
+
 func (r *chatReply) addDelta(delta *chatDelta) {
-	r.listener.Thinking(string(cmp.Or(delta.ReasoningContent, delta.Reasoning)))
-	r.reasoning["reasoning_content"] = append(r.reasoning["reasoning_content"], delta.ReasoningContent...)
-	r.reasoning["reasoning"] = append(r.reasoning["reasoning"], delta.Reasoning...)
+	thought := delta.Reasoning
+	if thought != "" {
+		r.reasoning["reasoning"] = append(r.reasoning["reasoning"], thought...)
+	}
+	// DeepSeek wants this field back even when it is empty.
+	if content := delta.ReasoningContent; content != nil {
+		thought = cmp.Or(*content, thought)
+		r.reasoning["reasoning_content"] = append(r.reasoning["reasoning_content"], *content...)
+	}
+	r.listener.Thinking(string(thought))
 	for _, detail := range delta.ReasoningDetails {
 		r.addDetail(detail)
 	}
@@ -156,6 +181,7 @@ func (r *chatReply) addCall(piece chatCallDelta) {
 	if raw := piece.Function.Arguments; json.Unmarshal(raw, &arguments) != nil {
 		arguments = string(raw) // an object
 	}
+	r.listener.Other(piece.Function.Name + arguments)
 	call := r.continued(piece, arguments)
 	if call == nil {
 		call = &chatCall{index: piece.Index}
@@ -191,16 +217,40 @@ func (r *chatReply) continued(piece chatCallDelta, arguments string) *chatCall {
 	return nil
 }
 
-// whole ends the reply. The finish reason says little: it may be missing, or "stop" despite calls.
-func (r *chatReply) whole(e endpoint) (model.Reply, error) {
+// stops has the finish reasons, in lower case, after which a reply can be used. Servers have their own words for each.
+var stops = map[string]model.Stop{
+	"stop": model.Finished, "tool_calls": model.Finished, "tool_call": model.Finished, "function_call": model.Finished,
+	"end_turn": model.Finished, "tool_use": model.Finished, "stop_sequence": model.Finished, "eos": model.Finished,
+	"eos_token": model.Finished, "complete": model.Finished,
+
+	"length": model.Truncated, "max_tokens": model.Truncated, "model_length": model.Truncated,
+	"model_context_window_exceeded": model.Truncated,
+
+	"content_filter": model.Refused, "refusal": model.Refused, "safety": model.Refused, "recitation": model.Refused,
+	"prohibited_content": model.Refused, "sensitive": model.Refused,
+}
+
+func stopOf(reason string) (model.Stop, error) {
+	// Gemini adds the filter's name.
+	kind, _, _ := strings.Cut(strings.ToLower(reason), ":")
+	if stop, known := stops[kind]; known && !strings.Contains(reason, "MALFORMED") {
+		return stop, nil
+	}
+	return 0, model.EndedBadly(reason)
+}
+
+// whole ends the reply. marked is set if the stream had its end marker, which makes up for a missing finish reason.
+func (r *chatReply) whole(e endpoint, marked bool) (model.Reply, error) {
 	r.splitter.flush()
 	reply := model.Reply{Message: model.Message{Text: r.text.String()}, Usage: r.usage}
-	switch {
-	case r.finish == "error" || r.finish == "" && reply.Text == "" && len(r.calls) == 0:
+	if r.finish == "" && (!marked && !r.unstreamed || reply.Text == "" && len(r.calls) == 0) {
 		return model.Reply{}, model.ErrIncomplete
-	case r.finish == "length":
-		reply.Stop = model.Truncated
-	case r.finish == "content_filter" || r.refused:
+	}
+	var err error
+	if reply.Stop, err = stopOf(cmp.Or(r.finish, "stop")); err != nil {
+		return model.Reply{}, err
+	}
+	if r.refused {
 		reply.Stop = model.Refused
 	}
 	echo := chatEcho{Message: map[string]any{}, Calls: map[int]any{}}
@@ -211,9 +261,7 @@ func (r *chatReply) whole(e endpoint) (model.Reply, error) {
 		}
 	}
 	for field, text := range r.reasoning {
-		if len(text) > 0 {
-			echo.Message[field] = string(text)
-		}
+		echo.Message[field] = string(text)
 	}
 	if r.details != nil {
 		echo.Message["reasoning_details"] = r.details

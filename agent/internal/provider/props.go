@@ -13,9 +13,9 @@ import (
 
 // Inspect asks a server what llama.cpp's tells at /props. Where a chat template has no place for tools, that server
 // drops them without a word. Any other server leaves the answer empty.
-func (m *openaiModel) Inspect(ctx context.Context) model.Traits {
-	base, isVersioned := strings.CutSuffix(strings.TrimRight(m.baseURL, "/"), "/v1")
-	if m.hosted || !isVersioned {
+func (s *server) Inspect(ctx context.Context) model.Traits {
+	base, isVersioned := strings.CutSuffix(strings.TrimRight(s.baseURL, "/"), "/v1")
+	if s.hosted || s.vendor != openaiVendor.name || s.isAzure() || !isVersioned {
 		return model.Traits{}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
@@ -24,10 +24,10 @@ func (m *openaiModel) Inspect(ctx context.Context) model.Traits {
 	if err != nil {
 		return model.Traits{}
 	}
-	if m.key != "" {
-		request.Header.Set("Authorization", "Bearer "+m.key)
+	if s.key != "" {
+		request.Header.Set("Authorization", "Bearer "+s.key)
 	}
-	response, err := model.Send(request)
+	response, err := s.network.Send(request)
 	if err != nil {
 		return model.Traits{Later: true}
 	}

@@ -44,6 +44,9 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 		{gateway, Settings{}, "openai llm.example o-key"},
 		{gateway, Settings{Provider: "openai", APIKeyEnv: "MINE"}, "openai api.openai.com my-key"},
 		{both, Settings{APIKeyEnv: "OPENAI_API_KEY"}, "openai api.openai.com o-key"},
+		{both, Settings{Model: "gpt-6-luna"}, "openai api.openai.com o-key"},
+		{both, Settings{BaseURL: "https://x.openai.azure.com/openai/deployments/d?api-version=1"}, "openai x.openai.azure.com "},
+		{both, Settings{API: "rest"}, `model.api is "rest"`},
 		{both, Settings{APIKeyEnv: "MINE"}, "no model is configured"},
 		{nil, Settings{}, "no model is configured"},
 		{nil, Settings{Provider: "anthropic"}, "ANTHROPIC_API_KEY is not set"},
@@ -52,21 +55,15 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 		{nil, Settings{Provider: "openai", BaseURL: "localhost:8080"}, "model.baseUrl is not an http"},
 	} {
 		setEnv(t, c.env)
-		client, err := Open(c.settings)
+		client, err := Open(c.settings, nil, nil)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("%v, %+v: %v; want %q", c.env, c.settings, err, c.want)
 			}
 			continue
 		}
-		var got string
-		switch provider := client.Provider.(type) {
-		case *anthropicModel:
-			got = "anthropic " + client.Host + " " + provider.key
-		case *openaiModel:
-			got = "openai " + client.Host + " " + provider.key
-		}
-		if got != c.want {
+		chosen := client.Provider.(*server)
+		if got := chosen.vendor + " " + client.Host + " " + chosen.key; got != c.want {
 			t.Errorf("%v, %+v: got %q, want %q", c.env, c.settings, got, c.want)
 		}
 	}
@@ -80,7 +77,12 @@ var hello = model.Request{
 
 func open(t *testing.T, provider, baseURL string) *model.Client {
 	t.Helper()
-	client, err := Open(Settings{Provider: provider, Model: "scripted", BaseURL: baseURL})
+	return openWith(t, Settings{Provider: provider, Model: "scripted", BaseURL: baseURL})
+}
+
+func openWith(t *testing.T, settings Settings) *model.Client {
+	t.Helper()
+	client, err := Open(settings, model.NewNetwork(settings.Env), &Dialects{})
 	if err != nil {
 		t.Fatal(err)
 	}

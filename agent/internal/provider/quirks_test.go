@@ -25,7 +25,11 @@ func piece(head, name, arguments string) string {
 	return delta(fmt.Sprintf(`"tool_calls":[{%s"function":{"name":%q,"arguments":%q}}]`, head, name, arguments))
 }
 
-const stop = `{"choices":[{"delta":{},"finish_reason":"stop"}]}`
+func finish(reason string) string {
+	return `{"choices":[{"delta":{},"finish_reason":"` + reason + `"}]}`
+}
+
+var stop = finish("stop")
 
 // ask renders a reply as "thinking|text|calls", or its error.
 func ask(t *testing.T, client *model.Client) string {
@@ -64,7 +68,12 @@ func TestChatStreams(t *testing.T) {
 		"comments":         {": keep-alive\n\n" + events(delta(`"content":"Hi"`), `{"error":null,"choices":[]}`, stop, `{"usage":{"prompt_tokens":1}}`), "|Hi|"},
 		"keep-alives":      {events("", delta(`"content":"Hi"`)) + "event: ping\ndata: ping\n\n" + events(stop), "|Hi|"},
 		"no finish reason": {events(delta(`"content":"Hi"`), "[DONE]"), "|Hi|"},
-		"no last newline":  {"data: " + delta(`"content":"Hi"`), "|Hi|"},
+		"no last newline":  {events(delta(`"content":"Hi"`)) + "data: " + stop, "|Hi|"},
+		"no end at all":    {events(delta(`"content":"Hi"`)), "ended before the reply"},
+		"unknown reason":   {events(delta(`"content":"Hi"`), finish("insufficient_system_resource"), "[DONE]"), "insufficient_system"},
+		"malformed call":   {events(finish("function_call_filter: MALFORMED_FUNCTION_CALL"), "[DONE]"), "MALFORMED"},
+		"hidden reason":    {events(`{"choices":[{"finish_reason":"stop","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`), "MALFORMED"},
+		"another word":     {events(delta(`"content":"Hi"`), finish("EOS")), "|Hi|"},
 		"content in parts": {events(delta(`"content":[{"type":"text","text":"Hi"}]`), stop), "|Hi|"},
 		"reasoning":        {events(delta(`"reasoning":"Hm","content":null`), delta(`"content":"Hi"`), stop), "Hm|Hi|"},
 		"think tags":       {events(delta(`"content":"\n<thi"`), delta(`"content":"nk>a<b</th"`), delta(`"content":"ink>Hi <think>"`), stop), "a<b|Hi <think>|"},
@@ -88,6 +97,7 @@ func TestReasoningGoesBackAsItCame(t *testing.T) {
 	for name, c := range map[string]struct{ provider, stream, want string }{
 		"Gemini": {"openai", events(piece(`"extra_content":{"google":{"thought_signature":"c2ln"}},`, "view", "{}"), stop),
 			`"extra_content":{"google":{"thought_signature":"c2ln"}}`},
+		"DeepSeek": {"openai", events(delta(`"reasoning_content":""`), piece("", "view", "{}"), stop), `"reasoning_content":""`},
 		"OpenRouter": {"openai", events(
 			delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"Lo"}]`),
 			delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"ok","signature":"c2ln"},{"type":"reasoning.encrypted","data":"x"}]`),
@@ -146,9 +156,9 @@ func FuzzChatReply(f *testing.F) {
 	f.Add(delta(`"reasoning_details":[{"type":"reasoning.text"},null]`), stop)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		var streamed string
-		gathered := newChatReply(model.Listener{Text: func(d string) { streamed += d }, Thinking: func(string) {}})
+		gathered := newChatReply(model.Listener{Text: func(d string) { streamed += d }, Thinking: func(string) {}, Other: func(string) {}})
 		_, _ = gathered.add([]byte(first)), gathered.add([]byte(second))
-		if reply, err := gathered.whole(endpoint{}); err == nil && reply.Text != streamed {
+		if reply, err := gathered.whole(endpoint{}, true); err == nil && reply.Text != streamed {
 			t.Errorf("%q was streamed, but the reply is %q", streamed, reply.Text)
 		}
 	})
