@@ -107,9 +107,10 @@ func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 	if ctx.Err() != nil && ended.status != api.Cancelled {
 		ended = end(api.Cancelled, "The turn was cut short.")
 	}
-	tested, verdict := t.verdict(context.WithoutCancel(ctx))
+	ctx = context.WithoutCancel(ctx)
+	tested, verdict := t.verdict(ctx)
 	done := api.TaskEvent{
-		Type: api.EventDone, Status: ended.status, Tested: string(tested),
+		Type: api.EventDone, Status: ended.status, Tested: string(tested), Outcome: string(t.Changeset.Evidence(ctx).Outcome),
 		Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict),
 	}
 	done.Fix, done.Advice = model.Remedy(ended.cause)
