@@ -24,6 +24,8 @@ type Command struct {
 	Dir string
 	// Env is the whole environment. Nil means Environment(nil, nil).
 	Env []string
+	// Stdin is the input of a program that Run runs. Nil gives it none.
+	Stdin io.Reader
 	// Stdout and Stderr get the raw output, each from a goroutine of its own. Nil discards it.
 	Stdout, Stderr io.Writer
 	// Timeout ends the command after this long. Zero means never.

@@ -24,7 +24,7 @@ func Run(ctx context.Context, command Command) (Exit, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, command.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, command.Stdout, command.Stderr
-	cmd.SysProcAttr = dyingWithParent()
+	cmd.Stdin, cmd.SysProcAttr = command.Stdin, dyingWithParent()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = drainTime
 	if err := cmd.Run(); cmd.ProcessState == nil {

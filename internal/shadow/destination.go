@@ -17,11 +17,11 @@ type WriteDestination int
 const (
 	// Staged goes to the changeset. For a folder it means that its entries each have a destination of their own.
 	Staged WriteDestination = iota
-	// Kept stays in the shadow for later commands: ignored output, dependencies, caches and private files.
-	Kept
-	// InGit is dropped: it is at or under a .git.
+	// ShadowOnly stays in the shadow for later commands: ignored output, dependencies, caches and private files.
+	ShadowOnly
+	// InGit is at or under a .git. It stays in the shadow after a run that captures, and is dropped after any other.
 	InGit
-	// AboveRoot is dropped: it is in the repository but outside the workspace. A folder's entries may still be Kept.
+	// AboveRoot is dropped: it is in the repository but outside the workspace. A folder's entries may still be ShadowOnly.
 	AboveRoot
 )
 
@@ -74,13 +74,13 @@ func (s *Sorter) Destination(name string, isDir bool) WriteDestination {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if above, _, found := strings.Cut("/"+name+"/", "/.git/"); found {
-		if above != "" && s.isKept(above[1:], true) { // such as a dependency that was cloned
-			return Kept
+		if above != "" && s.isShadowOnly(above[1:], true) { // such as a dependency that was cloned
+			return ShadowOnly
 		}
 		return InGit
 	}
-	if s.isKept(name, isDir) {
-		return Kept
+	if s.isShadowOnly(name, isDir) {
+		return ShadowOnly
 	}
 	if _, inRoot := s.inputs.ToRoot(name); !inRoot {
 		return AboveRoot
@@ -88,7 +88,7 @@ func (s *Sorter) Destination(name string, isDir bool) WriteDestination {
 	return Staged
 }
 
-func (s *Sorter) isKept(name string, isDir bool) bool {
+func (s *Sorter) isShadowOnly(name string, isDir bool) bool {
 	dir := name
 	if !isDir && !IsDependencyName(path.Base(name)) { // a link or a deletion may stand for such a folder
 		dir = path.Dir(name)

@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path"
@@ -29,44 +28,20 @@ type Layout struct {
 	above  surroundings
 }
 
-// workspaceFiles mark the top of a project of several packages that is in no repository.
-var workspaceFiles = []string{"pnpm-workspace.yaml", "go.work", "Cargo.lock"}
-
 // newLayout looks at the folders around a workspace.
 func newLayout(w *workspace.Workspace, hidden []string, tracked func(context.Context) ([]string, error)) *Layout {
 	l := &Layout{Workspace: w, Root: w.Root(), Tracked: tracked}
 	for _, dir := range append(slices.Clone(hidden), w.StateDir()) {
 		l.Hidden = append(l.Hidden, paths.Real(dir))
 	}
-	repository := gitrepo.Find(l.Root, gitrepo.ReadSmall)
-	if !l.mayBeTop(repository.Top) {
-		repository = gitrepo.Repository{}
-	}
-	l.Top = cmp.Or(repository.Top, l.nearestWith(workspaceFiles), l.Root)
+	l.Top = w.Top()
+	repository, _ := gitrepo.At(l.Top, gitrepo.ReadSmall)
 	l.prefix, _ = paths.Within(l.Top, l.Root)
 	dir := paths.Real(repository.CommonDir(gitrepo.ReadSmall))
 	if isGitDir(dir) && !paths.Contains(l.Top, dir) && !paths.Contains(dir, l.Top) {
 		l.GitDir = dir
 	}
 	return l
-}
-
-// mayBeTop rules out the home folder and all above it: a repository of dot-files is not the project.
-func (l *Layout) mayBeTop(dir string) bool {
-	return dir == l.Root || dir != "/" && !paths.Contains(dir, paths.Real(os.Getenv("HOME")))
-}
-
-// nearestWith finds the closest folder, from the root up, that holds one of the names.
-func (l *Layout) nearestWith(names []string) string {
-	for dir := l.Root; l.mayBeTop(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(dir, name)) }) {
-			return dir
-		}
-		if dir == "/" {
-			break
-		}
-	}
-	return ""
 }
 
 // isGitDir checks what a .git file names, since that file is untrusted.

@@ -2,10 +2,12 @@ package shadow
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
 	"tenon/internal/runner"
 )
 
@@ -46,7 +48,50 @@ var (
 
 // Caches lists, in order, the folders where toolchains keep downloads and build results. Some don't exist, and
 // some lie inside others.
-func Caches(env []string) []string { return locate(caches, env) }
+func (s *RunInputs) Caches() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(locate(caches, s.Env), s.absolute(s.Writable)))))
+}
+
+func (s *RunInputs) realCaches() []string {
+	caches := s.Caches()
+	for i, cache := range caches {
+		caches[i] = paths.Real(cache)
+	}
+	return caches
+}
+
+// ExposedSockets lists the Sockets that exist, and those directly in the folders among them.
+func (s *RunInputs) ExposedSockets() (sockets []string) {
+	for _, name := range s.absolute(s.Sockets) {
+		candidates := []string{name}
+		entries, _ := os.ReadDir(name) // fails for a socket
+		for _, entry := range entries {
+			candidates = append(candidates, filepath.Join(name, entry.Name()))
+		}
+		sockets = append(sockets, slices.DeleteFunc(candidates, func(name string) bool {
+			info, err := os.Stat(name)
+			return err != nil || info.Mode()&os.ModeSocket == 0
+		})...)
+	}
+	return sockets
+}
+
+// absolute resolves paths as settings have them: from the home folder after ~/, and otherwise from the root.
+func (s *RunInputs) absolute(names []string) (resolved []string) {
+	for _, name := range names {
+		base := s.Root
+		if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+			base, name = runner.Getenv(s.Env, "HOME"), rest
+		}
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(base, name)
+		}
+		if filepath.IsAbs(name) {
+			resolved = append(resolved, filepath.Clean(name))
+		}
+	}
+	return resolved
+}
 
 // Credentials lists, in order, the files and folders where a person's keys and tokens may be. Some don't exist.
 func Credentials(env []string) []string { return locate(credentials, env) }
@@ -56,7 +101,7 @@ func RegistrySettings(env []string) []string { return locate(registrySettings, e
 
 func locate(places, env []string) []string {
 	home := runner.Getenv(env, "HOME")
-	var paths []string
+	var found []string
 	for _, place := range places {
 		variable, rest, _ := strings.Cut(place, "/")
 		base, _, _ := strings.Cut(runner.Getenv(env, variable), ":") // GOPATH is a list
@@ -64,9 +109,9 @@ func locate(places, env []string) []string {
 			base = cmp.Or(base, filepath.Join(home, fallback))
 		}
 		if filepath.IsAbs(base) {
-			paths = append(paths, filepath.Join(base, rest))
+			found = append(found, filepath.Join(base, rest))
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	slices.Sort(found)
+	return slices.Compact(found)
 }

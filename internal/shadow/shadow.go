@@ -1,19 +1,24 @@
 // Package shadow runs commands on a changeset's view of the files without touching the real ones. It holds what
-// the overlay and the copy have in common: their interface, the choice between them, what becomes of a command's
-// writes, and the rule for modification times.
+// every kind of shadow has in common: the interface, the choice between them, a changeset's installs, what becomes
+// of a command's writes, and the rule for modification times.
 package shadow
 
 import (
 	"context"
 	"io"
+	"iter"
+	"time"
 
 	"tenon/internal/policy"
 	"tenon/internal/runner"
+	"tenon/internal/shadow/installed"
 	"tenon/workspace"
 )
 
 // Backend is one kind of shadow.
 type Backend interface {
+	// Name is the kind's name on the wire.
+	Name() string
 	// Where says how well this kind confines a command, which decides whether the person is asked.
 	Where() policy.Where
 	// Probe says why this kind can't work on the project, if it can't. It may write in the empty folder dir.
@@ -28,7 +33,12 @@ type Backend interface {
 type Shadow interface {
 	// Prepare brings the shadow into line with a run's inputs, for one command.
 	Prepare(ctx context.Context, inputs *RunInputs) (Run, error)
-	// DropOutput forgets what commands have left.
+	// Leftovers yields what commands have left since a run Began: in the project, its git folder, the temp folders
+	// and, unless they are the real ones, the caches. It may be called beside any other method.
+	Leftovers(since time.Time) iter.Seq[Leftover]
+	// SaveOutput moves the output that commands have left in the project to a layer. DropOutput must follow.
+	SaveOutput(layer *installed.Editor) error
+	// DropOutput forgets what commands have left in the project and the temp folders.
 	DropOutput()
 	io.Closer
 }
@@ -40,6 +50,15 @@ type Run interface {
 	Start(ctx context.Context, command runner.Command) (*runner.Process, error)
 	// Finish collects what the command wrote. It is called once: after the process has ended, or Start has failed.
 	Finish(ctx context.Context) (Outcome, error)
+	// Places says where the command will find things.
+	Places() Places
+}
+
+// Places are paths as a command in a shadow has them.
+type Places struct {
+	Top string
+	// Temp is a temp folder of the shadow's own, or "". The server finds it at RealTemp.
+	Temp, RealTemp string
 }
 
 // Mode says what becomes of a command's writes.
@@ -52,7 +71,12 @@ const (
 	Discard
 	// Job is Discard for a command that runs beside later ones, and keeps the view that it started with.
 	Job
+	// Check is Discard, except that ignored output stays for later commands, so that builds are warm.
+	Check
 )
+
+// LeavesOutput reports whether later commands see the run's ignored output.
+func (m Mode) LeavesOutput() bool { return m == Capture || m == Check }
 
 // RunInputs is what one command is to see.
 type RunInputs struct {
@@ -71,14 +95,32 @@ type RunInputs struct {
 	Ports   []int
 	// Env is the command's environment, which says where its home and caches are.
 	Env []string
+	// Writable lists more cache folders, and Sockets the Unix sockets, or folders of them, that can be reached.
+	// Their paths are absolute, or start with ~/.
+	Writable, Sockets []string
+	// IsCheck marks a run of the project's check, whose Outcome is to list Extra.
+	// IsInstall marks a line that does nothing but install, for Lease.SaveInstall.
+	IsCheck, IsInstall bool
+
+	// Lease.Prepare sets these two. Began is on the clock that dates files.
+	Installed installed.Layer
+	Began     time.Time
 }
 
 // Outcome is what a command did to its shadow.
 type Outcome struct {
 	// Writes are for the changeset, in the form that Changeset.Capture takes.
 	Writes []workspace.Content
-	// InGit and AboveRoot list, relative to the top, the writes that were dropped for where they lie.
+	// InGit and AboveRoot list, relative to the top, the writes that aren't staged because of where they lie.
 	InGit, AboveRoot []string
+	// Reverts are writes with which git threw away the person's uncommitted work. Only if the person agrees are they
+	// staged with Writes, and Lease.StageReverts called.
+	Reverts []workspace.Content
+	// Committed says that the command made a commit, which exists only in the shadow.
+	Committed bool
+	// Extra names some of what the shadow held before a run with IsCheck, beyond the view, the installs and the
+	// output of earlier checks. If it is empty, the run is as good as one in the clean shadow.
+	Extra []string
 	// Skipped lists other dropped writes, as "path: why".
 	Skipped []string
 	// Notes go in the result.

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
-	"strconv"
 	"sync"
 
-	"tenon/internal/policy"
 	"tenon/internal/shadow/folders"
 	"tenon/workspace"
 )
@@ -33,26 +30,23 @@ type Shadows struct {
 	store         *folders.Store[Shadow]
 	overlay, copy Backend
 
+	stateDir string
+	log      *slog.Logger
+	layers   sync.Mutex // guards the folders of installs
+
 	probing    sync.Mutex // guards the two fields below
 	probed     bool
 	overlayErr error
 
-	mu    sync.Mutex // guards the fields below, and the owner of each slot
+	mu    sync.Mutex // guards the fields below, and some of each slot's
 	slots []*slot
 	keys  int
-}
-
-// slot is a place in the store. One with no owner serves calls that have no changeset, until one of them opens one.
-type slot struct {
-	key   string
-	kind  policy.Where
-	owner string
-	busy  chan struct{} // full while a foreground command is in the shadow
 }
 
 // New makes the shadows of a workspace. It starts no process.
 func New(options Options) *Shadows {
 	s := &Shadows{store: folders.Open[Shadow](options.Workspace.StateDir(), options.Log), overlay: options.Overlay}
+	s.stateDir, s.log = options.Workspace.StateDir(), options.Log
 	s.copy = options.Copy(s.store.MakeRoom)
 	s.Layout = sync.OnceValue(func() *Layout { return newLayout(options.Workspace, options.Hidden, options.Tracked) })
 	return s
@@ -70,14 +64,6 @@ type Choice struct {
 	Reason string
 	// Refusal is set if the person allows only the overlay and it doesn't work.
 	Refusal error
-}
-
-// Name is the kind's name on the wire.
-func (c Choice) Name() string {
-	if c.Where() == policy.Overlay {
-		return "overlay"
-	}
-	return "copy"
 }
 
 // Choose applies the setting shell.shadow, trying the overlay on the real workspace the first time that it matters.
@@ -123,90 +109,6 @@ func (s *Shadows) Reconsider() {
 	s.probing.Lock()
 	defer s.probing.Unlock()
 	s.probed = false
-}
-
-// Lease is one command's use of a shadow.
-type Lease struct {
-	*folders.Lease[Shadow]
-	// Yield lets the next command in while this one, a job, goes on.
-	Yield func()
-
-	shadows *Shadows
-	slot    *slot
-}
-
-// Acquire waits until no other foreground command is in a changeset's shadow. With an empty id it takes one that belongs to no changeset.
-func (s *Shadows) Acquire(ctx context.Context, backend Backend, changesetID string) (*Lease, error) {
-	place, acquired := s.slotFor(backend, changesetID)
-	if !acquired {
-		select {
-		case place.busy <- struct{}{}:
-		case <-ctx.Done():
-			return nil, fmt.Errorf("waiting for this changeset's previous command: %w", ctx.Err())
-		}
-	}
-	lease := &Lease{Yield: sync.OnceFunc(func() { <-place.busy }), shadows: s, slot: place}
-	var err error
-	lease.Lease, err = s.store.Lease(place.key, func(dir string) (Shadow, error) { return backend.Open(s.Layout(), dir) })
-	if err != nil {
-		lease.Yield()
-		return nil, err
-	}
-	return lease, nil
-}
-
-func (s *Shadows) slotFor(backend Backend, changesetID string) (place *slot, acquired bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, place := range s.slots {
-		if place.kind != backend.Where() || place.owner != changesetID {
-			continue
-		}
-		select {
-		case place.busy <- struct{}{}:
-			return place, true
-		default:
-			if changesetID != "" {
-				return place, false
-			}
-		}
-	}
-	s.keys++
-	place = &slot{key: strconv.Itoa(s.keys), kind: backend.Where(), owner: changesetID, busy: make(chan struct{}, 1)}
-	place.busy <- struct{}{}
-	s.slots = append(s.slots, place)
-	return place, true
-}
-
-// GiveTo hands the shadow to the changeset that its command opened.
-func (v *Lease) GiveTo(changesetID string) {
-	v.shadows.mu.Lock()
-	defer v.shadows.mu.Unlock()
-	v.slot.owner = changesetID
-}
-
-// Release ends the lease. What a command left in a shadow of no changeset is dropped.
-func (v *Lease) Release() {
-	v.shadows.mu.Lock()
-	ownerless := v.slot.owner == ""
-	v.shadows.mu.Unlock()
-	if disposable, ok := v.Shadow.(interface{ Used() bool }); ok && ownerless && disposable.Used() {
-		v.shadows.store.Release(v.slot.key)
-	} else if ownerless {
-		v.Shadow.DropOutput()
-	}
-	v.Done()
-	v.Yield()
-}
-
-// Release frees a changeset's shadows, once their commands and jobs have ended.
-func (s *Shadows) Release(changesetID string) {
-	s.mu.Lock()
-	slots := slices.DeleteFunc(slices.Clone(s.slots), func(place *slot) bool { return place.owner != changesetID })
-	s.mu.Unlock()
-	for _, place := range slots {
-		s.store.Release(place.key)
-	}
 }
 
 // Close removes every shadow. End their commands first.

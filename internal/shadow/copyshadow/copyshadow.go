@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"tenon/internal/paths"
 	"tenon/internal/policy"
@@ -39,6 +40,8 @@ func New(makeRoom func(bytes int64) bool) shadow.Backend {
 	}
 }
 
+func (backend) Name() string { return "copy" }
+
 func (b backend) Where() policy.Where {
 	if b.confined {
 		return policy.ConfinedCopy
@@ -49,7 +52,7 @@ func (b backend) Where() policy.Where {
 func (backend) Probe(context.Context, *shadow.Layout, string) error { return nil }
 
 func (b backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error) {
-	s := &copyShadow{backend: b, layout: layout, dir: paths.Real(dir), kept: map[string]bool{}}
+	s := &copyShadow{backend: b, layout: layout, dir: paths.Real(dir), left: map[leftPath]time.Time{}}
 	var err error
 	if s.temp, err = folders.TempDir(dir); err == nil {
 		s.main, err = s.newSite(nil)
@@ -70,23 +73,20 @@ type copyShadow struct {
 	// These belong to Prepare, and to the Finish of a run that isn't a job.
 	main              *site
 	sites             int
-	kept              map[string]bool // the ignored output that commands have left in main
-	withheld, exposed []string        // as of the last update
+	withheld, exposed []string // as of the last update
 
-	mu    sync.Mutex // guards spare
+	mu    sync.Mutex // guards the fields below
 	spare *site      // an idle fork
+	// left holds what commands have left in main, with the time at which the last to write each path began.
+	left map[leftPath]time.Time
+	// dropped holds what the next command is not to see.
+	dropped []leftPath
 
-	bytes      atomic.Int64
-	dropOutput atomic.Bool
+	bytes atomic.Int64
 }
 
 func (s *copyShadow) Prepare(ctx context.Context, inputs *shadow.RunInputs) (shadow.Run, error) {
-	if s.dropOutput.Swap(false) {
-		for name := range s.kept {
-			s.main.tree.Reset(name)
-		}
-		clear(s.kept)
-	}
+	holdsOutput := s.resetDropped()
 	view, err := s.viewOf(ctx, inputs)
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (s *copyShadow) Prepare(ctx context.Context, inputs *shadow.RunInputs) (sha
 	}
 	r := &run{copyShadow: s, inputs: inputs, site: s.main, leaks: s.main.tree.Leaks()}
 	// Resetting main undoes a run too, but only to what the real tree has.
-	if inputs.Mode == shadow.Job || inputs.Mode == shadow.Discard && len(s.kept) > 0 {
+	if inputs.Mode == shadow.Job || inputs.Mode == shadow.Discard && holdsOutput {
 		if r.site, err = s.takeFork(); err == nil {
 			if err = r.site.update(ctx, viewOfFork(view), nil); err != nil {
 				err = errors.Join(err, s.returnFork(r.site))
@@ -135,9 +135,6 @@ func (s *copyShadow) nextSiteDir() string {
 	s.sites++
 	return filepath.Join(s.dir, strconv.Itoa(s.sites))
 }
-
-// DropOutput has the next command see none of what earlier ones left, at less cost than a new copy.
-func (s *copyShadow) DropOutput() { s.dropOutput.Store(true) }
 
 // DiskUse lets the store keep its cap without walking the copies.
 func (s *copyShadow) DiskUse() int64 { return s.bytes.Load() }

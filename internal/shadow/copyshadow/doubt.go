@@ -29,7 +29,7 @@ func (r *run) judge(outcome *shadow.Outcome) {
 	case slices.ContainsFunc(mentions, r.leadsToRealTree):
 		why = "its output names it"
 	case len(leaks) > 0:
-		why = "its path is written in " + some(leaks)
+		why = "its path is written in " + shadow.Some(leaks)
 	case changed:
 		why = "it changed during the run"
 	default:
@@ -50,7 +50,7 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 		outcome.Doubt = "it tried to reach the real tree, which the copy shadow keeps from commands"
 		note := "Something in the project leads to the real tree by an absolute path. Make that path relative, or use the overlay shadow."
 		if leaks := slices.DeleteFunc(r.leaks, isInert); len(leaks) > 0 {
-			note += " It is written in " + some(leaks) + "."
+			note += " It is written in " + shadow.Some(leaks) + "."
 		}
 		outcome.Notes = append(outcome.Notes, note)
 	case slices.ContainsFunc(refusals, sharedTemp.MatchString):
@@ -71,7 +71,7 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 		return false
 	}
 	outcome.Notes = append(outcome.Notes, fmt.Sprintf(
-		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", some(changed)))
+		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", shadow.Some(changed)))
 	return slices.ContainsFunc(changed, func(name string) bool {
 		inRoot, isInRoot := r.inputs.ToRoot(name)
 		return isInRoot && r.inputs.Files.Lookup(inRoot) != nil
@@ -82,12 +82,4 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 func isInert(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
 	return slices.Contains([]string{".md", ".rst", ".log", ".iml"}, path.Ext(name)) || slices.Contains([]string{".idea", ".vscode"}, first)
-}
-
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -59,7 +59,7 @@ func (r *run) environment(real []string) []string {
 // so a path that still leads there fails in place of testing the wrong code.
 func (r *run) rules(env []string) sandbox.Rules {
 	rules := sandbox.Rules{
-		Writable: []string{r.temp},
+		Writable: append(r.inputs.ExposedSockets(), r.temp),
 		Hidden:   slices.Concat(r.inputs.Hidden, shadow.Credentials(r.inputs.Env)),
 		Readable: append([]string{r.realObjects()}, r.inputs.Revealed...),
 		Frozen:   shadow.RegistrySettings(env),
@@ -67,7 +67,9 @@ func (r *run) rules(env []string) sandbox.Rules {
 	for _, move := range r.site.moves {
 		rules.Writable, rules.Hidden = append(rules.Writable, move.To), append(rules.Hidden, move.From)
 	}
-	for _, cache := range shadow.Caches(env) {
+	inCopy := *r.inputs
+	inCopy.Env = env
+	for _, cache := range inCopy.Caches() {
 		rules.Writable = append(rules.Writable, cache)
 		for _, name := range runsLater {
 			rules.Frozen = append(rules.Frozen, filepath.Join(cache, name))

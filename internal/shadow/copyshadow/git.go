@@ -5,10 +5,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"tenon/internal/gitrepo"
 	"tenon/internal/paths"
+	"tenon/internal/shadow"
+	"tenon/internal/shadow/copyshadow/mirror"
+	"tenon/internal/shadow/copyshadow/track"
 	"tenon/workspace"
 )
 
@@ -46,4 +50,19 @@ func (s *copyShadow) gitOverrides() *gitOverrides {
 	repository, _ := gitrepo.At(s.layout.Top, gitrepo.ReadSmall)
 	pointer := file(".git", "gitdir: "+s.main.moves.Path(paths.Real(repository.GitDir))+"\n")
 	return &gitOverrides{tree: []workspace.Content{pointer}, git: files}
+}
+
+// programSettings matches the names of the settings that can make a look at a repository run a program.
+var programSettings = regexp.MustCompile(`(?i)\b(filter|external|textconv|(ssh)?command|program|uploadpack|include(if)?|allow)\b`)
+
+// leavesInGit reports whether later commands see a write to a git folder. They don't see new settings that name a
+// program, because commands such as git diff run unasked after a look at only the real repository's settings.
+func (r *run) leavesInGit(in *mirror.Mirror, change track.Change) bool {
+	if r.inputs.Mode != shadow.Capture || !strings.HasPrefix(path.Base(change.Path), "config") {
+		return r.inputs.Mode == shadow.Capture
+	}
+	count := func(dir string) int {
+		return len(programSettings.FindAll(gitrepo.ReadSmall(filepath.Join(dir, change.Path)), -1))
+	}
+	return count(in.Dir) <= count(in.Source)
 }

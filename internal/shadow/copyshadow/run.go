@@ -42,6 +42,10 @@ func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Proces
 	return r.runner.Start(ctx, command)
 }
 
+func (r *run) Places() shadow.Places {
+	return shadow.Places{Top: r.site.tree.Dir, Temp: r.temp, RealTemp: r.temp}
+}
+
 func (r *run) Finish(ctx context.Context) (shadow.Outcome, error) {
 	for _, output := range r.outputs {
 		output.flush()
@@ -55,11 +59,15 @@ func (r *run) Finish(ctx context.Context) (shadow.Outcome, error) {
 	return outcome, err
 }
 
-// collect sorts what the command wrote, and resets all that isn't to be kept.
+// collect sorts what the command wrote, and resets all that later commands are not to see.
 func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 	if git := r.site.git; git != nil {
 		for _, change := range git.Written() {
-			git.Reset(change.Path)
+			if r.leavesInGit(git, change) {
+				r.leave(git, change.Path)
+			} else {
+				git.Reset(change.Path)
+			}
 			outcome.InGit = append(outcome.InGit, path.Join(".git", change.Path))
 		}
 	}
@@ -79,11 +87,13 @@ func (r *run) collect(ctx context.Context) (outcome shadow.Outcome, err error) {
 	for _, change := range changes {
 		isDir := change.After.IsDir() || !change.After.Exists() && change.Before.IsDir()
 		destination := sorter.Destination(change.Path, isDir)
-		if destination == shadow.Kept && r.inputs.Mode == shadow.Capture {
-			r.kept[change.Path] = true
-			continue
+		if destination == shadow.ShadowOnly && r.inputs.Mode.LeavesOutput() ||
+			destination == shadow.InGit && r.leavesInGit(tree, change) {
+			r.leave(tree, change.Path)
+		} else {
+			tree.Reset(change.Path)
 		}
-		if tree.Reset(change.Path); destination == shadow.Staged {
+		if destination == shadow.Staged {
 			tree.Redate(change)
 		}
 		// A folder that has entries is implied by them, or only holds output.

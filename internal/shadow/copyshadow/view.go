@@ -16,13 +16,13 @@ func (s *copyShadow) viewOf(ctx context.Context, inputs *shadow.RunInputs) (mirr
 	if err != nil {
 		return mirror.View{}, err
 	}
-	view := mirror.View{Overrides: slices.Clone(inputs.Overrides), Withheld: withheldIn(inputs)}
+	view := mirror.View{Overrides: slices.Clone(inputs.Overrides), Withheld: withheldIn(inputs), Installs: inputs.Installed}
 	for i, content := range view.Overrides {
 		view.Overrides[i].Path = inputs.FromRoot(content.Path)
 	}
 	view.Generated = func(name string) bool {
 		destination := sorter.Destination(name, false)
-		return destination == shadow.Kept || destination == shadow.InGit
+		return destination == shadow.ShadowOnly || destination == shadow.InGit
 	}
 	for _, name := range slices.Concat(inOnlyOne(s.withheld, inputs.Withheld), inOnlyOne(s.exposed, inputs.Exposed)) {
 		s.main.tree.ResetTree(inputs.FromRoot(name))

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"tenon/internal/statefile"
 )
@@ -140,9 +139,33 @@ func diskUse(dir string) (bytes int64) {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil {
-			bytes += info.Sys().(*syscall.Stat_t).Blocks * 512
+			bytes += allocatedBytes(info)
 		}
 		return nil
 	})
 	return bytes
+}
+
+// IsEmpty reports whether a folder has no entries.
+func IsEmpty(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return os.IsNotExist(err)
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1)
+	return len(names) == 0
+}
+
+// Clear removes a folder's entries, as far as it can.
+func Clear(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		_ = RemoveAll(filepath.Join(dir, entry.Name())) // what is left goes with the shadow
+	}
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }

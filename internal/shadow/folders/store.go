@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -61,6 +62,8 @@ func (s *Store[S]) SetCap(megabytes int) {
 // Lease is one use of a shadow, which keeps it from being removed.
 type Lease[S io.Closer] struct {
 	Shadow S
+	// Dir is the shadow's folder.
+	Dir string
 	// Note is set, once, when the cap has cost the changeset its earlier shadow.
 	Note string
 	// Done ends the lease. Call it when the command or job has ended.
@@ -77,25 +80,22 @@ func (s *Store[S]) Lease(changesetID string, open func(dir string) (S, error)) (
 	}
 	t.leases++
 	t.released = false
-	lease := &Lease[S]{Shadow: t.shadow, Done: sync.OnceFunc(func() { s.end(changesetID, t) })}
+	lease := &Lease[S]{Shadow: t.shadow, Dir: t.dir, Done: sync.OnceFunc(func() { s.end(changesetID, t) })}
 	if s.evicted[changesetID] {
 		delete(s.evicted, changesetID)
-		lease.Note = "This changeset's shadow was cleared to keep within shell.shadowMb. Earlier build output and installs are gone from it."
+		lease.Note = "This changeset's shadow was cleared to keep within shell.shadowMb. Earlier build output is gone from it."
 	}
 	return lease, nil
 }
 
 func (s *Store[S]) tenant(id string, open func(dir string) (S, error)) (t *tenant[S], err error) {
-	if t = s.tenants[id]; t != nil {
+	if t = s.tenants[id]; t != nil && exists(t.dir) {
 		return t, nil
+	} else if t != nil { // someone has deleted the state folder
+		s.remove(id)
 	}
-	if s.closed {
-		return nil, os.ErrClosed
-	}
-	if s.session == nil {
-		if s.session, err = openSession(s.stateDir); err != nil {
-			return nil, err
-		}
+	if err := s.ensureSession(); err != nil {
+		return nil, err
 	}
 	t = &tenant[S]{}
 	if t.dir, err = s.session.newFolder(); err != nil {
@@ -107,6 +107,40 @@ func (s *Store[S]) tenant(id string, open func(dir string) (S, error)) (t *tenan
 	}
 	s.tenants[id] = t
 	return t, nil
+}
+
+func (s *Store[S]) ensureSession() error {
+	if s.closed {
+		return os.ErrClosed
+	}
+	if s.session != nil && exists(s.session.dir) {
+		return nil
+	}
+	session, err := openSession(s.stateDir)
+	if err != nil {
+		return err
+	}
+	if s.session != nil {
+		s.session.lock.Release()
+	}
+	s.session = session
+	return nil
+}
+
+// Discard takes a folder of the state folder away at once, and removes its content in the background.
+func (s *Store[S]) Discard(dir string) {
+	if !exists(dir) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ensureSession() == nil {
+		if holder, err := s.session.newFolder(); err == nil && os.Rename(dir, filepath.Join(holder, "discarded")) == nil {
+			s.chore(func() error { return RemoveAll(holder) })
+			return
+		}
+	}
+	s.report(RemoveAll(dir))
 }
 
 // MakeRoom clears idle shadows, least recently used first, until so many more bytes fit under the cap.

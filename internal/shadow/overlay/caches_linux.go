@@ -11,6 +11,7 @@ import (
 
 	"tenon/internal/paths"
 	"tenon/internal/shadow"
+	"tenon/internal/shadow/installed"
 	"tenon/internal/shadow/overlay/keeper"
 )
 
@@ -23,13 +24,18 @@ type cachePlan struct {
 	grafts []keeper.Graft
 	// listed holds the modification time of each grafted folder, since a graft doesn't follow its changes.
 	listed []time.Time
+	// downloads lie between each cache and the shadow's own writes to it.
+	downloads installed.Layer
 }
 
 func planCaches(dir string, inputs *shadow.RunInputs) cachePlan {
-	var plan cachePlan
+	plan := cachePlan{downloads: inputs.Installed.WithoutInstalls()}
+	if plan.downloads.DownloadsEdition == 0 {
+		plan.downloads = installed.Layer{} // so that a keeper outlasts its shadow's change of owner
+	}
 	var caches []string
 	resolver := resolver{}
-	for _, cache := range shadow.Caches(inputs.Env) {
+	for _, cache := range inputs.Caches() {
 		caches = append(caches, resolver.resolve(cache))
 	}
 	slices.Sort(caches)
@@ -70,6 +76,9 @@ func (p cachePlan) setup(dir string, keeperNumber int) (keeper.Setup, error) {
 	setup := keeper.Setup{Dir: dir, Grafts: p.grafts}
 	for _, cache := range p.paths {
 		overlay := keeper.Overlay{Target: cache, Upper: cacheLayer(cache), Work: fmt.Sprint(cacheLayer(cache), "-work", keeperNumber)}
+		if downloads := p.downloads.Downloads(cache); downloads != "" {
+			overlay.Lower = []string{downloads}
+		}
 		for _, name := range []string{overlay.Upper, overlay.Work} {
 			if err := os.MkdirAll(filepath.Join(dir, name), 0o755); err != nil {
 				return setup, err

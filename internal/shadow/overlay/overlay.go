@@ -7,5 +7,8 @@ import "tenon/internal/policy"
 // Backend makes overlay shadows.
 type Backend struct{}
 
+// Name is "overlay".
+func (Backend) Name() string { return "overlay" }
+
 // Where is policy.Overlay.
 func (Backend) Where() policy.Where { return policy.Overlay }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"iter"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/folders"
+	"tenon/internal/shadow/installed"
 	"tenon/internal/shadow/overlay/keeper"
 	"tenon/internal/shadow/overlay/layers"
 )
@@ -32,6 +34,8 @@ type overlay struct {
 	keepers int       // how many there have been
 	runs    int       // prepared and not finished
 	expiry  *time.Timer
+	scratch []keeper.Bind // the temp folders of the last command
+	broken  error         // why output could not be dropped
 }
 
 // Open makes an overlay shadow that keeps its layers in dir.
@@ -44,6 +48,9 @@ func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shad
 	defer o.mu.Unlock()
 	if mount := mountInside(inputs.Top); mount != "" { // an older keeper wouldn't see it, and would show what it covers
 		return nil, fmt.Errorf("a file system has been mounted at %s; run the command again to use a copy", mount)
+	}
+	if o.broken != nil {
+		return nil, o.broken
 	}
 	if o.stack == nil {
 		stack, err := layers.New(inputs.Layout, o.dir)
@@ -63,6 +70,11 @@ func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shad
 		return nil, err
 	}
 	o.runs++
+	o.scratch = slices.DeleteFunc(slices.Clone(r.walls.Replaced), func(bind keeper.Bind) bool { return !bind.Writable })
+	r.places = shadow.Places{Top: inputs.Top}
+	if i := slices.IndexFunc(o.scratch, func(bind keeper.Bind) bool { return bind.Target != "/run" }); i >= 0 {
+		r.places.Temp, r.places.RealTemp = o.scratch[i].Target, filepath.Join(o.dir, o.scratch[i].Source)
+	}
 	return r, nil
 }
 
@@ -107,25 +119,53 @@ func (o *overlay) Used() bool {
 		return false
 	}
 	for _, cache := range o.caches.paths {
-		if !layers.IsEmpty(filepath.Join(o.dir, cacheLayer(cache))) {
+		if !folders.IsEmpty(filepath.Join(o.dir, cacheLayer(cache))) {
 			return true
 		}
 	}
 	return o.stack.Used()
 }
 
-// DropOutput empties the temp folders, which is all that is left when Used is false. A job may still need them.
+func (o *overlay) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	var dirs []shadow.Leftover
+	if o.stack != nil {
+		dirs = o.stack.OutputFolders()
+	}
+	for _, bind := range o.scratch {
+		dirs = append(dirs, shadow.Leftover{Name: bind.Target, File: filepath.Join(o.dir, bind.Source)})
+	}
+	for _, cache := range o.caches.paths {
+		if !shadow.IsHarmless(filepath.Base(cache)) {
+			dirs = append(dirs, shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache))})
+		}
+	}
+	return func(yield func(shadow.Leftover) bool) {
+		for _, dir := range dirs {
+			if !shadow.LeftoversIn(dir.File, dir.Name, since, yield) {
+				return
+			}
+		}
+	}
+}
+
+func (o *overlay) SaveOutput(layer *installed.Editor) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.stack.SaveOutput(layer)
+}
+
+// DropOutput does nothing while a job may still need the output.
 func (o *overlay) DropOutput() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.runs > 0 {
+	if o.runs > 0 || o.stack == nil {
 		return
 	}
-	entries, _ := os.ReadDir(filepath.Join(o.dir, scratchParent)) // missing until the first command
-	for _, folder := range entries {
-		if path := filepath.Join(o.dir, scratchParent, folder.Name()); !layers.IsEmpty(path) {
-			_ = folders.RemoveAll(path) // what is left goes with the shadow
-		}
+	o.broken = o.stack.DropOutput()
+	for _, bind := range o.scratch {
+		folders.Clear(filepath.Join(o.dir, bind.Source))
 	}
 }
 
@@ -148,8 +188,11 @@ type run struct {
 	keeper  *keeper.Keeper
 	mount   *layers.Mount
 	walls   keeper.Walls
+	places  shadow.Places
 	started bool
 }
+
+func (r *run) Places() shadow.Places { return r.places }
 
 func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Process, error) {
 	process, err := r.keeper.Run(ctx, command, r.walls, r.inputs.Ports)

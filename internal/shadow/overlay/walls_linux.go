@@ -47,12 +47,13 @@ func planWalls(dir string, inputs *shadow.RunInputs, mount *layers.Mount, caches
 	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: inputs.Network}, resolver: resolver{}, inputs: inputs}
 	p.Overlays = []keeper.Overlay{{Target: inputs.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
 	if inputs.GitDir != "" {
-		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Upper: mount.GitUpper, Work: mount.GitWork})
+		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Lower: mount.GitLower, Upper: mount.GitUpper, Work: mount.GitWork})
 	}
 	if err := p.replaceScratch(); err != nil {
 		return p.Walls, err
 	}
 	restored := p.restoreNeeded()
+	p.exposeSockets()
 	slices.SortStableFunc(p.Replaced, func(a, b keeper.Bind) int { return strings.Compare(a.Target, b.Target) })
 	for _, path := range slices.Concat(inputs.Hidden, p.credentials()) {
 		p.hide(path)
@@ -108,6 +109,22 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 	return folders
 }
 
+// exposeSockets binds each granted socket at its real path and, if a scratch folder has taken the link that led
+// there, at the path by which it was granted.
+func (p *wallPlan) exposeSockets() {
+	for _, socket := range p.inputs.ExposedSockets() {
+		real := paths.Real(socket)
+		p.Through = append(p.Through, keeper.Bind{Source: real, Target: real, Writable: true})
+		if socket != real && p.inScratch(socket) {
+			p.Through = append(p.Through, keeper.Bind{Source: socket, Target: socket, Writable: true})
+		}
+	}
+}
+
+func (p *wallPlan) isThrough(path string) bool {
+	return slices.ContainsFunc(p.Through, func(bind keeper.Bind) bool { return paths.Contains(bind.Target, p.resolve(path)) })
+}
+
 func (p *wallPlan) inScratch(path string) bool {
 	return slices.ContainsFunc(p.scratch, func(folder string) bool { return path != folder && paths.Contains(folder, path) })
 }
@@ -154,7 +171,7 @@ func (p *wallPlan) hideSockets() {
 	for row := range strings.Lines(string(table)) {
 		if _, path, named := strings.Cut(strings.TrimSuffix(row, "\n"), " /"); named && !seen[path] {
 			seen[path] = true
-			if path = filepath.Join("/", path); !p.inScratch(path) || p.isRestored(path) {
+			if path = filepath.Join("/", path); (!p.inScratch(path) || p.isRestored(path)) && !p.isThrough(path) {
 				p.hide(path)
 			}
 		}

@@ -84,7 +84,7 @@ func (r Rules) Enter() error {
 	grant(r.Readable, read, read)
 	spared := slices.Concat(hidden, resolved(r.Frozen))
 	for _, path := range resolved(slices.Concat(r.Writable, devices)) {
-		grant(allBut(path, strictlyInside(path, spared)), read|changeFile, read|changeFile|changeDir)
+		grant(allBut(path, strictlyInside(path, spared)), read|changeFile|ll.AccessFSResolveUnix, read|changeFile|changeDir)
 	}
 	config := landlock.Config{HandledAccessFS: read | changeFile | changeDir | makeDevice, Scoped: scopes}
 	return enforce(config.BestEffort(), rules...)

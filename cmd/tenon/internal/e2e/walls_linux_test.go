@@ -245,12 +245,12 @@ func TestOverlayOfAFolderInARepository(t *testing.T) {
 	p.Root = p.Path("app")
 	shell := startOverlay(t, p, nil)
 	result := shell.OK(shell.bash("echo two | tee a ../lib/x; mkdir ../lib/dist ../node_modules; touch ../lib/dist/x ../node_modules/x; git add a"))
-	for _, want := range []string{"Staged: a.", "outside the workspace's root", ": lib/x.", ".git were dropped"} {
+	for _, want := range []string{"Staged: a.", "outside the workspace's root", ": lib/x.", ".git stay in this shadow"} {
 		if !strings.Contains(result.Text, want) {
 			t.Errorf("no %q in %s", want, result.Text)
 		}
 	}
-	shell.prints("cat ../lib/x ../lib/dist/x ../node_modules/x; git status -s a; test ! -e ../lib/.env", "lib\n M a")
+	shell.prints("cat ../lib/x ../lib/dist/x ../node_modules/x; git status -s a; test ! -e ../lib/.env", "lib\nM  a")
 }
 
 func TestOverlayOfALinkedWorktree(t *testing.T) {
@@ -260,10 +260,10 @@ func TestOverlayOfALinkedWorktree(t *testing.T) {
 	p.Run("git", "worktree", "add", "-b", "linked", linked)
 	p.Root = linked
 	shell := startOverlay(t, p, nil)
-	if result := shell.OK(shell.bash("git add staged.txt && git status -s")); !strings.Contains(result.Text, ".git were dropped") {
+	if result := shell.OK(shell.bash("git add staged.txt && git status -s")); !strings.Contains(result.Text, ".git stay in this shadow") {
 		t.Error(result.Text)
 	}
-	if result := shell.OK(shell.bash("git status -s")); result.Data["stdout"] != "?? staged.txt\n" || strings.Contains(result.Text, "dropped") {
+	if result := shell.OK(shell.bash("git status -s")); result.Data["stdout"] != "A  staged.txt\n" || strings.Contains(result.Text, ".git") {
 		t.Error(result.Text)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow/relocate"
 	"tenon/internal/shadow/copyshadow/track"
+	"tenon/internal/shadow/installed"
 	"tenon/workspace"
 )
 
@@ -29,7 +30,7 @@ type Options struct {
 	Moves relocate.Moves
 	// Skip names folders that are made but left empty.
 	Skip func(path string) bool
-	// Exact keeps the source's modification times always. It suits a copy in which nothing is ever kept.
+	// Exact keeps the source's modification times always. It suits a copy in which no output ever stays.
 	Exact bool
 	// Watch lets the mirror use inotify.
 	Watch bool
@@ -41,6 +42,8 @@ type Options struct {
 type View struct {
 	// Overrides replace what the source has at their paths.
 	Overrides []workspace.Content
+	// Installs lie between the overrides and the source.
+	Installs installed.Layer
 	// Withheld names what is not to be copied. When its answer for a path changes, Reset that path.
 	Withheld func(path string) bool
 	// Generated names the build output, dependencies and caches. Both functions must be safe for concurrent use.
@@ -55,6 +58,7 @@ type Mirror struct {
 	filled       bool            // an update has succeeded
 	updated      time.Time       // when the last one began
 	stale        map[string]bool // paths to bring into line; true if their change came from the source
+	installs     installs
 	overrides    map[string]workspace.Content
 	clones       bool // the file system shares the blocks of a copied file
 
@@ -86,6 +90,7 @@ func New(options Options) (*Mirror, error) {
 
 // Close frees the mirror's descriptors and leaves its files.
 func (m *Mirror) Close() error {
+	m.installs.close()
 	m.source.Close()
 	m.copy.Close()
 	return errors.Join(m.from.Close(), m.to.Close())
@@ -102,8 +107,13 @@ func (m *Mirror) DiskUse() int64 {
 // Leaks lists the source files in the copy that still name the original.
 func (m *Mirror) Leaks() []string { return slices.Sorted(maps.Keys(m.leaks)) }
 
-// InSource describes a path in the source, as of the last update.
-func (m *Mirror) InSource(name string) track.Stamp { return m.source.Stamp(name) }
+// InSource describes a path in the source, with the installs, as of the last update.
+func (m *Mirror) InSource(name string) track.Stamp {
+	if stamp := m.installs.stamp(name); stamp.Exists() || m.installs.hides(name) {
+		return stamp
+	}
+	return m.source.Stamp(name)
+}
 
 // InCopy describes a path in the copy, as of the last update or call to Written.
 func (m *Mirror) InCopy(name string) track.Stamp { return m.copy.Stamp(name) }
@@ -161,6 +171,9 @@ func (m *Mirror) Update(ctx context.Context, view View) error {
 	m.updated = time.Now()
 	m.Drift()
 	m.override(view.Overrides)
+	if err := m.install(view.Installs); err != nil {
+		return err
+	}
 	if len(m.stale) == 0 {
 		m.filled = true
 		return nil

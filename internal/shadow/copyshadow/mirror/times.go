@@ -39,9 +39,9 @@ func (u *update) timeFor(want item, size int64, generated, compiledForSource boo
 	case compiledForSource:
 		return longAgo
 	case !want.staged && (!u.filled || u.Exact || generated || inGit):
-		return time.Unix(0, u.source.Stamp(want.Path).ModTime)
+		return time.Unix(0, u.InSource(want.Path).ModTime)
 	}
-	u.remember(want.Path, u.source.Stamp(want.Path))
+	u.remember(want.Path, u.InSource(want.Path))
 	u.remember(want.Path, u.copy.Stamp(want.Path))
 	return u.clock.Next(want.Path, size)
 }

@@ -74,10 +74,10 @@ func (u *update) wanted(name string) item {
 		return item{content, true}
 	}
 	want := item{Content: workspace.Content{Path: name}}
-	stamp := u.source.Stamp(name)
+	stamp := u.InSource(name)
 	want.Mode = stamp.Mode.Perm()
 	switch {
-	case !stamp.Exists() || u.underReplacedFolder(name) || u.view.Withheld(name):
+	case !stamp.Exists() || u.underReplacedFolder(name) || u.view.Withheld(name) && !u.installs.stamp(name).Exists():
 	case stamp.IsDir():
 		want.Type = workspace.Dir
 	case stamp.IsLink():
@@ -115,7 +115,7 @@ func (u *update) reserve(leaves []item) error {
 	var growth int64
 	byFolder := map[string]int64{}
 	for _, want := range leaves {
-		bytes := u.source.Stamp(want.Path).DiskUse() - u.copy.Stamp(want.Path).DiskUse()
+		bytes := u.InSource(want.Path).DiskUse() - u.copy.Stamp(want.Path).DiskUse()
 		top, _, _ := strings.Cut(want.Path, "/")
 		growth, byFolder[top] = growth+bytes, byFolder[top]+bytes
 	}
@@ -183,7 +183,7 @@ func (u *update) makeFolder(name string) error {
 	}
 	u.made[name] = true
 	mode := fs.FileMode(0o755)
-	if stamp := u.source.Stamp(name); stamp.IsDir() {
+	if stamp := u.InSource(name); stamp.IsDir() {
 		mode = stamp.Mode.Perm() | 0o700
 	}
 	if have := u.copy.Stamp(name); u.present(name) {
@@ -230,9 +230,19 @@ func (u *update) placeFolder(ctx context.Context, dir string, items []item) erro
 	if at.from, err = u.from.OpenRoot(dir); err == nil { // only overrides can be placed without it
 		defer at.from.Close()
 	}
+	installed := folder{to: to}
+	if u.installs.stamp(dir).IsDir() || dir == "." && u.installs.root != nil {
+		if installed.from, err = u.installs.root.OpenRoot(dir); err == nil {
+			defer installed.from.Close()
+		}
+	}
 	for _, want := range items {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		at := at
+		if u.installs.stamp(want.Path).Exists() {
+			at = installed
 		}
 		if err := u.place(at, want); err != nil {
 			return fmt.Errorf("copying %s: %w", want.Path, err)

@@ -41,7 +41,8 @@ func (s Stamp) DiskUse() int64 {
 	return (s.Size + block - 1) / block * block
 }
 
-func (s Stamp) equal(other Stamp) bool {
+// Equal reports whether two stamps are of the same entry, unchanged.
+func (s Stamp) Equal(other Stamp) bool {
 	s.recent, other.recent = false, false
 	return s == other
 }

@@ -25,7 +25,7 @@ type Change struct {
 }
 
 // Certain is false when the stamps are equal, and the path is listed only because a write could hide behind them.
-func (c Change) Certain() bool { return !c.Before.equal(c.After) }
+func (c Change) Certain() bool { return !c.Before.Equal(c.After) }
 
 // Tracker follows one tree. Scan must not overlap any other call.
 type Tracker struct {
@@ -182,7 +182,7 @@ func (t *Tracker) update(name string, after Stamp) bool {
 		}
 		delete(t.folders, name)
 	}
-	if !before.equal(after) || before.recent {
+	if !before.Equal(after) || before.recent {
 		t.changes = append(t.changes, Change{name, before, after})
 		t.bytes += after.DiskUse() - before.DiskUse()
 		if entries[base] = after; !after.exists {

@@ -25,7 +25,11 @@ var optionEscaper = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `:`, `\:`)
 
 // mount is volatile, or unmounting would flush the whole file system that holds the layers.
 func (o Overlay) mount() error {
-	lower := strings.Join(append(o.Lower, optionEscaper.Replace(o.Target)), ":")
+	var escaped []string
+	for _, layer := range append(o.Lower, o.Target) {
+		escaped = append(escaped, optionEscaper.Replace(layer))
+	}
+	lower := strings.Join(escaped, ":")
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,volatile,index=off", lower, o.Upper, o.Work)
 	if err := unix.Mount("overlay", o.Target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
 		return failed("mounting an overlay on "+o.Target, err)

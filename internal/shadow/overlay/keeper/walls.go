@@ -21,6 +21,8 @@ type Walls struct {
 	Caches []string
 	// Replaced are attached first, then the overlays and caches, and then Hidden.
 	Replaced, Hidden []Bind
+	// Through are attached after Replaced and the overlays, as they are on the machine: sockets, and writable folders.
+	Through []Bind
 	// Online puts the command on the machine's own network.
 	Online bool
 }
@@ -34,11 +36,17 @@ func (w Walls) Enter() error {
 		return failed("entering the shadow's folder", err)
 	}
 	writable := []string{"/proc", "/dev"}
-	for _, overlay := range w.Overlays {
-		if err := overlay.mount(); err != nil {
-			return err
+	mountOverlays := func() error {
+		for _, overlay := range w.Overlays {
+			if err := overlay.mount(); err != nil {
+				return err
+			}
+			writable = append(writable, overlay.Target)
 		}
-		writable = append(writable, overlay.Target)
+		return nil
+	}
+	if err := rebind(w.Through, mountOverlays); err != nil { // so that one inside the project is not covered
+		return err
 	}
 	for _, cache := range w.Caches {
 		if refresh(cache) {
@@ -49,6 +57,7 @@ func (w Walls) Enter() error {
 	for _, path := range writable {
 		binds = append(binds, Bind{Source: path, Target: path, Writable: true})
 	}
+	binds = append(binds, w.Through...)
 	sealAll := func() error {
 		return failed("making the machine read-only", seal(unix.AT_FDCWD, "/", unix.AT_RECURSIVE))
 	}

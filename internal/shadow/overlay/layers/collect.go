@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -19,7 +20,7 @@ import (
 	"tenon/workspace"
 )
 
-// collector takes out of an upper layer all that isn't kept. The command has ended, so nothing changes under it.
+// collector takes out of an upper layer all but the output that stays. The command has ended, so nothing changes under it.
 type collector struct {
 	inputs *shadow.RunInputs
 	upper  string
@@ -33,7 +34,7 @@ type collector struct {
 }
 
 func (c *collector) collect(ctx context.Context) (err error) {
-	if IsEmpty(c.upper) {
+	if folders.IsEmpty(c.upper) {
 		return nil
 	}
 	c.lower = append(c.lower, c.inputs.Top)
@@ -57,10 +58,10 @@ func (c *collector) collect(ctx context.Context) (err error) {
 }
 
 func (c *collector) ignoreFiles(dir string) (found []workspace.Content) {
-	entries, _ := c.list(dir) // folder reports the error
+	entries, _ := listUnlocked(filepath.Join(c.upper, dir)) // folder reports the error
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if entry.IsDir() && c.sorter.Destination(name, true) != shadow.Kept && entry.Name() != ".git" {
+		if entry.IsDir() && c.sorter.Destination(name, true) != shadow.ShadowOnly && entry.Name() != ".git" {
 			found = append(found, c.ignoreFiles(name)...)
 		} else if _, inRoot := c.inputs.ToRoot(name); inRoot && entry.Name() == ".gitignore" {
 			if file, err := c.read(name); err == nil {
@@ -71,36 +72,36 @@ func (c *collector) ignoreFiles(dir string) (found []workspace.Content) {
 	return found
 }
 
-func (c *collector) list(dir string) ([]fs.DirEntry, error) {
-	dir = filepath.Join(c.upper, dir)
+func listUnlocked(dir string) ([]fs.DirEntry, error) {
 	if unix.Access(dir, unix.R_OK|unix.W_OK|unix.X_OK) != nil {
 		_ = os.Chmod(dir, 0o755) // the command locked it; ReadDir reports a failure
 	}
 	return os.ReadDir(dir)
 }
 
-// folder sorts a folder's entries, and reports whether any is kept. replaced says that nothing below shows through it.
-func (c *collector) folder(dir string, replaced bool) (holdsKept bool, err error) {
-	entries, err := c.list(dir)
+// folder sorts a folder's entries, and reports whether any stays. replaced says that nothing below shows through it.
+func (c *collector) folder(dir string, replaced bool) (holdsOutput bool, err error) {
+	entries, err := listUnlocked(filepath.Join(c.upper, dir))
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		kept, problem := c.entry(name, entry, replaced)
-		if holdsKept, err = holdsKept || kept, errors.Join(err, problem); !kept {
+		stays, problem := c.entry(name, entry, replaced)
+		if holdsOutput, err = holdsOutput || stays, errors.Join(err, problem); !stays {
 			c.spent = append(c.spent, name)
 		}
 	}
-	return holdsKept, err
+	return holdsOutput, err
 }
 
-func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (kept bool, err error) {
+func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (stays bool, err error) {
 	wasFolder := isWhiteout(entry.Type()) && slices.ContainsFunc(c.lower, func(dir string) bool { return isFolder(filepath.Join(dir, name)) })
 	switch destination := c.sorter.Destination(name, entry.IsDir() || wasFolder); {
-	case destination == shadow.Kept:
+	case destination == shadow.ShadowOnly:
 		return true, nil
 	case destination == shadow.InGit:
-		if holdsAnyFile(filepath.Join(c.upper, name)) {
+		if holdsNewFile(filepath.Join(c.upper, name), c.inputs.Began) {
 			c.outcome.InGit = append(c.outcome.InGit, name)
 		}
+		return c.inputs.Mode == shadow.Capture && holdsNewFile(filepath.Join(c.upper, name), time.Time{}), nil
 	case entry.IsDir():
 		return c.subfolder(name, destination, replaced)
 	case destination == shadow.AboveRoot:
@@ -115,7 +116,7 @@ func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (kept b
 	return false, nil
 }
 
-func (c *collector) subfolder(name string, destination shadow.WriteDestination, replaced bool) (holdsKept bool, err error) {
+func (c *collector) subfolder(name string, destination shadow.WriteDestination, replaced bool) (holdsOutput bool, err error) {
 	dir := filepath.Join(c.upper, name)
 	opaque, existed := isOpaque(dir), !replaced && existsIn(c.lower, name)
 	inRoot, _ := c.inputs.ToRoot(name)
@@ -129,13 +130,13 @@ func (c *collector) subfolder(name string, destination shadow.WriteDestination, 
 	if opaque && existed {
 		report(workspace.Missing)
 	}
-	if (opaque || !existed) && IsEmpty(dir) {
+	if (opaque || !existed) && folders.IsEmpty(dir) {
 		report(workspace.Dir)
 	}
-	if holdsKept, err = c.folder(name, replaced || opaque); holdsKept && opaque {
+	if holdsOutput, err = c.folder(name, replaced || opaque); holdsOutput && opaque {
 		err = errors.Join(err, unix.Lremovexattr(dir, opaqueAttribute)) // from now on the stage says what is deleted
 	}
-	return holdsKept, err
+	return holdsOutput, err
 }
 
 func (c *collector) add(write item) {

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"time"
 
+	"tenon/internal/shadow/folders"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -69,11 +71,12 @@ func existsIn(dirs []string, name string) bool {
 	return false
 }
 
-// holdsAnyFile is false for a tree of folders alone, which is what a lock file that came and went leaves.
-func holdsAnyFile(path string) bool {
+// holdsNewFile is false for a tree in which only folders have changed, which is what a lock file that came and went leaves.
+func holdsNewFile(path string, since time.Time) bool {
 	found := false
-	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error { // returns no error of its own
-		if found = err != nil || !entry.IsDir(); found {
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error { // returns no error of its own
+		if _, changed := folders.Times(name); err != nil || !entry.IsDir() && !changed.Before(since) {
+			found = true
 			return fs.SkipAll
 		}
 		return nil

@@ -2,10 +2,11 @@
 
 // Package layers keeps the folders that an overlay lays over a project. From the top down they are:
 //
-//	upper    what the foreground command writes, and between commands only the output that is kept
+//	upper    what the foreground command writes, and between commands only the output that stays
 //	stage    buffers and hunks, and copies of files whose real time would let a build go stale
 //	frozen   earlier uppers, newest first, which stopped changing so that a job could share them
-//	mask     whiteouts over private files
+//	installs the changeset's, which all of its shadows share
+//	mask     whiteouts over private files, and over what the installs removed
 //
 // Paths inside a layer are relative to the project's top.
 package layers
@@ -14,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,6 +36,7 @@ type Stack struct {
 	names  int
 
 	upper       string
+	gitUpper    string // for the git folder outside the top, if there is one
 	frozen      []string
 	stage, mask *serverLayer
 	times       *timekeeper
@@ -44,11 +45,12 @@ type Stack struct {
 	removals sync.WaitGroup
 }
 
-// Mount is the layers of one command, by their names in the stack's folder.
+// Mount is the layers of one command, by their names in the stack's folder or by absolute paths.
 type Mount struct {
 	Lower       []string
 	Upper, Work string
 	// GitUpper and GitWork are for the git folder outside the top, if there is one.
+	GitLower          []string
 	GitUpper, GitWork string
 
 	scratch []string // to remove afterwards
@@ -58,7 +60,7 @@ type Mount struct {
 func New(layout *shadow.Layout, dir string) (*Stack, error) {
 	s := &Stack{layout: layout, dir: dir, times: newTimekeeper()}
 	var stage, mask string
-	err := s.makeFolders(&s.upper, &stage, &mask)
+	err := s.makeFolders(&s.upper, &s.gitUpper, &stage, &mask)
 	s.stage, s.mask = newServerLayer(dir, stage, layout.Top), newServerLayer(dir, mask, layout.Top)
 	return s, err
 }
@@ -76,6 +78,9 @@ func (s *Stack) makeFolders(names ...*string) error {
 }
 
 func (s *Stack) path(layer string) string {
+	if filepath.IsAbs(layer) {
+		return layer
+	}
 	return filepath.Join(s.dir, layer)
 }
 
@@ -109,12 +114,15 @@ func whiteouts(inputs *shadow.RunInputs) map[string]item {
 	for _, name := range inputs.Withheld {
 		items[inputs.FromRoot(name)] = item{Content: workspace.Content{Type: workspace.Missing}}
 	}
+	for _, name := range inputs.Installed.Removed {
+		items[name] = item{Content: workspace.Content{Type: workspace.Missing}}
+	}
 	return items
 }
 
 // freeze moves the upper layer below the stage and starts a new one.
 func (s *Stack) freeze() error {
-	if IsEmpty(s.path(s.upper)) {
+	if folders.IsEmpty(s.path(s.upper)) {
 		return nil
 	}
 	if len(s.frozen) == maxFrozen {
@@ -128,8 +136,14 @@ func (s *Stack) mount(inputs *shadow.RunInputs) (*Mount, error) {
 	m := &Mount{Upper: s.upper}
 	stage, mask := s.stage.name, s.mask.name
 	fresh := []*string{&m.Work}
-	if inputs.GitDir != "" {
+	switch {
+	case inputs.GitDir == "":
+	case inputs.Mode == shadow.Capture:
+		m.GitUpper, fresh = s.gitUpper, append(fresh, &m.GitWork)
+	case inputs.Mode == shadow.Job: // it can't share a layer that later commands write
 		fresh = append(fresh, &m.GitUpper, &m.GitWork)
+	default:
+		m.GitLower, fresh = []string{s.gitUpper}, append(fresh, &m.GitUpper, &m.GitWork)
 	}
 	switch inputs.Mode {
 	case shadow.Discard:
@@ -143,14 +157,18 @@ func (s *Stack) mount(inputs *shadow.RunInputs) (*Mount, error) {
 	for _, name := range fresh {
 		m.scratch = append(m.scratch, *name)
 	}
-	m.Lower = slices.Concat(m.Lower, []string{stage}, s.frozen, []string{mask})
+	m.Lower = slices.Concat(m.Lower, []string{stage}, s.frozen)
+	if installs := inputs.Installed.Files(); installs != "" {
+		m.Lower = append(m.Lower, installs)
+	}
+	m.Lower = append(m.Lower, mask)
 	if inputs.Mode == shadow.Job {
 		return m, errors.Join(s.stage.linkInto(s.path(stage)), s.mask.linkInto(s.path(mask)))
 	}
 	return m, nil
 }
 
-// Finish collects what a command wrote through a mount, and leaves only kept output behind.
+// Finish collects what a command wrote through a mount, and leaves behind only the output that stays.
 func (s *Stack) Finish(ctx context.Context, inputs *shadow.RunInputs, m *Mount) (shadow.Outcome, error) {
 	defer s.removals.Go(func() {
 		for _, name := range m.scratch {
@@ -162,7 +180,7 @@ func (s *Stack) Finish(ctx context.Context, inputs *shadow.RunInputs, m *Mount) 
 		c.lower = append(c.lower, s.path(name))
 	}
 	err := c.collect(ctx)
-	if m.GitUpper != "" && holdsAnyFile(s.path(m.GitUpper)) {
+	if m.GitUpper != "" && holdsNewFile(s.path(m.GitUpper), inputs.Began) {
 		c.outcome.InGit = append(c.outcome.InGit, inputs.GitDir)
 	}
 	if inputs.Mode != shadow.Capture {
@@ -172,23 +190,7 @@ func (s *Stack) Finish(ctx context.Context, inputs *shadow.RunInputs, m *Mount) 
 	return c.outcome, err
 }
 
-// Used reports whether any output is kept.
-func (s *Stack) Used() bool {
-	return len(s.frozen) > 0 || !IsEmpty(s.path(s.upper))
-}
-
 // Close waits until the stack has stopped changing its folder.
 func (s *Stack) Close() {
 	s.removals.Wait()
-}
-
-// IsEmpty reports whether a folder has no entries.
-func IsEmpty(dir string) bool {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return os.IsNotExist(err)
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(1)
-	return len(names) == 0
 }

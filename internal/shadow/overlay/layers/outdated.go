@@ -3,12 +3,16 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/folders"
@@ -18,17 +22,21 @@ import (
 // outputBudget is how many entries of the real tree's ignored output builtSince looks at. No watcher covers them.
 const outputBudget = 4000
 
-// dropOutdated removes the kept output that would hide a change in the real tree, or that is no longer ignored.
+// dropOutdated removes the output that would hide a change in the real tree, or that is no longer ignored.
 // It reports whether it removed any.
 func (s *Stack) dropOutdated(ctx context.Context, inputs *shadow.RunInputs) (bool, error) {
 	if !s.Used() {
 		return false, nil
 	}
+	var outdatedInGit []string
+	if inputs.GitDir != "" {
+		outdatedInGit = review{layer: s.path(s.gitUpper), top: inputs.GitDir, since: s.prepared}.folder(".", shadow.InGit)
+	}
 	var layers []string
 	for _, name := range append([]string{s.upper}, s.frozen...) {
 		layers = append(layers, s.path(name))
 	}
-	all := append(slices.Clone(layers), s.stage.dir, inputs.Top)
+	all := append(slices.Clone(layers), s.stage.dir, cmp.Or(inputs.Installed.Files(), inputs.Top), inputs.Top)
 	sorter, err := inputs.Sorter(ctx, func(name string) bool { return existsIn(all, name) })
 	if err != nil {
 		return false, err
@@ -37,36 +45,43 @@ func (s *Stack) dropOutdated(ctx context.Context, inputs *shadow.RunInputs) (boo
 	var outdated []string
 	for _, layer := range layers {
 		review := review{layer: layer, top: inputs.Top, since: s.prepared, sorter: sorter}
-		outdated = append(outdated, review.folder(".", false)...)
+		outdated = append(outdated, review.folder(".", shadow.Staged)...)
 	}
-	for _, path := range outdated {
+	for _, path := range slices.Concat(outdated, outdatedInGit) {
 		if err := folders.RemoveAll(path); err != nil {
 			return true, err
 		}
 	}
-	return len(outdated) > 0, nil
+	return slices.ContainsFunc(outdated, func(path string) bool { return !strings.Contains(path, "/.git/") }), nil
 }
 
-// review compares one layer with the real tree. In kept folders it goes only where both have a folder.
+// review compares one layer with the real tree. In folders of output it goes only where both have a folder.
 type review struct {
 	layer, top string
 	since      time.Time
 	sorter     *shadow.Sorter
 }
 
-func (r review) folder(dir string, isKept bool) (outdated []string) {
+func (r review) folder(dir string, inherited shadow.WriteDestination) (outdated []string) {
 	entries, _ := os.ReadDir(filepath.Join(r.layer, dir)) // one that a command locked stays as it is
 	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
+		name, destination := path.Join(dir, entry.Name()), inherited
 		inLayer := filepath.Join(r.layer, name)
-		kept := isKept || r.sorter.Destination(name, entry.IsDir() || r.hidesFolder(name, entry)) == shadow.Kept
+		if destination != shadow.ShadowOnly && destination != shadow.InGit {
+			destination = r.sorter.Destination(name, entry.IsDir() || r.hidesFolder(name, entry))
+		}
+		stays := destination == shadow.ShadowOnly || destination == shadow.InGit
 		real, err := os.Lstat(filepath.Join(r.top, name))
 		changed := err == nil && changeTime(real).After(r.since)
-		switch merged := err == nil && real.IsDir() && entry.IsDir(); {
-		case !kept && !entry.IsDir(), changed && (!merged || isOpaque(inLayer)):
+		merged := err == nil && real.IsDir() && entry.IsDir()
+		if destination == shadow.InGit && merged && changed {
+			_ = unix.Lremovexattr(inLayer, opaqueAttribute) // both sides have added objects, and both are needed
+		}
+		switch {
+		case !stays && !entry.IsDir(), changed && (!merged || isOpaque(inLayer)):
 			outdated = append(outdated, inLayer)
-		case merged, !kept:
-			outdated = append(outdated, r.folder(name, kept)...)
+		case merged, !stays:
+			outdated = append(outdated, r.folder(name, destination)...)
 		}
 	}
 	return outdated
