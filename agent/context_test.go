@@ -29,7 +29,7 @@ func TestRulesAreToldOnceAndAgainWhenTheyChange(t *testing.T) {
 		view("a/b/x.txt"), write("a/y.txt", "y\n"), say("Done."), say("Done."))
 	task := s.complete()
 	lacks(t, s.model.Saw(0), "Rule of a.")
-	contains(t, s.model.Saw(1), "Rule of a.")
+	contains(t, s.model.Saw(1), "Rule of a.\n</project_rules>\nrole\nuser")
 
 	s.save(files{"AGENTS.md": "Use spaces.\n"})
 	s.followUp(task, "Go on")
@@ -152,4 +152,20 @@ func TestRulesThatCannotBeReadGetOneNotice(t *testing.T) {
 	contains(t, s.model.Saw(0), "Caf\uFFFD rules.")
 	contains(t, s.joined(agent.EventNotice), "CLAUDE.md is not UTF-8", "not given the rules in a/AGENTS.md")
 	equal(t, len(s.heard(agent.EventNotice)), 2)
+}
+
+func TestASavedPromptIsExpandedAndASkillIsReadOnDemand(t *testing.T) {
+	s := newServer(t, files{
+		".claude/commands/tidy.md":        "Polish $ARGUMENTS gently.\n",
+		".agents/skills/release/SKILL.md": "---\ndescription: How to cut a release\n---\nFirst ring the bell.\n",
+	}, view(".agents/skills/release/SKILL.md"), agenttest.Refuse(400, "prompt is too long"), say("Done."))
+	s.start(agent.Request{Prompt: "/tidy calc.py"})
+	s.ends(1, agent.Completed)
+	for _, n := range []int{0, 2} {
+		contains(t, s.model.Saw(n), "Polish calc.py gently.", "release (.agents/skills/release/SKILL.md): How to cut a release")
+		lacks(t, s.model.Saw(n), "ring the bell")
+	}
+	contains(t, s.model.Saw(1), "ring the bell")
+	equal(t, s.heard(agent.EventPrompt)[0].Text, "/tidy calc.py")
+	equal(t, s.Commands().Commands[0].Name, "tidy")
 }

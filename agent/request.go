@@ -10,6 +10,8 @@ import (
 
 	"tenon/agent/internal/history"
 	"tenon/agent/internal/plan"
+	"tenon/internal/api"
+	"tenon/internal/instructions"
 	"tenon/internal/picture"
 	"tenon/internal/plaintext"
 	"tenon/workspace"
@@ -65,6 +67,7 @@ func (a *Agent) prompt(r Request) (history.Prompt, error) {
 		return history.Prompt{}, err
 	}
 	prompt := history.Prompt{ID: history.NewPromptID(), Text: r.Prompt, Mode: string(r.Mode), Model: strings.TrimSpace(r.Model)}
+	prompt.Expanded = a.instructions().Expand(r.Prompt)
 	for i, selection := range r.Context {
 		switch {
 		case slices.Contains(r.Context[:i], selection):
@@ -79,6 +82,15 @@ func (a *Agent) prompt(r Request) (history.Prompt, error) {
 		}
 	}
 	return prompt, nil
+}
+
+// Commands lists the saved prompts and the skills that a prompt can call for with a slash.
+func (a *Agent) Commands() api.CommandList {
+	return a.instructions().List()
+}
+
+func (a *Agent) instructions() *instructions.Reader {
+	return instructions.NewReader(a.workspace, a.options.ConfigDir)
 }
 
 // attachment reads an image or a text. The error is a phrase that follows its name.

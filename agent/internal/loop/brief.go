@@ -10,6 +10,7 @@ import (
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
 	"tenon/internal/api"
+	"tenon/internal/instructions"
 	"tenon/internal/picture"
 	"tenon/tools"
 )
@@ -55,8 +56,8 @@ func (t *turn) brief(ctx context.Context, prompts []history.Prompt) {
 			briefing.Attachments = append(briefing.Attachments, attachment)
 		}
 	}
-	if len(transcript.Prompts) == 0 {
-		briefing.Probe, briefing.CheckCommand = t.Tools.Probe(ctx), t.Tools.CheckCommand(t.Changeset.View())
+	if skills := t.skills(); len(transcript.Prompts) == 0 {
+		briefing.Project = t.project(ctx, skills)
 	}
 	if !t.briefed {
 		briefing.Diagnostics = t.diagnostics(selected)
@@ -69,6 +70,10 @@ func (t *turn) brief(ctx context.Context, prompts []history.Prompt) {
 	addition.Role, addition.Text = model.User, briefing.String()
 	t.Log.Add(addition)
 	t.briefed, t.repeats = true, repeats{}
+}
+
+func (t *turn) project(ctx context.Context, skills []instructions.Command) prompt.Project {
+	return prompt.Project{Probe: t.Tools.Probe(ctx), CheckCommand: t.Tools.CheckCommand(t.Changeset.View()), Skills: skills}
 }
 
 // show renders a selection in so many bytes. It goes through view, so that a private file stays private.

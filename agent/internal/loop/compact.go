@@ -31,7 +31,7 @@ func (t *turn) compact(ctx context.Context, why string) error {
 	}
 	snapshot := t.Changeset.Snapshot(ctx)
 	handover := prompt.Handover{
-		Probe: t.Tools.Probe(ctx), CheckCommand: t.Tools.CheckCommand(t.Changeset.View()),
+		Project: t.project(ctx, t.skills()),
 		Prompts: transcript.Prompts, Summary: clip(summary, t.window.share(6)),
 		Staged: snapshot.Files[:min(len(snapshot.Files), mostStagedListed)], Tested: snapshot.Tested,
 		Approved: t.Mode == Plan && !t.planning,

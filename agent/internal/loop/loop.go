@@ -50,6 +50,8 @@ type Task struct {
 type Memory struct {
 	seen    *tools.Seen
 	checked checkMemory
+	// problems are those with the rules that the person has been told of.
+	problems []string
 }
 
 // turn is the state of one turn.

@@ -7,57 +7,84 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"tenon/agent/internal/model"
 	"tenon/agent/internal/prompt"
 	"tenon/internal/describe"
-	"tenon/workspace"
+	"tenon/internal/instructions"
 )
-
-// rulesFiles are the names of a folder's rules. The first that has any text counts.
-var rulesFiles = []string{"AGENTS.md", "CLAUDE.md"}
 
 // rules reads the rules of those folders where they differ from what the model was told, with their new digests.
 func (t *turn) rules(folders []string, told map[string]string) ([]prompt.Rules, map[string]string) {
+	reader := instructions.NewReader(t.Workspace, t.ConfigDir)
 	var changed []prompt.Rules
 	digests := map[string]string{}
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		rules, digest := t.rulesIn(folder)
-		if digest == told[folder] {
-			continue
+		files := reader.Rules(folder)
+		if digest := digestOf(files); digest != told[folder] {
+			t.fitRules(files)
+			changed = append(changed, prompt.Rules{Folder: folder, Files: files, Changed: told[folder] != ""})
+			digests[folder] = digest
 		}
-		if room := t.window.stated * model.BytesPerToken / 3; len(rules.Text) > room {
-			t.notice(rules.Path + " would take more than a third of the model's window, so its middle is left out.")
-			rules.Text = clip(rules.Text, room)
+	}
+	for _, problem := range reader.Problems {
+		if !slices.Contains(t.Memory.problems, problem) {
+			t.Memory.problems = append(t.Memory.problems, problem)
+			t.notice(problem)
 		}
-		changed, digests[folder] = append(changed, rules), digest
 	}
 	return changed, digests
 }
 
-// rulesIn reads the person's own text, since an edit that is only staged is no rule yet. The digest is "" if there is none.
-func (t *turn) rulesIn(folder string) (rules prompt.Rules, digest string) {
-	view, none := t.Workspace.View(), prompt.Rules{Path: path.Join(folder, rulesFiles[0])}
-	if entry, err := view.Stat(folder); err != nil || entry.Type != workspace.Dir {
-		return none, ""
+// digestOf is "" for no rules.
+func digestOf(files []instructions.Rules) string {
+	if files == nil {
+		return ""
 	}
-	for _, name := range rulesFiles {
-		name = path.Join(folder, name)
-		switch document, err := view.Read(name); {
-		case workspace.KindOf(err) == workspace.NotFound:
-		case err != nil:
-			t.warn("The model is not given the rules in %s: %v", name, err)
-		case strings.TrimSpace(document.Text) != "":
-			if !utf8.ValidString(document.Text) {
-				t.warn("%s is not UTF-8, so the model misses some of its characters. Save it as UTF-8, or set files.encoding.", name)
-			}
-			return prompt.Rules{Path: name, Text: strings.ToValidUTF8(document.Text, "\uFFFD")}, fmt.Sprintf("%.8x", sha256.Sum256([]byte(document.Text)))
+	digest := sha256.New()
+	for _, file := range files {
+		digest.Write([]byte(file.Text))
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
+}
+
+// fitRules cuts the longest files until all fit in a third of the window.
+func (t *turn) fitRules(files []instructions.Rules) {
+	room := t.window.stated * model.BytesPerToken / 3
+	size := func(longest int) (total int) {
+		for _, file := range files {
+			total += min(len(file.Text), longest)
+		}
+		return total
+	}
+	longest := room
+	for size(longest) > room {
+		longest = longest * 9 / 10
+	}
+	for i, file := range files {
+		if len(file.Text) > longest {
+			t.notice("The rules would take more than a third of the model's window, so the middle of " + file.Path + " is left out.")
+			files[i].Text = clip(file.Text, longest)
 		}
 	}
-	return none, ""
+}
+
+// skills lists those that the model may choose, as many as fit in a small part of the window.
+// Listing them also lets tools read those outside the root.
+func (t *turn) skills() (offered []instructions.Command) {
+	room := t.window.share(16)
+	for _, skill := range instructions.NewReader(t.Workspace, t.ConfigDir).Skills() {
+		if skill.OnlyByName {
+			continue
+		}
+		if room -= len(skill.Name) + len(skill.Description) + len(skill.Source); room < 0 {
+			t.warn("There are too many skills for this model's window, so it isn't told of those from %s on.", skill.Name)
+			break
+		}
+		offered = append(offered, skill)
+	}
+	return offered
 }
 
 // foldersOf lists the root and every folder whose rules the model was told.

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"tenon/agent/internal/history"
+	"tenon/internal/instructions"
 	"tenon/workspace"
 )
 
@@ -27,25 +28,33 @@ func render(name string, data any) string {
 	return strings.TrimSpace(text.String())
 }
 
-// System is the system prompt. It is the same for every request of a task, so that a provider's cache holds.
+// System is the system prompt. It is the same for every request in one mode, so that a provider's cache holds.
 func System(mode string) string {
 	return render("system.tmpl", mode)
 }
 
-// Rules is the text of an AGENTS.md or CLAUDE.md, or of none if a folder's has been removed.
+// Rules are those of one folder. Changed is set if they replace others, and then there may be no files.
 type Rules struct {
-	Path, Text string
+	Folder  string
+	Files   []instructions.Rules
+	Changed bool
+}
+
+// Project is what a model is told of its surroundings as it starts.
+type Project struct {
+	Probe, CheckCommand string
+	Skills              []instructions.Command
 }
 
 // Briefing is the context that comes with the person's prompts. Any field may be empty.
 type Briefing struct {
-	Probe, CheckCommand string
-	Rules               []Rules
-	Decisions           []workspace.Decision
-	Diagnostics         []string
-	Selections          []string
-	Attachments         []history.Attachment
-	Prompts             []history.Prompt
+	Project
+	Rules       []Rules
+	Decisions   []workspace.Decision
+	Diagnostics []string
+	Selections  []string
+	Attachments []history.Attachment
+	Prompts     []history.Prompt
 	// NewMode is set when the person has changed the mode.
 	NewMode string
 	// Steering is set when the prompts came in the middle of a turn, and Planning while nothing is approved yet.
@@ -69,12 +78,12 @@ func (s Supplement) String() string {
 
 // Handover takes the place of a conversation that has grown too long.
 type Handover struct {
-	Probe, CheckCommand string
-	Rules               []Rules
-	Prompts             []history.Prompt
-	Summary             string
-	Staged              []workspace.File
-	Tested              workspace.Tested
+	Project
+	Rules   []Rules
+	Prompts []history.Prompt
+	Summary string
+	Staged  []workspace.File
+	Tested  workspace.Tested
 	// Approved is set in plan mode once the person has accepted the plan.
 	Approved bool
 }
