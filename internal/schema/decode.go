@@ -23,13 +23,19 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		property := s.properties[name]
 		if property == nil {
-			problems = append(problems, fmt.Sprintf("there is no argument %.40q", name))
+			if !s.isForeign {
+				problems = append(problems, fmt.Sprintf("there is no argument %.40q", name))
+			}
 			continue
 		}
-		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" {
+		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" && property.Validate(text) != nil {
 			given[name] = unquoted(text)
 		}
-		if given[name] != nil && property.Validate(given[name]) != nil {
+		switch err := property.Validate(given[name]); {
+		case given[name] == nil || err == nil:
+		case s.isForeign:
+			problems = append(problems, fmt.Sprintf("%q is wrong (%.300s)", name, err.Error()))
+		default:
 			problems = append(problems, mismatch(name, property.Schema(), jsonType(given[name])))
 		}
 	}

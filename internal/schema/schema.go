@@ -3,8 +3,8 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,6 +20,8 @@ type Schema struct {
 	object *jsonschema.Schema
 	// properties check one argument each, so that every wrong one can be named.
 	properties map[string]*jsonschema.Resolved
+	// isForeign lets through the arguments that properties lacks.
+	isForeign bool
 }
 
 // For infers a schema from the fields of Args. It panics on a type that no schema can describe: that is a mistake
@@ -79,9 +81,11 @@ func typeName(property *jsonschema.Schema) string {
 	case property.Enum != nil:
 		var values []string
 		for _, value := range property.Enum {
-			values = append(values, fmt.Sprintf("%q", value))
+			values = append(values, string(must(json.Marshal(value))))
 		}
 		return strings.Join(values, "|")
+	case property.Type == "":
+		return cmp.Or(strings.Join(property.Types, "|"), "any")
 	case property.Items != nil:
 		return "[" + typeName(property.Items) + "]"
 	}

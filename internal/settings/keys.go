@@ -25,6 +25,8 @@ type Values struct {
 	Env                                      map[string]string
 	MemoryMB, CPUSeconds, Processes, WriteMB int
 
+	MCPServers map[string]MCPServer
+
 	Encoding          string
 	Readable, Private []string
 }
@@ -35,6 +37,7 @@ const (
 	baseURLKey  = "model.baseUrl"
 	checkKey    = "task.check"
 	envKey      = "shell.env" // a table, each of whose entries counts as a key
+	mcpKey      = "mcp"       // likewise
 )
 
 // tightening are the lists that a repository may add to.
@@ -78,6 +81,7 @@ var keys = []key{
 	define("shell.limits.cpuSeconds", count, func(v *Values) *int { return &v.CPUSeconds }),
 	define("shell.limits.processes", count, func(v *Values) *int { return &v.Processes }),
 	define("shell.limits.writeMb", count, func(v *Values) *int { return &v.WriteMB }),
+	{mcpKey, func(any) (any, error) { return nil, errors.New("must be a table of servers") }, nil},
 	define("files.encoding", text, func(v *Values) *string { return &v.Encoding }),
 	define("files.readable", list(path), func(v *Values) *[]string { return &v.Readable }),
 	define("files.private", list(glob), func(v *Values) *[]string { return &v.Private }),
@@ -94,6 +98,9 @@ func erase[T any](parse func(any) (T, error)) func(any) (any, error) {
 func lookup(name string) (key, bool) {
 	if entry, ok := strings.CutPrefix(name, envKey+"."); ok {
 		return envEntry(entry), true
+	}
+	if server, ok := strings.CutPrefix(name, mcpKey+"."); ok {
+		return mcpEntry(server), true
 	}
 	if at := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); at >= 0 {
 		return keys[at], true

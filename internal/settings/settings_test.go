@@ -207,7 +207,7 @@ func TestTheManualListsEverySetting(t *testing.T) {
 		t.Fatal(err)
 	}
 	var documented, known []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z]+\\.[A-Za-z.]+)` \\|").FindAllSubmatch(manual, -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z]+\\.[A-Za-z.]+|mcp)` \\|").FindAllSubmatch(manual, -1) {
 		documented = append(documented, string(row[1]))
 	}
 	for _, key := range keys {

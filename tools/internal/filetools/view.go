@@ -49,7 +49,7 @@ func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result
 		return tool.Fail(err)
 	}
 	document, err := request.View().Read(args.Path)
-	if kind := workspace.KindOf(err); (kind == workspace.Unsupported || kind == workspace.TooLarge) && request.TaskID != "" {
+	if kind := workspace.KindOf(err); (kind == workspace.Unsupported || kind == workspace.TooLarge) && request.IsByModel() {
 		return viewImage(ctx, request, args.Path, err) // only a model can be shown one
 	}
 	if err != nil {

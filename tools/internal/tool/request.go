@@ -34,6 +34,11 @@ type Request struct {
 	opened *workspace.Changeset
 }
 
+// IsByModel reports whether a model made the call, in a task or through another agent.
+func (r *Request) IsByModel() bool {
+	return r.Seen != nil || r.TaskID != ""
+}
+
 // View is a snapshot of the files as this call sees them.
 func (r *Request) View() *workspace.View {
 	if r.Changeset != nil {

@@ -36,12 +36,21 @@ type Tool struct {
 // has omitempty; a `jsonschema` tag describes it, and an `enum:"a,b"` tag lists its values.
 // Run is only called with arguments that fit the schema.
 func Define[Args any](name, description string, effect Effect, run func(context.Context, *Request, Args) Result) Tool {
-	t := Tool{Name: name, Description: description, Effect: effect, schema: sync.OnceValue(schema.For[Args])}
+	return define(name, description, effect, sync.OnceValue(schema.For[Args]), run)
+}
+
+// WithSchema makes a tool whose schema another program wrote.
+func WithSchema(name, description string, effect Effect, s *schema.Schema, run func(context.Context, *Request, map[string]any) Result) Tool {
+	return define(name, description, effect, func() *schema.Schema { return s }, run)
+}
+
+func define[Args any](name, description string, effect Effect, s func() *schema.Schema, run func(context.Context, *Request, Args) Result) Tool {
+	t := Tool{Name: name, Description: description, Effect: effect, schema: s}
 	t.run = func(ctx context.Context, request *Request, raw json.RawMessage) Result {
 		var args Args
-		if err := t.schema().Decode(raw, request.TaskID != "", &args); err != nil {
+		if err := s().Decode(raw, request.IsByModel(), &args); err != nil {
 			return Failf(workspace.InvalidArgument, "Bad arguments for %s: %w. Nothing was done. Call it again with %s.",
-				name, err, t.schema().Usage())
+				name, err, s().Usage())
 		}
 		return run(ctx, request, args)
 	}
