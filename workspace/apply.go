@@ -1,8 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"tenon/workspace/internal/apply"
@@ -15,6 +19,7 @@ import (
 
 // Applied is the outcome of an apply or an undo.
 type Applied struct {
+	ID      string // names the apply that was made or undone, within its changeset; empty if there was nothing to do
 	Hunks   int
 	Files   []Touched
 	Partial bool // other hunks are still unresolved
@@ -49,14 +54,19 @@ func (c *Changeset) Apply(ctx context.Context, hunkIDs []string, revision *int) 
 }
 
 // Undo reverses the latest apply and makes its hunks pending again.
-func (c *Changeset) Undo(ctx context.Context) (Applied, error) {
-	return c.carryOut(ctx, func(t *transition) error {
-		if t.undoes = c.state.LatestApply(); t.undoes == 0 {
-			return Errorf(NotFound, "changeset %s has no apply to undo", c.id)
+func (c *Changeset) Undo(ctx context.Context) (Applied, error) { return c.UndoApply(ctx, "") }
+
+// UndoApply is Undo for the apply that an Applied.ID names, or the latest for "". Later applies stay.
+func (c *Changeset) UndoApply(ctx context.Context, id string) (Applied, error) {
+	return c.carryOut(ctx, func(t *transition) (err error) {
+		if t.undoes, err = c.findApply(id); err != nil {
+			return err
 		}
-		ids := map[string]bool{}
-		c.state.Each(func(_ string, status *hunks.Status) { ids[status.ID] = status.Applied && status.Apply == t.undoes })
-		t.chosen = func(status hunks.Status) bool { return ids[status.ID] }
+		ids := c.state.Chosen(func(status hunks.Status) bool { return status.Applied && status.Apply == t.undoes })
+		if len(ids) == 0 {
+			return Errorf(NotFound, "apply %s of changeset %s has already been undone", id, c.id)
+		}
+		t.chosen = hunks.Among(ids)
 		if unplaced := c.unplaced(t.chosen); unplaced != "" {
 			return Errorf(Stale, "nothing was changed, because later edits overlap %s; take those back first, or edit it by hand", unplaced)
 		}
@@ -64,10 +74,30 @@ func (c *Changeset) Undo(ctx context.Context) (Applied, error) {
 	})
 }
 
+func applyID(number int) string { return "a" + strconv.Itoa(number) }
+
+// findApply returns the number of the apply with an id, or for "" of the latest that can be undone.
+func (c *Changeset) findApply(id string) (int, error) {
+	if id == "" {
+		if number := c.state.LatestApply(); number > 0 {
+			return number, nil
+		}
+		return 0, Errorf(NotFound, "changeset %s has no apply to undo", c.id)
+	}
+	number, _ := strconv.Atoi(strings.TrimPrefix(id, "a"))
+	if applyID(number) != id || number < 1 || number > len(c.record.Applies) {
+		return 0, fmt.Errorf("%w: changeset %s has no apply %.80q; give the applyId that an apply returned", ErrUnknownID, c.id, id)
+	}
+	return number, nil
+}
+
 func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error) (Applied, error) {
 	defer c.w.rest()
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	if err := c.take(); err != nil {
+		return Applied{}, err
+	}
 	unlock, err := c.w.engine.Lock(ctx)
 	if err != nil {
 		return Applied{}, err
@@ -106,8 +136,8 @@ func (c *Changeset) prepare(choose func(*transition) error) (*transition, Applie
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := &transition{base: c.refresh()}
-	if c.away != nil {
-		return nil, Applied{}, c.away
+	if err := c.unusable(); err != nil {
+		return nil, Applied{}, err
 	}
 	err := choose(t)
 	if err == nil {
@@ -119,7 +149,7 @@ func (c *Changeset) prepare(choose func(*transition) error) (*transition, Applie
 	left := c.state.Count(func(status hunks.Status) bool { return !status.Applied && !t.chosen(status) })
 	outcome := Applied{Hunks: c.state.Count(t.chosen), Partial: left > 0}
 	if outcome.Hunks > 0 {
-		c.applying = t.base
+		c.applying, outcome.ID = t.base, applyID(cmp.Or(t.undoes, len(c.record.Applies)+1))
 	}
 	return t, outcome, nil
 }
@@ -197,20 +227,4 @@ func (c *Changeset) markSuperseded() {
 	c.applying = nil
 	c.refreshBy(func(base *layer.Tree) { c.state.Refresh(base, true) })
 	c.notify()
-}
-
-// Reject drops the given hunks (all for nil) and returns how many there were.
-func (c *Changeset) Reject(hunkIDs []string) (count int, err error) {
-	defer c.w.rest()
-	err = c.change(func(*layer.Tree) error {
-		chosen, err := c.choose(hunkIDs)
-		if err != nil {
-			return err
-		}
-		count = c.state.Count(chosen)
-		c.decide("rejected", render.Excerpts(c.state, chosen))
-		c.state.Drop(chosen)
-		return nil
-	})
-	return count, err
 }

@@ -23,7 +23,7 @@ func (w *Workspace) load(id string, wanted func(store.Record) bool) (*Changeset,
 	if err != nil {
 		return nil, err
 	}
-	return &Changeset{w: w, id: id, record: stored.Record, state: state}, nil
+	return &Changeset{w: w, id: id, phase: listed, record: stored.Record, state: state}, nil
 }
 
 func (w *Workspace) unusable(id string, err error) error {
@@ -34,16 +34,29 @@ func (w *Workspace) unusable(id string, err error) error {
 		return Errorf(Failed, "changeset %s is held by another running Tenon server; use it in that editor, or close that first", id)
 	}
 	err = Errorf(Failed, "changeset %s can't be read, and was left as it is: %w", id, err)
-	w.report(err.Error())
+	if !errors.Is(err, store.ErrDamaged) { // that is reported when it is set aside
+		w.report(err.Error())
+	}
 	return err
 }
 
-func (w *Workspace) setAside(id string, holding *store.Holding, damage error) error {
-	aside, err := holding.SetAside()
+// setAsideIfDamaged moves away a changeset that seemed damaged, and returns the error that it reported.
+// Its owner may just have replaced a blob, so only under the lock is damage certain.
+func (w *Workspace) setAsideIfDamaged(id string) error {
+	holding, err := w.store.Hold(id)
 	if err != nil {
-		return w.unusable(id, errors.Join(damage, err))
+		return nil
 	}
-	err = Errorf(Failed, "changeset %s can't be read, and was set aside in %s: %w", id, aside, damage)
+	_, damage := w.load(id, func(store.Record) bool { return true })
+	if !errors.Is(damage, store.ErrDamaged) {
+		holding.Release()
+		return nil
+	}
+	if aside, moveErr := holding.SetAside(); moveErr != nil {
+		err = Errorf(Failed, "changeset %s can't be read, and was left as it is: %w", id, errors.Join(damage, moveErr))
+	} else {
+		err = Errorf(Failed, "changeset %s can't be read, and was set aside in %s: %w", id, aside, damage)
+	}
 	w.report(err.Error())
 	return err
 }
@@ -52,19 +65,13 @@ func (w *Workspace) setAside(id string, holding *store.Holding, damage error) er
 func (w *Workspace) peek(id string, wanted func(store.Record) bool) *Changeset {
 	c, err := w.load(id, wanted)
 	if errors.Is(err, store.ErrDamaged) {
-		// Its owner may just have replaced a blob. Only under the lock is damage certain.
-		holding, holdErr := w.store.Hold(id)
-		if c, err = w.load(id, wanted); holdErr != nil {
-			return c
-		}
-		if errors.Is(err, store.ErrDamaged) {
-			_ = w.setAside(id, holding, err) // it reports the problem
+		if w.setAsideIfDamaged(id) != nil {
 			return nil
 		}
-		holding.Release()
+		c, err = w.load(id, wanted)
 	}
 	if err != nil {
-		_ = w.unusable(id, err) // likewise
+		_ = w.unusable(id, err) // it reports the problem
 	}
 	return c
 }
@@ -72,9 +79,11 @@ func (w *Workspace) peek(id string, wanted func(store.Record) bool) *Changeset {
 // Summary is a changeset as a list shows it.
 type Summary struct {
 	ID, Title, TaskID       string
+	Revision                int
 	Tested                  Tested
 	Files, Hunks, Conflicts int
-	CanUndo                 bool
+	CanUndo, CanRestore     bool
+	LastDecision            Reversible
 	Elsewhere               bool // another live server holds it
 	Updated                 time.Time
 
@@ -90,36 +99,54 @@ func (w *Workspace) Changesets(ctx context.Context) []Summary {
 
 // History lists the changesets with something to undo, latest apply first.
 func (w *Workspace) History(ctx context.Context) []Summary {
-	list := w.list(ctx, func(r store.Record) bool { return !r.Undoable.IsZero() }, func(s Summary) bool { return s.CanUndo })
+	candidate := func(r store.Record) bool { return !r.Undoable.IsZero() }
+	list := w.list(ctx, candidate, func(s Summary) bool { return s.CanUndo })
 	slices.SortFunc(list, func(a, b Summary) int { return b.applied.Compare(a.applied) })
 	return list
 }
 
-func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool, listed func(Summary) bool) []Summary {
+// Reversible lists the changesets with something to undo or restore, latest decision first.
+func (w *Workspace) Reversible(ctx context.Context) []Summary {
+	candidate := func(r store.Record) bool { return !r.Undoable.IsZero() || len(r.Rejects) > 0 }
+	list := w.list(ctx, candidate, func(s Summary) bool { return s.CanUndo || s.CanRestore })
+	slices.SortFunc(list, func(a, b Summary) int { return b.LastDecision.Time.Compare(a.LastDecision.Time) })
+	return list
+}
+
+func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool, wanted func(Summary) bool) []Summary {
 	var list []Summary
 	for _, id := range w.store.IDs() {
 		c := w.holds(id)
-		held := c != nil
-		if !held {
+		ours := c != nil
+		if !ours {
 			c = w.peek(id, candidate)
 		}
 		if c == nil {
 			continue
 		}
-		if summary := c.summary(); listed(summary) {
+		if summary := c.summary(); wanted(summary) {
 			_, summary.Tested = c.Checks(ctx)
-			summary.Elsewhere = !held && w.store.Held(id) && w.holds(id) == nil
+			summary.Elsewhere = !ours && w.store.Held(id) && w.holds(id) == nil
 			list = append(list, summary)
 		}
 	}
 	return list
 }
 
+// Summary counts the changeset's hunks without rendering them.
+func (c *Changeset) Summary(ctx context.Context) Summary {
+	summary := c.summary()
+	_, summary.Tested = c.Checks(ctx)
+	return summary
+}
+
 func (c *Changeset) summary() Summary {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.refresh()
-	s := Summary{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Updated: c.record.Updated, created: c.record.Created}
+	s := Summary{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision,
+		CanRestore: len(c.record.Rejects) > 0, LastDecision: c.lastDecision(),
+		Updated: c.record.Updated, created: c.record.Created}
 	files := map[string]bool{}
 	c.state.Each(func(name string, status *hunks.Status) {
 		if !status.Applied {

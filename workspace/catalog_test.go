@@ -186,7 +186,8 @@ func TestFormat1StillOpens(t *testing.T) {
 	if decisions, _ := c.Decisions(0); snapshot.Title != "test" || snapshot.TaskID != "task" || snapshot.Tested != TestsPassed || len(decisions) != 1 {
 		t.Fatalf("it opens as %+v with %+v", snapshot, decisions)
 	}
-	d.must(errOf(c.Reject(nil)))
+	d.write(c, "old", "staged over")
+	d.must(errOf(c.Delete("text")))
 	d.must(c.Rewind(c.record.Marks[0].Sum.String()))
 	d.wantHunks(c, "pppp")
 	d.undo(c)

@@ -16,25 +16,45 @@ import (
 
 const noteDelay = time.Second
 
+// phase is where a Changeset value is in its life.
+type phase int
+
+const (
+	unstored phase = iota // new, and so far only in memory
+	held                  // stored, with its file lock held
+	asleep                // stored and let go of; its next use loads it again
+	listed                // a copy made for a list, which is never stored
+	closed                // discarded, or its workspace is closed
+)
+
 // Changeset is a set of staged edits with its checks and its history of applies.
+//
+// Locks are taken in this order, and any may be skipped:
+//
+//  1. writing, of the changeset that is being changed
+//  2. the project's apply lock, a file lock
+//  3. mu, of one changeset at a time
+//  4. the workspace's mu, or a lock inside the buffers, the disk cache or the file table
+//
+// The changeset's own file lock is outside the order, because nothing waits for it for more than a moment.
 type Changeset struct {
 	w     *Workspace
 	id    string
 	watch atomic.Pointer[watch]
 	used  atomic.Int64 // orders changesets by their last use
 
-	// writing is held for the whole of a change, and is taken before mu.
+	// writing is held for the whole of a change.
 	writing sync.Mutex
 	// mu guards the rest. An apply lets go of it while it waits for the editor, so that reads carry on.
 	mu       sync.Mutex
+	phase    phase
+	away     error // why an asleep changeset couldn't be loaded when that was last tried
 	record   store.Record
 	state    *staging.State
-	holding  *store.Holding // nil until it is stored, and in a copy made for a list
+	holding  *store.Holding // set while it is held
 	stored   string         // state.Outline as of the last save
 	applying *layer.Tree    // during an apply, the layers from before it, which reads see until it is over
 	noted    *time.Timer    // set while a note is waiting to be stored
-	away     error          // why it can't be used: it is closed, or is asleep and hasn't been woken
-	asleep   bool           // let go of, until wake
 	differ   render.Differ
 }
 
@@ -70,10 +90,10 @@ func (c *Changeset) Keep(taskID string) error {
 func (c *Changeset) Discard() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holding != nil || c.away != nil {
+	if c.phase != unstored {
 		return false
 	}
-	c.away = errClosed
+	c.phase = closed
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
 	delete(c.w.held, c.id)
@@ -122,12 +142,12 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 		return c.applying
 	}
 	base := c.w.lower().Frozen()
-	if c.wake(); c.away != nil {
+	if c.wake(); c.unusable() != nil {
 		return base
 	}
 	rebase(base)
 	// Hunks that only moved can be found again. Which ones are applied can't, once the text moves on.
-	if c.holding != nil && c.state.Outline() != c.stored {
+	if c.phase == held && c.state.Outline() != c.stored {
 		c.saveOrReport(base)
 		c.notify()
 	}
@@ -138,6 +158,9 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 func (c *Changeset) change(mutate func(base *layer.Tree) error) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	if err := c.take(); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.commit(c.refresh(), mutate)
@@ -161,14 +184,14 @@ func (c *Changeset) note(mutate func()) {
 	defer c.mu.Unlock()
 	c.wake()
 	c.use()
-	if mutate(); c.holding == nil || c.away != nil {
+	if mutate(); c.phase != held {
 		return
 	}
 	if c.notify(); c.noted == nil {
 		c.noted = time.AfterFunc(noteDelay, func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			if c.noted != nil && c.away == nil {
+			if c.noted != nil && c.phase == held {
 				c.saveOrReport(c.refresh())
 			}
 		})
@@ -177,8 +200,8 @@ func (c *Changeset) note(mutate func()) {
 
 // commit needs both locks. mutate may append to the record's lists or replace them, but not write to their elements.
 func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) error {
-	if c.away != nil {
-		return c.away
+	if err := c.unusable(); err != nil {
+		return err
 	}
 	c.use()
 	record, state := c.record, c.state.Only(staging.All)
@@ -186,7 +209,7 @@ func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) err
 	if err == nil && len(c.state.Touched()) > 0 {
 		err = c.create()
 	}
-	if err == nil && c.holding != nil {
+	if err == nil && c.phase == held {
 		c.record.Updated = time.Now()
 		err = c.save(base)
 	}
@@ -194,18 +217,22 @@ func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) err
 		c.record, c.state = record, state
 		return err
 	}
-	if c.holding != nil {
+	if c.phase == held {
 		c.notify()
 	}
 	return nil
 }
 
-func (c *Changeset) create() (err error) {
-	if c.holding == nil {
-		if c.holding, err = c.w.store.Create(c.id); err != nil {
-			return fmt.Errorf("the changeset can't be stored: %w", err)
-		}
+// create gives an unstored changeset its folder.
+func (c *Changeset) create() error {
+	if c.phase != unstored {
+		return nil
 	}
+	holding, err := c.w.store.Create(c.id)
+	if err != nil {
+		return fmt.Errorf("the changeset can't be stored: %w", err)
+	}
+	c.phase, c.holding = held, holding
 	return nil
 }
 
@@ -256,12 +283,12 @@ func (c *Changeset) release() (err error) {
 	defer c.writing.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holding != nil && c.away == nil {
+	if c.phase == held {
 		if c.record.Unresolved || c.noted != nil {
 			err = c.save(c.refresh())
 		}
 		c.holding.Release()
 	}
-	c.away = errClosed
+	c.phase, c.holding = closed, nil
 	return err
 }

@@ -170,6 +170,7 @@ func (c *Changeset) Amend(path, text string) error {
 		if err != nil {
 			return err
 		}
+		earlier := c.state.Only(staging.All)
 		switch swap := c.state.SwapAt(t.name); {
 		case swap == nil || !swap.Pending():
 		case swap.From == t.name:
@@ -182,11 +183,14 @@ func (c *Changeset) Amend(path, text string) error {
 		c.state.DropConflicts(t.name)
 		t.proposal = c.state.Proposal(base, staging.All)
 		edited, err := c.write(t, text, nil)
+		if err != nil {
+			return err
+		}
 		if changes := linediff.Diff(edited.Before, edited.After); len(changes) > 0 {
 			brief := render.Brief(edited.Before[changes[0].Start:changes[0].End], changes[0].Text)
 			c.decide("rewrote", []render.Excerpt{{Path: t.name, Hunks: len(changes), Diff: brief}})
 		}
-		return err
+		return c.noteAmendment(base, t.name, earlier)
 	})
 }
 

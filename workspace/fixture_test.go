@@ -73,9 +73,9 @@ func (d *fixture) second() *fixture {
 // crash restarts the server without letting it store anything, and returns the changeset as the new one has it.
 func (d *fixture) crash(c *Changeset) *Changeset {
 	d.t.Helper()
-	for _, held := range d.Held() {
-		if held.away = errClosed; held.holding != nil {
-			held.holding.Release()
+	for _, other := range d.Held() {
+		if other.phase = closed; other.holding != nil {
+			other.holding.Release()
 		}
 	}
 	d.must(d.Close())

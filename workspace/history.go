@@ -3,25 +3,24 @@ package workspace
 import (
 	"fmt"
 	"slices"
+	"time"
 
-	"tenon/workspace/internal/layer"
 	"tenon/workspace/internal/render"
-	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
 
 // maxDecisionFiles bounds what one action adds to the record. Further files are counted in one last decision.
 const maxDecisionFiles = 50
 
-// Decision is something that the person did with a proposal: its Action ("accepted", "rejected", "rewrote"
-// or "undid"), the Path, how many Hunks, and the start of their Diff.
+// Decision is something that the person did with a proposal: its Action ("accepted", "rejected", "rewrote",
+// "undid" or "restored"), the Path, how many Hunks, and the start of their Diff.
 type Decision = store.Decision
 
 // Decisions returns those made since a count that an earlier call returned (0 for all), and the count now.
 func (c *Changeset) Decisions(since int) ([]Decision, int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.wake(); c.away != nil {
+	if c.wake(); c.unusable() != nil {
 		return nil, since
 	}
 	all := c.record.Decisions
@@ -41,37 +40,19 @@ func (c *Changeset) decide(action string, excerpts []render.Excerpt) {
 	}
 }
 
-// Mark stores the unresolved hunks and returns a name for Rewind that survives restarts.
-func (c *Changeset) Mark() (name string, err error) {
-	err = c.change(func(*layer.Tree) error {
-		if err := c.create(); err != nil {
-			return err
-		}
-		mark, err := c.holding.SaveMark(c.state.Only(staging.Unapplied))
-		if name = mark.Sum.String(); err == nil && c.findMark(name) < 0 {
-			c.record.Marks = append(c.record.Marks, mark)
-		}
-		return err
-	})
-	return name, err
+// Reversible is a decision that can still be taken back: an accept by UndoApply, a reject by Restore.
+type Reversible struct {
+	Action  string // "accepted" or "rejected"; empty if there is no such decision
+	Time    time.Time
+	ApplyID string // of an accept
 }
 
-func (c *Changeset) findMark(name string) int {
-	return slices.IndexFunc(c.record.Marks, func(mark store.Mark) bool { return mark.Sum.String() == name })
-}
-
-// Rewind brings back the hunks of a mark, except those applied since. No file changes.
-func (c *Changeset) Rewind(mark string) error {
-	return c.stage(func(base *layer.Tree) error {
-		i := c.findMark(mark)
-		if i < 0 {
-			return fmt.Errorf("%w: changeset %s has no mark %.80q", ErrUnknownID, c.id, mark)
-		}
-		earlier, err := c.holding.LoadMark(c.record.Marks[i], base.Encoding())
-		if err != nil {
-			return fmt.Errorf("changeset %s can't be rewound, because its mark can't be read: %w", c.id, err)
-		}
-		c.state.Restore(base, earlier)
-		return nil
-	})
+func (c *Changeset) lastDecision() (last Reversible) {
+	if n := c.state.LatestApply(); n > 0 {
+		last = Reversible{"accepted", c.record.Applies[n-1].Time, applyID(n)}
+	}
+	if n := len(c.record.Rejects); n > 0 && !c.record.Rejects[n-1].Time.Before(last.Time) {
+		last = Reversible{Action: "rejected", Time: c.record.Rejects[n-1].Time}
+	}
+	return last
 }

@@ -53,46 +53,51 @@ func (w *Workspace) Held() []*Changeset {
 // Changeset takes hold of a changeset. The error wraps ErrUnknownID, or is Failed when another live server holds it.
 // The result stays usable if the workspace lets go of it in the meantime: it takes hold again when it is next used.
 func (w *Workspace) Changeset(id string) (*Changeset, error) {
-	c, held := w.find(id)
-	if c.use(); held {
+	c, awake := w.find(id)
+	if c.use(); awake {
 		return c, nil
 	}
 	defer w.rest()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.wake(); c.away != nil {
-		return nil, c.away
+	if err := c.take(); err != nil {
+		return nil, err
 	}
 	return c, nil
 }
 
 // find returns the one value that stands for an id, since two would lock each other out.
-func (w *Workspace) find(id string) (c *Changeset, held bool) {
+func (w *Workspace) find(id string) (c *Changeset, awake bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c = w.held[id]; c != nil {
 		return c, true
 	}
 	if c = w.sleeping[id].Value(); c == nil {
-		c = &Changeset{w: w, id: id, state: staging.New(), away: errAsleep, asleep: true}
+		c = &Changeset{w: w, id: id, state: staging.New(), phase: asleep}
 		w.sleeping[id] = weak.Make(c)
 	}
 	return c, false
 }
 
-var (
-	errAsleep = errors.New("the changeset isn't held")
-	errClosed = Errorf(Failed, "the changeset has been closed")
-)
+// unusable says why the changeset has no content to use, if it has none. The caller holds mu, and has called wake.
+func (c *Changeset) unusable() error {
+	switch c.phase {
+	case closed:
+		return Errorf(Failed, "the changeset has been closed")
+	case asleep:
+		return c.away
+	}
+	return nil
+}
 
-// wake takes hold of a changeset that is asleep and loads it, or else sets away. The caller holds mu.
+// wake takes hold of a changeset that is asleep, and loads it. It repairs nothing, so a getter may call it.
+// The caller holds mu.
 func (c *Changeset) wake() {
-	if !c.asleep {
+	if c.phase != asleep {
 		return
 	}
 	w := c.w
 	if w.closed.Load() {
-		c.away = errClosed
+		c.phase = closed
 		return
 	}
 	holding, err := w.store.Hold(c.id)
@@ -100,18 +105,32 @@ func (c *Changeset) wake() {
 		c.away = w.unusable(c.id, err)
 		return
 	}
-	w.engine.Recover() // its last owner may have died in an apply
-	switch loaded, err := w.load(c.id, func(store.Record) bool { return true }); {
-	case errors.Is(err, store.ErrDamaged):
-		c.away = w.setAside(c.id, holding, err)
-	case err != nil:
+	loaded, err := w.load(c.id, func(store.Record) bool { return true })
+	if err != nil {
 		holding.Release()
 		c.away = w.unusable(c.id, err)
-	default:
-		c.record, c.state, c.holding, c.away, c.asleep = loaded.record, loaded.state, holding, nil, false
-		c.noteStored()
-		w.hold(c)
+		return
 	}
+	c.phase, c.away, c.holding, c.record, c.state = held, nil, holding, loaded.record, loaded.state
+	c.noteStored()
+	w.hold(c)
+}
+
+// take is wake for a caller that is about to use the changeset, and doesn't hold mu. It first rolls back an apply
+// in which the last owner died, and it sets a damaged record aside.
+func (c *Changeset) take() error {
+	c.mu.Lock()
+	sleeping := c.phase == asleep
+	c.mu.Unlock()
+	if sleeping && !c.w.closed.Load() {
+		c.w.engine.Recover()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.wake(); errors.Is(c.unusable(), store.ErrDamaged) {
+		c.away = cmp.Or(c.w.setAsideIfDamaged(c.id), c.away)
+	}
+	return c.unusable()
 }
 
 // rest lets go of all but the latest resolved changesets, which gives back their descriptors and memory.
@@ -142,7 +161,7 @@ func (c *Changeset) sleep() {
 		return
 	}
 	defer c.mu.Unlock()
-	if c.away != nil || c.applying != nil {
+	if c.phase != held || c.applying != nil {
 		return
 	}
 	base := c.refresh()
@@ -151,7 +170,7 @@ func (c *Changeset) sleep() {
 	}
 	c.holding.Release()
 	c.record, c.state, c.holding, c.differ, c.stored = store.Record{}, staging.New(), nil, render.Differ{}, ""
-	c.away, c.asleep = errAsleep, true
+	c.phase = asleep
 	c.watch.Store(nil)
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()

@@ -227,31 +227,3 @@ func TestEditsTypingAndReadsAtOnce(t *testing.T) {
 	work.Wait()
 	d.wantDisk(tree{"f": strings.ToUpper(numberedLines(20)), "g": ""})
 }
-
-func TestRewindAndDecisions(t *testing.T) {
-	d := newFixture(t, tree{"f": numberedLines(9)})
-	c := d.replace(d.replace(nil, "f", "line 2.", "two"), "f", "line 7.", "seven")
-	d.must(c.Move("f", "g"))
-	mark, err := c.Mark()
-	d.must(err)
-	all := hunksOf(c)
-	d.accept(c, all[0].ID, all[1].ID)
-	d.must(errOf(c.Reject(nil)))
-	d.must(c.Amend("later", "mine\n"))
-	c = d.crash(c)
-	d.must(c.Rewind(mark))
-	if d.wantHunks(c, "p")[0].ID != all[2].ID {
-		t.Fatal("the wrong hunk came back")
-	}
-	d.accept(c)
-	d.wantDisk(tree{"g": strings.NewReplacer("line 2.", "two", "line 7.", "seven").Replace(numberedLines(9))})
-
-	decisions, count := c.Decisions(1)
-	want := "[{rejected g 1 -line 7.\n+seven\n} {rewrote later 1 +mine\n} {accepted g 1 -line 7.\n+seven\n}]"
-	if got := fmt.Sprint(decisions); got != want || count != 4 {
-		t.Fatalf("%d decisions, of which the later are %q", count, got)
-	}
-	if err := c.Rewind("no such mark"); !errors.Is(err, ErrUnknownID) {
-		t.Fatal(err)
-	}
-}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"tenon/internal/gitrepo"
 	"tenon/workspace/internal/layer"
@@ -41,29 +42,76 @@ type Snapshot struct {
 	Checks            []Check    // oldest first
 	Tested            Tested
 	CanUndo           bool
+	CanRestore        bool
+	LastDecision      Reversible
 }
 
-// Snapshot renders the changeset.
+// Parts chooses what a Snapshot holds besides its name, revision and decisions. Each part costs time in
+// proportion to the changeset's size.
+type Parts struct {
+	Files  bool
+	Edits  bool // and Omitted
+	Diff   bool
+	Checks bool // and Tested, which is empty without them
+	// Paths, unless it is nil, limits Files, Edits and Diff to these files. A move goes by either of its paths.
+	Paths []string
+}
+
+// Snapshot renders the whole changeset.
 func (c *Changeset) Snapshot(ctx context.Context) Snapshot {
-	s, evidence := c.render()
-	s.Checks, s.Tested = evidence.judge(ctx)
+	return c.SnapshotOf(ctx, Parts{Files: true, Edits: true, Diff: true, Checks: true})
+}
+
+// SnapshotOf renders only some parts of the changeset.
+func (c *Changeset) SnapshotOf(ctx context.Context, parts Parts) Snapshot {
+	s, evidence := c.render(parts)
+	if parts.Checks {
+		s.Checks, s.Tested = evidence.judge(ctx)
+	}
 	return s
 }
 
-func (c *Changeset) render() (Snapshot, evidence) {
+func (c *Changeset) render(parts Parts) (Snapshot, evidence) {
+	names := c.w.namesOf(parts.Paths)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	base := c.refresh()
 	s := Snapshot{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision}
-	if c.away != nil {
+	if c.unusable() != nil {
 		return s, evidence{}
 	}
-	changes := c.state.Pending(base, staging.All)
-	s.Files, s.CanUndo = render.Files(c.state, base), c.state.LatestApply() > 0
-	// Wherever git apply runs, it takes a patch's paths from the top, and silently skips those outside its folder.
-	s.Diff = c.differ.Diff(gitrepo.Find(c.w.root, gitrepo.ReadSmall).Prefix(c.w.root), changes)
-	s.Edits, s.Omitted = render.Edits(base, changes)
+	s.CanUndo, s.CanRestore, s.LastDecision = c.state.LatestApply() > 0, len(c.record.Rejects) > 0, c.lastDecision()
+	unwanted := func(path, from string) bool { return parts.Paths != nil && !names[path] && !names[from] }
+	if parts.Files {
+		s.Files = slices.DeleteFunc(render.Files(c.state, base), func(f File) bool { return unwanted(f.Path, f.From) })
+	}
+	var changes []staging.Change
+	if parts.Diff || parts.Edits {
+		changes = c.state.Pending(base, staging.All)
+		changes = slices.DeleteFunc(changes, func(change staging.Change) bool { return unwanted(change.Path, change.From) })
+	}
+	if parts.Diff {
+		// Wherever git apply runs, it takes a patch's paths from the top, and silently skips those outside its folder.
+		s.Diff = c.differ.Diff(gitrepo.Find(c.w.root, gitrepo.ReadSmall).Prefix(c.w.root), changes)
+	}
+	if parts.Edits {
+		s.Edits, s.Omitted = render.Edits(base, changes)
+	}
+	if !parts.Checks {
+		return s, evidence{}
+	}
 	return s, c.evidence(base)
+}
+
+// namesOf is the set of the canonical names of those paths that are inside the root.
+func (w *Workspace) namesOf(paths []string) map[string]bool {
+	names := map[string]bool{}
+	for _, path := range paths {
+		if name, inside := w.BufferPath(path); inside {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 // File renders one file's hunks, by its path or the path it moves from. It is false if there are none.
@@ -71,7 +119,7 @@ func (c *Changeset) File(path string) (File, bool) {
 	name, inside := c.w.BufferPath(path)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !inside || c.away != nil || !c.state.Touches(name) {
+	if !inside || !c.state.Touches(name) {
 		return File{}, false
 	}
 	base := c.refreshBy(func(base *layer.Tree) { c.state.RefreshPath(base, name) })

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tenon/internal/linediff"
 	"tenon/workspace/internal/blob"
@@ -23,6 +24,12 @@ type Counter int
 func (c *Counter) Next() string {
 	*c++
 	return "h" + strconv.Itoa(int(*c))
+}
+
+// Issued reports whether the counter had issued an id by the time that it had this value.
+func (c Counter) Issued(id string) bool {
+	n, err := strconv.Atoi(strings.TrimPrefix(id, "h"))
+	return err == nil && n <= int(c)
 }
 
 // Status is where a hunk stands, whether it changes lines or a whole file.
@@ -62,6 +69,9 @@ func (h Hunk) Splice() linediff.Splice {
 
 // Choice picks hunks.
 type Choice func(Status) bool
+
+// Among chooses the hunks whose ids are true in a set.
+func Among(ids map[string]bool) Choice { return func(s Status) bool { return ids[s.ID] } }
 
 // File is the hunks of one file, in the order of their places.
 type File struct {

@@ -28,15 +28,22 @@ func (f *File) Rebase(text *blob.Blob, form textform.Form, byApply bool, ids *Co
 // Flip records that the chosen hunks were turned to their other side, which gave text.
 func (f *File) Flip(chosen Choice, text *blob.Blob, ids *Counter) { f.move(text, chosen, true, ids) }
 
-// Add takes in hunks that are anchored elsewhere. They give way to those already pending.
+// Add takes in hunks that are anchored elsewhere. They give way to those already pending, and one that only
+// repeats a pending hunk is dropped.
 func (f *File) Add(hunks []Hunk, ids *Counter) {
+	added := map[string]bool{}
 	for _, h := range hunks {
+		added[h.ID] = true
 		h.Unplaced, h.At, h.AtEnd = true, 0, 0
 		f.Hunks = append(f.Hunks, h)
 	}
 	if f.Text != nil {
 		f.move(f.Text, nil, false, ids)
 	}
+	pending := f.Splices(Status.Pending)
+	f.Hunks = slices.DeleteFunc(f.Hunks, func(h Hunk) bool {
+		return added[h.ID] && h.Conflict() && slices.Contains(pending, linediff.Splice{Start: h.At, End: h.AtEnd, Text: h.Other})
+	})
 }
 
 // Carry returns the change from before to after as hunks of now, a later version of before.

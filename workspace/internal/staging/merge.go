@@ -161,23 +161,3 @@ func (s *State) settleLostFile(base *layer.Tree, name string, chosen hunks.Choic
 	}
 	return err
 }
-
-// Restore makes the unresolved hunks those of an earlier state, less any that have been applied since.
-func (s *State) Restore(base *layer.Tree, earlier *State) {
-	s.Drop(Unapplied)
-	applied := map[string]bool{}
-	s.Each(func(_ string, status *hunks.Status) { applied[status.ID] = true })
-	earlier.Drop(func(status hunks.Status) bool { return applied[status.ID] })
-	for _, swap := range earlier.Unresolved() {
-		s.insert(swap)
-	}
-	for _, name := range slices.Sorted(maps.Keys(earlier.Texts)) {
-		now := name
-		for _, swap := range s.applied {
-			if swap.From == now && base.TypeAt(now) == layer.Missing {
-				now = swap.Path
-			}
-		}
-		s.addHunks(base, now, earlier.Texts[name])
-	}
-}

@@ -136,6 +136,17 @@ func (s *State) Count(chosen hunks.Choice) int {
 	return n
 }
 
+// Chosen returns the ids of the chosen hunks and swaps, as a set.
+func (s *State) Chosen(chosen hunks.Choice) map[string]bool {
+	ids := map[string]bool{}
+	s.Each(func(_ string, status *hunks.Status) {
+		if chosen(*status) {
+			ids[status.ID] = true
+		}
+	})
+	return ids
+}
+
 // Touched returns every path that a hunk or swap concerns, applied or not.
 func (s *State) Touched() []string {
 	names := slices.Collect(maps.Keys(s.Texts))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -34,6 +35,38 @@ type Record struct {
 	ChecksRun int        `json:"checksRun,omitempty"`
 	Decisions []Decision `json:"decisions,omitempty"`
 	Marks     []Mark     `json:"marks,omitempty"`
+
+	Rejects    []Reject    `json:"rejects,omitempty"`    // those that can still be taken back, oldest first
+	Amendments []Amendment `json:"amendments,omitempty"` // those made since the first mark, oldest first
+}
+
+// marks lists all that the record keeps of hunks that the changeset may no longer have.
+func (r Record) marks() []Mark {
+	marks := slices.Clone(r.Marks)
+	for _, reject := range r.Rejects {
+		marks = append(marks, reject.Hunks)
+	}
+	for _, amendment := range r.Amendments {
+		marks = append(marks, amendment.Hunks)
+	}
+	return marks
+}
+
+// Reject is the hunks that the person dropped at one time.
+type Reject struct {
+	Time  time.Time `json:"time"`
+	Hunks Mark      `json:"hunks"`
+	IDs   []string  `json:"ids"` // those of them that haven't been restored
+}
+
+// Amendment is the person's rewriting of one file's proposal, kept so that a rewind can make it again.
+type Amendment struct {
+	Path     Raw           `json:"path"`
+	Issued   hunks.Counter `json:"issued"`             // how many hunk ids had been issued before it
+	Replaced []string      `json:"replaced,omitempty"` // the hunks that it took away
+	Hunks    Mark          `json:"hunks"`              // those that it made
+	Before   blob.Sum      `json:"before"`             // the proposed text, among the blobs of Hunks
+	After    blob.Sum      `json:"after"`
 }
 
 // Apply is what undoing an apply needs besides its hunks.
@@ -61,6 +94,9 @@ type Check struct {
 	Failures []Failure `json:"failures,omitempty"`
 	Doubt    string    `json:"doubt,omitempty"`
 	Saw      string    `json:"saw,omitempty"` // the digest of the content; empty if the run can never be current
+
+	SawAbove string          `json:"sawAbove,omitempty"` // the digest of what it saw above the root
+	Verdict  json.RawMessage `json:"verdict,omitempty"`  // what internal/verdict keeps of the run
 }
 
 // Failure is a place that a check's output blames.
@@ -73,13 +109,13 @@ type Failure struct {
 
 // Decision is something that the person did with a proposal.
 type Decision struct {
-	Action string `json:"action"` // "accepted", "rejected", "rewrote" or "undid"
+	Action string `json:"action"` // "accepted", "rejected", "rewrote", "undid" or "restored"
 	Path   string `json:"path"`
 	Hunks  int    `json:"hunks"`
 	Diff   string `json:"diff,omitempty"` // the first of the lines concerned, with - and + prefixes
 }
 
-// Mark is a blob that holds the unresolved hunks of an earlier moment.
+// Mark is a blob that holds some hunks as they were at an earlier moment.
 type Mark struct {
 	Sum   blob.Sum   `json:"sum"`
 	Blobs []blob.Sum `json:"blobs,omitempty"` // that it refers to

@@ -155,7 +155,7 @@ func (h *Holding) Save(record Record, state *staging.State) error {
 	if err := statefile.SyncFolder(folder); err != nil {
 		return err
 	}
-	for _, mark := range record.Marks {
+	for _, mark := range record.marks() {
 		for _, sum := range append(slices.Clip(mark.Blobs), mark.Sum) {
 			needed[sum] = nil
 		}
@@ -187,9 +187,12 @@ func (h *Holding) write(blobs Blobs) error {
 	return statefile.SyncFolder(dir)
 }
 
-// SaveMark stores a state. It lasts if the next record that is saved lists the mark.
-func (h *Holding) SaveMark(state *staging.State) (Mark, error) {
+// SaveMark stores a state, and any other blobs given. They last if the next record that is saved lists the mark.
+func (h *Holding) SaveMark(state *staging.State, others ...*blob.Blob) (Mark, error) {
 	blobs := Blobs{}
+	for _, other := range others {
+		blobs.add(other)
+	}
 	data, err := Seal(blobs.state(state))
 	if err != nil {
 		return Mark{}, err
@@ -199,7 +202,10 @@ func (h *Holding) SaveMark(state *staging.State) (Mark, error) {
 	return mark, h.write(blobs)
 }
 
-// LoadMark reads what SaveMark stored.
+// Blob reads one of the changeset's blobs.
+func (h *Holding) Blob(sum blob.Sum) (*blob.Blob, error) { return ReadBlob(h.store.blobs(h.id), sum) }
+
+// LoadMark reads the state that SaveMark stored.
 func (h *Holding) LoadMark(mark Mark, legacy string) (*staging.State, error) {
 	data, err := ReadBlob(h.store.blobs(h.id), mark.Sum)
 	if err != nil {
