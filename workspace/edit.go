@@ -164,13 +164,17 @@ func (c *Changeset) write(t target, text string, guard func(*Document) error) (E
 }
 
 // Amend makes the person's own text the proposal for a file, which settles its conflicts.
-func (c *Changeset) Amend(path, text string) error {
+func (c *Changeset) Amend(path, text string) error { return c.AmendFrom(path, nil, text) }
+
+// AmendFrom is Amend for an edit that began from an earlier proposal, if that isn't nil. What has changed in the
+// proposal since is kept, and it is Stale if the edit changes the same lines.
+func (c *Changeset) AmendFrom(path string, earlier *string, text string) error {
 	return c.stage(func(base *layer.Tree) error {
 		t, err := c.target(base, path, true)
 		if err != nil {
 			return err
 		}
-		earlier := c.state.Only(staging.All)
+		unamended := c.state.Only(staging.All)
 		switch swap := c.state.SwapAt(t.name); {
 		case swap == nil || !swap.Pending():
 		case swap.From == t.name:
@@ -179,6 +183,17 @@ func (c *Changeset) Amend(path, text string) error {
 			return nil // that is what a deletion proposes
 		case swap.New.Type == Missing:
 			c.state.Put(base, t.name, base.At(t.name)) // so that the file keeps its form
+		}
+		if earlier != nil {
+			present, err := side(t.proposal, t.name)
+			if err != nil {
+				return err
+			}
+			var merged bool
+			if text, merged = linediff.Merge(*earlier, text, present); !merged {
+				return Errorf(Stale, "the lines that you edited in the proposal for %s have changed meanwhile; "+
+					"copy your edit, revert the proposal, and make it again", t.name)
+			}
 		}
 		c.state.DropConflicts(t.name)
 		t.proposal = c.state.Proposal(base, staging.All)
@@ -190,7 +205,7 @@ func (c *Changeset) Amend(path, text string) error {
 			brief := render.Brief(edited.Before[changes[0].Start:changes[0].End], changes[0].Text)
 			c.decide("rewrote", []render.Excerpt{{Path: t.name, Hunks: len(changes), Diff: brief}})
 		}
-		return c.noteAmendment(base, t.name, earlier)
+		return c.noteAmendment(base, t.name, unamended)
 	})
 }
 
