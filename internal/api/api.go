@@ -11,32 +11,34 @@ package api
 
 // Requests lists the requests that a client can send.
 type Requests struct {
-	Status    func(Empty) Status         `method:"tenon/status"`
-	Settings  func(Empty) SettingsReport `method:"tenon/settings"`
-	TestModel func(Empty) Result         `method:"tenon/model/test"`
-	ListAudit func(AuditQuery) AuditList `method:"tenon/audit/list"`
-	Debug     func(Empty) Resources      `method:"tenon/debug"`
+	Status       func(Empty) Status         `method:"tenon/status"`
+	Settings     func(Empty) SettingsReport `method:"tenon/settings"`
+	TestModel    func(Empty) Result         `method:"tenon/model/test"`
+	ListModels   func(Empty) ModelList      `method:"tenon/model/list"`
+	ListCommands func(Empty) CommandList    `method:"tenon/command/list"`
+	ListAudit    func(AuditQuery) AuditList `method:"tenon/audit/list"`
+	Debug        func(Empty) Resources      `method:"tenon/debug"`
 
 	ListTools func(Empty) ToolList  `method:"tenon/tool/list"`
 	CallTool  func(ToolCall) Result `method:"tenon/tool/call"`
 
 	FindFiles func(FileQuery) FileList `method:"tenon/file/find"`
 
-	ListChangesets func(Empty) ChangesetList      `method:"tenon/changeset/list"`
-	History        func(Empty) ChangesetList      `method:"tenon/changeset/history"`
-	GetChangeset   func(ChangesetQuery) Changeset `method:"tenon/changeset/get"`
-	GetFile        func(FileParams) Sides         `method:"tenon/changeset/file"`
-	Amend          func(FileParams) Result        `method:"tenon/changeset/amend"`
-	Settle         func(Choice) Result            `method:"tenon/changeset/settle"`
-	Apply          func(Choice) Result            `method:"tenon/changeset/apply" data:"Applied"`
-	Reject         func(Choice) Result            `method:"tenon/changeset/reject"`
-	Undo           func(UndoParams) Result        `method:"tenon/changeset/undo" data:"Applied"`
-	Restore        func(Choice) Result            `method:"tenon/changeset/restore"`
-	TakeBack       func(TakeBackParams) Result    `method:"tenon/changeset/takeBack" data:"Applied"`
-	Redo           func(Choice) Sent              `method:"tenon/changeset/redo"`
-	ProposeCommit  func(Choice) CommitProposal    `method:"tenon/changeset/commitMessage"`
-	Commit         func(CommitParams) Result      `method:"tenon/changeset/commit" data:"Applied"`
-	Verify         func(VerifyParams) Result      `method:"tenon/changeset/verify"`
+	ListChangesets func(Empty) ChangesetList        `method:"tenon/changeset/list"`
+	History        func(HistoryQuery) ChangesetList `method:"tenon/changeset/history"`
+	GetChangeset   func(ChangesetQuery) Changeset   `method:"tenon/changeset/get"`
+	GetFile        func(FileParams) Sides           `method:"tenon/changeset/file"`
+	Amend          func(FileParams) Result          `method:"tenon/changeset/amend"`
+	Settle         func(Choice) Result              `method:"tenon/changeset/settle"`
+	Apply          func(Choice) Result              `method:"tenon/changeset/apply" data:"Applied"`
+	Reject         func(Choice) Result              `method:"tenon/changeset/reject"`
+	Undo           func(UndoParams) Result          `method:"tenon/changeset/undo" data:"Applied"`
+	Restore        func(Choice) Result              `method:"tenon/changeset/restore"`
+	TakeBack       func(TakeBackParams) Result      `method:"tenon/changeset/takeBack" data:"Applied"`
+	Redo           func(Choice) Sent                `method:"tenon/changeset/redo"`
+	ProposeCommit  func(Choice) CommitProposal      `method:"tenon/changeset/commitMessage"`
+	Commit         func(CommitParams) Result        `method:"tenon/changeset/commit" data:"Applied"`
+	Verify         func(VerifyParams) Result        `method:"tenon/changeset/verify"`
 
 	StartTask  func(TaskStart) TaskStarted `method:"tenon/task/start"`
 	SendPrompt func(SendParams) Sent       `method:"tenon/task/send"`
@@ -57,6 +59,9 @@ type Result struct {
 	Data      any        `json:"data,omitzero"`
 	Error     *Fault     `json:"error,omitzero"`
 	Changeset *Changeset `json:"changeset,omitzero"`
+	// Image is a picture in base64, for a call with asModel that looked at one.
+	Image     string `json:"image,omitempty"`
+	MediaType string `json:"mediaType,omitempty"`
 }
 
 // Fault classifies a failure.
@@ -70,10 +75,14 @@ type Approval struct {
 	TaskID  string `json:"taskId,omitempty"`
 	Kind    string `json:"kind" enum:"command,plan,continue"`
 	Summary string `json:"summary"`
-	Command string `json:"command,omitempty"`
-	Reason  string `json:"reason"`
-	Where   string `json:"where,omitempty" enum:"overlay,copy,network,live"`
-	Cwd     string `json:"cwd,omitempty"`
+	// Detail is the summary without the command.
+	Detail string `json:"detail,omitempty"`
+	// NeedsPerson marks a question that no flag or setting may answer yes to.
+	NeedsPerson bool   `json:"needsPerson,omitempty"`
+	Command     string `json:"command,omitempty"`
+	Reason      string `json:"reason"`
+	Where       string `json:"where,omitempty" enum:"overlay,copy,network,live"`
+	Cwd         string `json:"cwd,omitempty"`
 }
 
 // Decision is the person's answer to a question.

@@ -28,6 +28,7 @@ type Changeset struct {
 	Tested      Tested        `json:"tested"`
 	TestCommand string        `json:"testCommand,omitempty"`
 	CanUndo     bool          `json:"canUndo"`
+	Evidence    Evidence      `json:"evidence"`
 	// CanRestore says that rejected hunks can be made pending again.
 	CanRestore bool `json:"canRestore"`
 	// Caution, if set, is for the person to read and confirm before they accept.
@@ -89,6 +90,8 @@ type Hunk struct {
 	Symbol      string  `json:"symbol,omitempty"`
 	// Note is set for a change to the whole file.
 	Note string `json:"note,omitempty"`
+	// Warnings are the messages of the evidence's warnings about this hunk.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Conflicts reports whether the hunk's own lines have changed since it was staged.
@@ -129,10 +132,16 @@ type ChangesetEntry struct {
 	Elsewhere bool      `json:"elsewhere"`
 	Updated   time.Time `json:"updated"`
 	// ApplyID names the apply that an undo would take back.
-	ApplyID    string `json:"applyId,omitempty"`
-	CanRestore bool   `json:"canRestore"`
-	Outcome    string `json:"outcome"`
-	Headline   string `json:"headline"`
+	ApplyID    string  `json:"applyId,omitempty"`
+	CanRestore bool    `json:"canRestore"`
+	Outcome    Outcome `json:"outcome"`
+	Headline   string  `json:"headline"`
+}
+
+// HistoryQuery asks for the changesets with something to undo.
+type HistoryQuery struct {
+	// Rejected adds those with something to restore, and orders the list by the latest decision.
+	Rejected bool `json:"rejected,omitzero"`
 }
 
 // ChangesetList is the pending changesets, or the applied ones.
@@ -182,6 +191,10 @@ type CommitParams struct {
 type VerifyParams struct {
 	Choice
 	Command string `json:"command,omitempty"`
+	// Title, if set, renames the changeset first.
+	Title string `json:"title,omitempty"`
+	// Final checks as the end of a turn does: it formats first, and doesn't repeat a run that still counts.
+	Final bool `json:"final,omitzero"`
 }
 
 // FileParams names a file of a changeset. Text is for an amend.
@@ -189,6 +202,8 @@ type FileParams struct {
 	ChangesetID string  `json:"changesetId"`
 	Path        string  `json:"path"`
 	Text        *string `json:"text,omitzero"`
+	// Base is the proposed text that the person's edit began from. What has changed in the proposal since is kept.
+	Base *string `json:"base,omitzero"`
 	Detail
 }
 

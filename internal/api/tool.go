@@ -19,5 +19,8 @@ type ToolCall struct {
 	Name        *string         `json:"name"`
 	Arguments   json.RawMessage `json:"arguments,omitzero"`
 	ChangesetID string          `json:"changesetId,omitempty"`
+	// AsModel says that a model makes the call. It gets the text that a task's model would, and as in a task, it
+	// can't overwrite lines that this client's model has not been shown.
+	AsModel bool `json:"asModel,omitzero"`
 	Detail
 }

@@ -26,7 +26,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	rendered := &api.Changeset{
 		ID: snapshot.ID, Title: snapshot.Title, Revision: snapshot.Revision, TaskID: snapshot.TaskID,
 		Edit: workspaceEdit{e.DocumentChanges(snapshot.Edits)}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
-		Tested: api.Tested(snapshot.Tested), CanUndo: snapshot.CanUndo,
+		Tested: api.Tested(snapshot.Tested), CanUndo: snapshot.CanUndo, Evidence: snapshot.Evidence(),
 	}
 	if test, ok := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
 		rendered.TestCommand = test.Command
