@@ -35,7 +35,7 @@ var secretWords = []string{"TOKEN", "SECRET", "PASS", "AUTH", "KEY", "CREDENTIAL
 // what a program prints, since tests compare that: colours are stripped from the output afterwards.
 var unattended = map[string]string{
 	"PAGER": "cat", "GIT_PAGER": "cat", "MANPAGER": "cat",
-	"EDITOR": "false", "VISUAL": "false", "GIT_EDITOR": "false", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never",
+	"EDITOR": "false", "VISUAL": "false", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never",
 	"SSH_ASKPASS_REQUIRE": "never", "DEBIAN_FRONTEND": "noninteractive", "PIP_NO_INPUT": "1", "PYTHONUNBUFFERED": "1",
 	"COREPACK_ENABLE_DOWNLOAD_PROMPT": "0", "npm_config_update_notifier": "false",
 }
