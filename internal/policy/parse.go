@@ -165,6 +165,10 @@ func (r *reader) statement(statement *syntax.Stmt) {
 		r.walk(statement.Cmd)
 	}
 	switch node := statement.Cmd.(type) {
+	case *syntax.ForClause, *syntax.WhileClause:
+		for inner := range everyCommand(r.commands[before:]) {
+			inner.looped = true
+		}
 	case *syntax.CallExpr:
 		c.assigns, c.words = readAssigns(node.Assigns), readWords(node.Args)
 	case *syntax.DeclClause:

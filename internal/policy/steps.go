@@ -14,12 +14,16 @@ type Step struct {
 	// Program is its name in lower case, without a folder or a version. Path is that word as the line has it.
 	Program, Path string
 	Args          []string
+	// First is the word that the command starts with: Path, or the outermost wrapper or interpreter.
+	First string
 	// Dir is where the line's cd commands have led, relative to its working folder.
 	Dir string
 	// Text spells the whole command, with its wrappers and variables.
 	Text string
 	// Incidental is set if it checks nothing: it prints, looks, tidies up or sets up the shell.
 	Incidental bool
+	// Looped is set if it is inside a loop, and so may run any number of times.
+	Looped bool
 }
 
 var housekeeping = setOf("cd set exit true : tee rm mkdir touch cp mv sleep")
@@ -55,17 +59,18 @@ func unwrapped(c *command) *command {
 
 func stepOf(c *command) Step {
 	inner := unwrapped(c)
-	step := Step{Dir: path.Clean(c.dir), Text: c.String()}
+	step := Step{Dir: path.Clean(c.dir), Text: c.String(), Looped: c.looped}
 	if step.Program, step.Args = program(inner); len(inner.words) > 0 {
 		step.Path = inner.words[len(inner.words)-len(step.Args)-1].text
+		step.First = c.words[0].text
 	}
 	step.Incidental = len(inner.words) == 0 || shellSetup[step.Program] || housekeeping[step.Program] ||
-		onlyReads(inner) && !judges[step.Program]
+		onlyReads(&command{words: inner.words}) && !judges[step.Program]
 	return step
 }
 
 // judges only read, but are run for their exit status.
-var judges = setOf("test [ diff cmp grep rg git false")
+var judges = setOf("test [ diff cmp grep rg false")
 
 // Rewrite gives the line with other arguments for some of its steps. Change returns a step's new arguments, or nil to
 // leave it. An argument that stays keeps its spelling, and so its variables and patterns.
@@ -123,7 +128,8 @@ func (l *Line) Chain() []string {
 			return and.Op == syntax.AndStmt && !statement.Background && add(and.X) && add(and.Y)
 		}
 		c := l.commandOf[statement]
-		if c == nil || len(c.words) == 0 || statement.Negated || shellSetup[c.name()] || shellState[c.name()] {
+		if _, isSubshell := statement.Cmd.(*syntax.Subshell); statement.Negated ||
+			!isSubshell && (c == nil || len(c.words) == 0 || shellSetup[c.name()] || shellState[c.name()]) {
 			return false
 		}
 		links = append(links, strings.TrimSuffix(l.text[statement.Pos().Offset():statement.End().Offset()], ";"))
