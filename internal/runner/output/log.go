@@ -161,7 +161,14 @@ func (l *Log) Text(ended bool) string {
 	head, tail := l.secrets.Text(text[:headSize]), hide(text[min(headSize, len(text)):])
 	head, tail = Head(head, max(len(head)-margin, 0)), Tail(tail, max(len(tail)-margin, min(len(tail), margin)))
 	lost := gap + int64(len(text)-len(head)-len(tail))
-	return valid(fmt.Sprintf("%s\n[About %d bytes were not kept. To see them, run the command again and filter its output.]\n%s", head, lost, tail))
+	return valid(fmt.Sprintf("%s\n[About %d%s\n%s", head, lost, gapNotice, tail))
+}
+
+const gapNotice = " bytes were not kept. To see them, run the command again and filter its output.]"
+
+// HasGap reports whether the text of a log lacks its middle.
+func HasGap(text string) bool {
+	return strings.Contains(text, gapNotice)
 }
 
 func valid(text string) string {
