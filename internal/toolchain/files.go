@@ -1,6 +1,10 @@
 package toolchain
 
-import "tenon/workspace"
+import (
+	"path"
+
+	"tenon/workspace"
+)
 
 // Files is a project as one view sees it. Paths are slash-separated and relative to the root.
 type Files interface {
@@ -42,3 +46,17 @@ func (f viewFiles) Names(dir string) []string {
 	}
 	return names
 }
+
+// Below is the files of one folder, as if that were the root.
+func Below(files Files, dir string) Files {
+	return folder{files, dir}
+}
+
+type folder struct {
+	files Files
+	dir   string
+}
+
+func (f folder) Text(name string) (string, bool) { return f.files.Text(path.Join(f.dir, name)) }
+func (f folder) Exists(name string) bool         { return f.files.Exists(path.Join(f.dir, name)) }
+func (f folder) Names(dir string) []string       { return f.files.Names(path.Join(f.dir, dir)) }

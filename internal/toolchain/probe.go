@@ -26,20 +26,22 @@ var (
 // Probe describes the system, the project's toolchains and its layout in a few lines. It runs none of the project's
 // code, given an env whose PATH leads nowhere into the project.
 func Probe(ctx context.Context, files Files, env []string) string {
-	lines := []string{fmt.Sprintf("System: %s/%s, %d CPUs; commands run in bash", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())}
+	p := project{files, env}
+	shell := strings.TrimSpace("bash " + runner.BashVersion(runner.Bash(env, "")))
+	lines := []string{fmt.Sprintf("System: %s/%s, %d CPUs; commands run in %s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), shell)}
 	add := func(label string, items []string) {
 		if len(items) > 0 {
 			lines = append(lines, label+": "+strings.Join(items, ", "))
 		}
 	}
 	add("Toolchains", versions(ctx, used(files), env))
-	add("On the PATH", slices.DeleteFunc(slices.Clone(notablePrograms), func(name string) bool {
-		_, err := runner.LookPath(name, env)
-		return err != nil
-	}))
-	if own := python(files); own != "python3" {
+	add("On the PATH", slices.DeleteFunc(slices.Clone(notablePrograms), func(name string) bool { return !p.has(name) }))
+	if own := p.python(); own != "python3" {
 		add("The project's Python", []string{own})
 	}
+	add("Dependencies", p.dependencies())
+	add("Formatters and linters that are installed", p.linters())
+	add("Empty submodules, which only the person can fetch", emptySubmodules(files))
 	add("Top level", layout(files))
 	return strings.Join(lines, "\n")
 }

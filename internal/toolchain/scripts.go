@@ -3,7 +3,6 @@ package toolchain
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ func ScriptCommand(files Files, name string) (string, error) {
 	if _, ok := manifest.Scripts[name]; ok && !strings.HasPrefix(name, "-") {
 		return policy.Quote(packageManager(files, manifest), "run", name), nil
 	}
-	targets := makeTargets(files)
+	targets := readMakefile(files, ".", "").targets()
 	if slices.Contains(targets, name) {
 		return policy.Quote("make", name), nil
 	}
@@ -64,68 +63,38 @@ func packageManager(files Files, m manifest) string {
 	return "npm"
 }
 
-func nodeTest(files Files) string {
-	m, _ := readManifest(files) // a broken manifest names no test
-	script, _ := m.Scripts["test"].(string)
-	if script == "" || strings.Contains(script, "no test specified") {
-		return ""
+// nodeTests falls back on npm, which runs a script whichever manager installed its packages.
+func nodeTests(p project) []string {
+	m, _ := readManifest(p) // a broken manifest names no test
+	for _, name := range []string{"test", "test:unit", "tests"} {
+		script, _ := m.Scripts[name].(string)
+		steps := policy.Parse(script).Steps()
+		if !slices.ContainsFunc(steps, func(s policy.Step) bool { return !s.Incidental }) {
+			continue // such as the one that `npm init` writes
+		}
+		var lines []string
+		for _, manager := range slices.Compact([]string{packageManager(p, m), "npm"}) {
+			if name == "test" && manager != "bun" { // `bun test` is bun's own runner
+				lines = append(lines, manager+" test")
+			} else {
+				lines = append(lines, manager+" run "+name)
+			}
+		}
+		if p.Exists(".pnp.cjs") { // there is no node_modules for npm to use
+			return lines[:1]
+		}
+		return lines
 	}
-	if manager := packageManager(files, m); manager != "bun" {
-		return manager + " test"
-	}
-	return "bun run test" // `bun test` is bun's own runner
+	return nil
 }
 
 func nodeOffer(files Files) []string {
 	m, _ := readManifest(files) // a broken manifest still has the usual commands
 	actions := []string{"test", "run test", "run build"}
-	for _, script := range []string{"lint", "typecheck", "check"} {
+	for _, script := range []string{"lint", "typecheck", "check", "test:unit", "tests"} {
 		if m.Scripts[script] != nil {
 			actions = append(actions, "run "+script)
 		}
 	}
 	return under(packageManager(files, m), actions...)(files)
-}
-
-// makefiles are in the order in which make looks for them.
-var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
-
-var (
-	makeRule    = regexp.MustCompile(`(?m)^ *([^\s:=#][^:=#\n]*?)[ \t]*::?(?:$|[^:=])`)
-	makeInclude = regexp.MustCompile(`(?m)^-?include +([\w./-]+) *$`)
-	plainTarget = regexp.MustCompile(`^\w[\w./-]*$`)
-)
-
-// makeTargets reads the rules' names from the Makefile and the files that it includes by name.
-// Asking make would run the Makefile's $(shell …) calls.
-func makeTargets(files Files) []string {
-	i := slices.IndexFunc(makefiles, files.Exists)
-	if i < 0 {
-		return nil
-	}
-	text, _ := files.Text(makefiles[i])
-	for _, include := range makeInclude.FindAllStringSubmatch(text, 20) {
-		included, _ := files.Text(include[1])
-		text += "\n" + included
-	}
-	var targets []string
-	for line := range strings.Lines(text) {
-		if rule := makeRule.FindStringSubmatch(line); rule != nil && !strings.Contains(rule[1], "$(") {
-			targets = append(targets, slices.DeleteFunc(strings.Fields(rule[1]), func(t string) bool { return !plainTarget.MatchString(t) })...)
-		}
-	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
-}
-
-func makeTest(files Files) string {
-	targets := makeTargets(files)
-	if slices.Contains(targets, "test") {
-		return "make test"
-	}
-	// Beside another toolchain, `check` usually lints. Alone, it is the GNU name for the tests.
-	if slices.Contains(targets, "check") && !slices.ContainsFunc([]string{"go.mod", "Cargo.toml", "package.json", "pyproject.toml"}, files.Exists) {
-		return "make check"
-	}
-	return ""
 }

@@ -2,6 +2,8 @@
 package toolchain
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,8 +12,8 @@ import (
 type toolchain struct {
 	// Any of the markers at the root shows that the project uses it.
 	markers []string
-	// test gives the line that runs the tests, or "". offer gives the usual build and test commands.
-	test  func(Files) string
+	// tests gives the lines that would run the tests, the best first. offer gives the usual build and test commands.
+	tests func(project) []string
 	offer func(Files) []string
 	// version is the command that says which one is installed, if a quick one does.
 	version string
@@ -19,30 +21,25 @@ type toolchain struct {
 
 // toolchains are in order of preference. A Makefile's test target is the project's own word, so it comes first.
 var toolchains = []toolchain{
-	{makefiles, makeTest, under("make", "", "all", "build", "test", "check"), "make --version"},
-	{[]string{"go.mod", "go.work"}, goTest, under("go", "build", "test", "vet"), "go version"},
-	{[]string{"Cargo.toml"}, cargoTest, under("cargo", "build", "check", "test", "clippy"), "rustc --version"},
-	{[]string{"package.json"}, nodeTest, nodeOffer, "node --version"},
-	{pythonMarkers, pythonTest, pythonOffer, "python3 --version"},
-	{[]string{"pom.xml"}, mavenTest, mavenOffer, ""},
-	{[]string{"build.gradle", "build.gradle.kts"}, gradleTest, func(Files) []string { return nil }, ""},
+	{makefiles, makeTests, under("make", "", "all", "build", "test", "tests", "check"), "make --version"},
+	{goMarkers, goTests, under("go", "build", "test", "vet"), "go version"},
+	{[]string{"Cargo.toml"}, cargoTests, under("cargo", "build", "check", "test", "clippy"), "rustc --version"},
+	{[]string{"package.json"}, nodeTests, nodeOffer, "node --version"},
+	{pythonMarkers, pythonTests, pythonOffer, "python3 --version"},
+	{[]string{"pom.xml"}, mavenTests, mavenOffer, ""},
+	{gradleMarkers, gradleTests, func(Files) []string { return nil }, ""},
 }
+
+var (
+	goMarkers     = []string{"go.mod", "go.work"}
+	gradleMarkers = []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+)
 
 func used(files Files) []toolchain {
 	names := files.Names(".")
 	return slices.DeleteFunc(slices.Clone(toolchains), func(t toolchain) bool {
 		return !slices.ContainsFunc(t.markers, func(marker string) bool { return slices.Contains(names, marker) })
 	})
-}
-
-// TestCommand is the line that runs the project's tests, or "" if its files name none.
-func TestCommand(files Files) string {
-	for _, t := range used(files) {
-		if command := t.test(files); command != "" {
-			return command
-		}
-	}
-	return pythonTest(files) // Python's tests need no manifest
 }
 
 // Offer lists the build and test commands of the project's toolchains, for policy.Rules.Toolchain.
@@ -64,36 +61,55 @@ func under(program string, actions ...string) func(Files) []string {
 	}
 }
 
-func goTest(files Files) string {
-	if files.Exists("go.mod") {
-		return "go test ./..."
+var goUse = regexp.MustCompile(`(?m)^(?:use)?\s+(\.(?:/[\w./-]*)?)\s*(?://.*)?$`)
+
+// goTests names each module of a workspace, since ./... stays within one.
+func goTests(p project) []string {
+	work, _ := p.Text("go.work")
+	line := "go test"
+	for _, use := range goUse.FindAllStringSubmatch(work, -1) {
+		line += " " + strings.TrimSuffix(use[1], "/") + "/..."
 	}
-	return "go test work"
+	if line == "go test" {
+		line += " ./..."
+	}
+	return []string{line}
 }
 
-func cargoTest(files Files) string {
-	if manifest, _ := files.Text("Cargo.toml"); strings.Contains(manifest, "[workspace]") {
-		return "cargo test --workspace"
+func cargoTests(p project) []string {
+	if manifest, _ := p.Text("Cargo.toml"); strings.Contains(manifest, "[workspace]") {
+		return []string{"cargo test --workspace"}
 	}
-	return "cargo test"
+	return []string{"cargo test"}
 }
 
-// wrapperOr prefers the script with which a project pins its build tool.
-func wrapperOr(files Files, wrapper, program string) string {
-	if files.Exists(wrapper) {
-		return "./" + wrapper
+// wrapped prefers the script with which a project pins its build tool. That script downloads the tool into store, so
+// until it has, one that is installed is the better choice.
+func (p project) wrapped(wrapper, store, program, arguments string) []string {
+	pinned, installed := "./"+wrapper+" "+arguments, program+" "+arguments
+	switch {
+	case !p.Exists(wrapper):
+		return []string{installed}
+	case p.env == nil || isOnDisk(store):
+		return []string{pinned, installed}
 	}
-	return program
+	return []string{installed, pinned}
 }
 
-func mavenTest(files Files) string {
-	return wrapperOr(files, "mvnw", "mvn") + " -B test"
+func mavenTests(p project) []string {
+	home := cmp.Or(p.getenv("MAVEN_USER_HOME"), p.getenv("HOME")+"/.m2")
+	return p.wrapped("mvnw", home+"/wrapper/dists", "mvn", "-B test")
 }
 
 func mavenOffer(files Files) []string {
-	return under(wrapperOr(files, "mvnw", "mvn"), "clean", "compile", "test", "package", "verify")(files)
+	actions := []string{"clean", "compile", "test", "package", "verify"}
+	if files.Exists("mvnw") {
+		return append(under("./mvnw", actions...)(files), under("mvn", actions...)(files)...)
+	}
+	return under("mvn", actions...)(files)
 }
 
-func gradleTest(files Files) string {
-	return wrapperOr(files, "gradlew", "gradle") + " test"
+func gradleTests(p project) []string {
+	home := cmp.Or(p.getenv("GRADLE_USER_HOME"), p.getenv("HOME")+"/.gradle")
+	return p.wrapped("gradlew", home+"/wrapper/dists", "gradle", "test")
 }

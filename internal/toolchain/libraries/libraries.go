@@ -15,8 +15,30 @@ import (
 // Find lists the library folders that exist outside root, with symlinks resolved.
 func Find(root string, getenv func(string) string) []string {
 	m := machine{root, getenv}
-	var found []string
-	for _, dir := range slices.Concat(m.goDirs(), m.pythonDirs(), m.rustDirs()) {
+	return m.existing(slices.Concat(m.goDirs(), m.pythonDirs(), m.rustDirs()))
+}
+
+// Languages says which of those with library folders a project is written in.
+type Languages struct{ Go, Python, Rust bool }
+
+// Own is the part of Find that a project in these languages draws on.
+func Own(root string, getenv func(string) string, languages Languages) []string {
+	m := machine{root, getenv}
+	var dirs []string
+	if languages.Go {
+		dirs = m.goDirs()
+	}
+	if languages.Python {
+		dirs = slices.Concat(dirs, m.environmentDirs(), m.interpreterDirs(m.pyenvVersion()))
+	}
+	if languages.Rust {
+		dirs = append(dirs, m.rustDirs()...)
+	}
+	return m.existing(dirs)
+}
+
+func (m machine) existing(dirs []string) (found []string) {
+	for _, dir := range dirs {
 		if real, ok := m.outside(dir); ok && !slices.Contains(found, real) {
 			found = append(found, real)
 		}

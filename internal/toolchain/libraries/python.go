@@ -2,6 +2,7 @@ package libraries
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,7 +10,10 @@ import (
 
 // pythonDirs lists the packages of the project's environments, then those of the interpreter on PATH with its standard library.
 func (m machine) pythonDirs() []string {
-	var dirs []string
+	return append(m.environmentDirs(), m.interpreterDirs("*")...)
+}
+
+func (m machine) environmentDirs() (dirs []string) {
 	for _, environment := range m.projectEnvironments() {
 		for _, dir := range matching(environment, "lib/python*/site-packages") {
 			// The project may have made any part of that path a link, so judge where it really leads.
@@ -18,18 +22,44 @@ func (m machine) pythonDirs() []string {
 			}
 		}
 	}
+	return dirs
+}
+
+// interpreterDirs takes in those of pyenv's versions that match a pattern, since its script on PATH picks among them.
+func (m machine) interpreterDirs(versions string) (dirs []string) {
 	linked, real := m.prefixOf("python3")
 	prefixes := []string{m.getenv("VIRTUAL_ENV"), m.getenv("CONDA_PREFIX"), linked, real, m.home(".local")}
 	if real == "/usr" {
 		prefixes = append(prefixes, "/usr/local")
 	}
-	// pyenv puts a script on PATH that picks among its versions.
-	for _, prefix := range append(prefixes, matching(real, "versions/*")...) {
+	for _, prefix := range append(prefixes, matching(real, "versions/"+versions)...) {
 		if _, ok := m.outside(under(prefix, "lib")); ok {
 			dirs = append(dirs, matching(prefix, "lib/python3*")...)
 		}
 	}
 	return dirs
+}
+
+// pyenvVersion is a pattern for the version that pyenv picks, unless a project says otherwise.
+func (m machine) pyenvVersion() string {
+	_, real := m.prefixOf("python3")
+	chosen, _ := os.ReadFile(under(real, "version")) // there is none without pyenv
+	names := strings.Fields(cmp.Or(strings.ReplaceAll(m.getenv("PYENV_VERSION"), ":", " "), string(chosen), "*"))
+	if len(names) == 0 {
+		return "*"
+	}
+	return names[0] + "*"
+}
+
+// HasPythonPackage reports whether the python3 on PATH seems able to import a package.
+func HasPythonPackage(getenv func(string) string, name string) bool {
+	m := machine{getenv: getenv}
+	dirs := filepath.SplitList(getenv("PYTHONPATH"))
+	for _, dir := range m.interpreterDirs("*") {
+		dirs = append(dirs, matching(dir, "*-packages")...)
+	}
+	dirs = append(dirs, matching(getenv("PYTHONUSERBASE"), "lib/python3*/site-packages")...)
+	return slices.ContainsFunc(dirs, func(dir string) bool { return len(matching(dir, name)) > 0 })
 }
 
 // projectEnvironments lists where virtual environments of this project may be.
