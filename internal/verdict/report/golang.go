@@ -1,113 +1,275 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var (
-	goStart   = regexp.MustCompile(`^=== (?:RUN|CONT|NAME) +(\S+)`)
-	goVerdict = regexp.MustCompile(`^( *)--- (FAIL|PASS|SKIP): (\S+)`)
+	// A test's own output may lack a final newline, so go test's lines can start anywhere.
+	goEvent   = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
+	goVerdict = regexp.MustCompile(`--- (FAIL|PASS|SKIP): (\S+) \(-?[\d.]+s\)$`)
 	goMessage = regexp.MustCompile(`^( +)(\S+\.go):(\d+): ?(.*)`)
 	goFrame   = regexp.MustCompile(`^\t(/.+\.go):(\d+)`)
 	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(.*)`)
-	goError   = regexp.MustCompile(`^(?:vet: )?(\S[^:]*\.go):(\d+):(\d+): (.*)`)
+	goEnd     = regexp.MustCompile(`(FAIL|PASS)$`)
 	goModule  = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
+	goTestFun = regexp.MustCompile(`(?m)^func (Test\w*)\(\w+ \*testing\.T\)`)
+
+	goStatuses = map[string]Status{"FAIL": Failed, "PASS": Passed, "SKIP": Skipped}
 )
 
-// goNote is something that a test logged. Only the test's verdict says whether it is a failure,
-// and only the package's last line says which folder its bare file name is in.
-type goNote struct {
-	test, file, line, text string
+// plainGoOutput turns the events of `go test -json` back into the text of `go test -v`, a package at a time.
+func plainGoOutput(text string) string {
+	if !strings.Contains(text, `"Action":"`) {
+		return text
+	}
+	var plain strings.Builder
+	var order []string
+	packages := map[string]*strings.Builder{}
+	for line := range strings.Lines(text) {
+		var event struct{ Action, Package, Output string }
+		if line[0] != '{' || json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
+			plain.WriteString(line)
+			continue
+		}
+		if packages[event.Package] == nil {
+			packages[event.Package], order = &strings.Builder{}, append(order, event.Package)
+		}
+		packages[event.Package].WriteString(event.Output)
+	}
+	for _, name := range order {
+		plain.WriteString("\n" + packages[name].String())
+	}
+	return plain.String()
 }
 
-// goOutput is the state of reading go test's output, a package at a time.
-type goOutput struct {
-	*reading
-	tests                          tally
-	packagesPassed, packagesFailed int
-
-	test   string
-	notes  []goNote
-	failed map[string]bool
-	panic  string
+// goCase is a test of the package being read. Only its verdict says whether what it logged is a failure, and only
+// the package's last line says which folder a bare file name is in.
+type goCase struct {
+	result
+	file, line      string
+	started, paused bool
 }
 
-func goTest(r *reading) {
-	g := goOutput{reading: r, failed: map[string]bool{}}
+// goPackageRun is the state of reading one package's output.
+type goPackageRun struct {
+	cases   []*goCase
+	byName  map[string]*goCase
+	current *goCase
+	// outside takes what is printed outside any test.
+	outside goCase
+	// verbose is set if tests announce themselves, and ended once the test program has given its own verdict.
+	verbose, ended, panicked bool
+}
+
+func goTest(r *reading) sessions {
+	s := &session{more: []count{{0, "package(s) failed"}, {0, "package(s) passed"}}}
+	p := &goPackageRun{}
 	for i, line := range r.lines {
-		if match := goStart.FindStringSubmatch(line); match != nil {
-			g.test = match[1]
-		} else if match := goVerdict.FindStringSubmatch(line); match != nil {
-			g.verdict(match[2], match[3], match[1] == "")
-		} else if match := goMessage.FindStringSubmatch(line); match != nil {
-			g.notes = append(g.notes, goNote{g.test, match[2], match[3], match[4] + continuation(r.lines[i+1:], match[1]+"    ")})
-		} else if match := goPackage.FindStringSubmatch(line); match != nil {
-			g.endPackage(match[1], match[2], match[3])
+		if match := goPackage.FindStringSubmatch(line); match != nil {
+			p.finish(r, s, match[1], match[2], match[3])
+			p, s.ended = &goPackageRun{}, true
 		} else {
-			g.readPanic(line)
+			p.read(r, line, r.lines[i+1:])
 		}
 	}
-	g.flush("")
-	r.summarizeTests("go test", g.tests, count{g.packagesFailed, "package(s) failed"}, count{g.packagesPassed, "package(s) passed"})
+	if len(p.cases) > 0 {
+		p.record(r, s, "")
+		s.stopped = true
+	}
+	return sessions{s}
+}
+
+func (p *goPackageRun) named(name string) *goCase {
+	if p.byName == nil {
+		p.byName = map[string]*goCase{}
+	}
+	if p.byName[name] == nil {
+		p.byName[name] = &goCase{result: result{Test: Test{Name: name}, uncounted: strings.Contains(name, "/")}}
+		p.cases = append(p.cases, p.byName[name])
+	}
+	return p.byName[name]
+}
+
+func (p *goPackageRun) read(r *reading, line string, after []string) {
+	if strings.Contains(line, "=== ") {
+		if match := goEvent.FindStringSubmatch(line); match != nil {
+			if p.current, p.ended = nil, false; match[2] != "" {
+				p.current = p.named(match[2])
+				p.current.started, p.current.paused, p.verbose = true, match[1] == "PAUSE", true
+			}
+			return
+		}
+	}
+	if strings.Contains(line, "--- ") {
+		if match := goVerdict.FindStringSubmatch(line); match != nil {
+			if p.verbose && p.byName[match[2]] == nil {
+				return // a test printed it
+			}
+			if p.current, p.ended = p.named(match[2]), false; p.current.Status != Failed {
+				p.current.Status = goStatuses[match[1]]
+			}
+			return
+		}
+	}
+	if len(p.cases) > 0 && !p.panicked && goEnd.MatchString(line) {
+		p.ended, p.current = true, nil
+		return
+	}
+	p.readOutput(r, cmp.Or(p.current, &p.outside), line, after)
+}
+
+func (p *goPackageRun) readOutput(r *reading, c *goCase, line string, after []string) {
+	switch {
+	case strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: "):
+		c.Message, _, _ = strings.Cut(line, " [recovered")
+		p.panicked, c.file = true, ""
+		c.note(line)
+	case p.panicked && !strings.HasPrefix(line, " "):
+		if frame := goFrame.FindStringSubmatch(line); frame != nil && r.at(frame[1:]).found() {
+			c.blameFirst(r.at(frame[1:]))
+			c.note(frame[0])
+		}
+	default:
+		if match := goMessage.FindStringSubmatch(line); match != nil {
+			// A failure is usually the last thing that a test logs.
+			c.file, c.line, c.Message = match[2], match[3], match[4]+continuation(after, match[1]+"    ")
+		}
+		if len(c.lines) < 100 {
+			c.lines = append(c.lines, line) // not note, whose filter would cost every passing test
+		}
+	}
 }
 
 // continuation joins the lines with which a message goes on, which are indented further.
 func continuation(lines []string, indent string) string {
-	var text string
+	var text strings.Builder
 	for _, line := range lines[:min(len(lines), 8)] {
 		if !strings.HasPrefix(line, indent) || goMessage.MatchString(line) || goVerdict.MatchString(line) {
 			break
 		}
-		text += " " + line
+		text.WriteString(" " + line)
 	}
-	return text
+	return text.String()
 }
 
-func (g *goOutput) verdict(verdict, test string, topLevel bool) {
-	g.test = test
-	g.failed[test] = g.failed[test] || verdict == "FAIL"
-	if topLevel {
-		g.tests.add("1 " + map[string]string{"FAIL": "failed", "PASS": "passed", "SKIP": "skipped"}[verdict])
+func (p *goPackageRun) finish(r *reading, s *session, status, importPath, rest string) {
+	switch {
+	case status == "?   " || strings.Contains(rest, "[no tests to run]"):
+	case status == "ok  ":
+		// Whatever looks like a failure in a package that passed is something that its tests printed.
+		p.cases = slices.DeleteFunc(p.cases, func(c *goCase) bool { return c.Status == Failed || c.Status == "" })
+		p.record(r, s, importPath)
+		if !p.verbose || slices.ContainsFunc(p.cases, func(c *goCase) bool { return c.Status == Passed }) {
+			s.more[1].n++
+		}
+		s.uncountedPasses = s.uncountedPasses || !p.verbose
+	case strings.HasSuffix(rest, " failed]"):
+		s.more[0].n++
+		unbuilt := s.addUnloaded(importPath)
+		unbuilt.Message, unbuilt.isCompileError = strings.Trim(rest, " []"), true
+		explainUnbuilt(r, unbuilt, importPath)
+	default:
+		s.more[0].n++
+		p.finishFailed(r, s, importPath)
+		return
 	}
+	s.finished = append(s.finished, importPath)
 }
 
-// readPanic blames a panic on the first frame in the project's own files.
-func (g *goOutput) readPanic(line string) {
-	if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
-		g.panic, _, _ = strings.Cut(line, " [recovered")
-	} else if frame := goFrame.FindStringSubmatch(line); frame != nil && g.panic != "" {
-		if at := g.at(frame[1:]); at.found() {
-			g.fail(at, labelled(g.test, g.panic))
-			g.panic = ""
+func (p *goPackageRun) finishFailed(r *reading, s *session, importPath string) {
+	for _, c := range p.cases {
+		if c.Status == "" && !c.paused && !p.ended {
+			c.Status = Failed // it was running when the program died
 		}
 	}
-}
-
-func (g *goOutput) endPackage(status, importPath, rest string) {
-	g.tests.seen = true
-	if status == "FAIL" {
-		g.packagesFailed++
-	} else if status == "ok  " && !strings.Contains(rest, "[no tests to run]") {
-		g.packagesPassed++
+	if !slices.ContainsFunc(p.cases, func(c *goCase) bool { return c.Status == Failed }) {
+		p.outside.Name, p.outside.Status, p.outside.uncounted = importPath, Failed, true
+		p.outside.say("the test program failed outside any test")
+		p.cases, p.ended = append(p.cases, &p.outside), false
 	}
-	g.flush(importPath)
+	p.record(r, s, importPath)
+	if !p.ended {
+		s.stopped = true
+		return
+	}
+	s.finished = append(s.finished, importPath)
+	s.uncountedPasses = s.uncountedPasses || !p.verbose && p.hasOtherTests(r, importPath)
 }
 
-func (g *goOutput) flush(importPath string) {
-	var folders []string
-	for _, note := range g.notes {
-		if !g.failed[note.test] {
+// hasOtherTests reports whether the package declares a test that didn't fail. Without -v, go test doesn't say.
+func (p *goPackageRun) hasOtherTests(r *reading, importPath string) bool {
+	folders := r.packageFolders(importPath)
+	if len(folders) == 0 || r.files == nil {
+		return false
+	}
+	dir := strings.TrimPrefix(strings.TrimPrefix(folders[0]+"/.", r.root), "/")
+	for _, name := range r.files.Names(path.Clean(dir)) {
+		if !strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		if folders == nil {
-			folders = g.packageFolders(importPath)
+		text, _ := r.files.Text(path.Join(dir, name))
+		for _, match := range goTestFun.FindAllStringSubmatch(text, -1) {
+			if p.byName[match[1]] == nil {
+				return true
+			}
 		}
-		g.fail(g.at([]string{note.file, note.line}, folders...), labelled(note.test, note.text))
 	}
-	g.test, g.notes, g.panic = "", nil, ""
-	clear(g.failed)
+	return false
+}
+
+// record adds the package's tests to the session. A test that only failed because its subtests did is left to them.
+func (p *goPackageRun) record(r *reading, s *session, importPath string) {
+	blamed := map[string]bool{}
+	for _, c := range p.cases {
+		for name := path.Dir(c.Name); c.Status == Failed && name != "." && name != "/"; name = path.Dir(name) {
+			blamed[name] = true
+		}
+	}
+	var folders []string
+	for _, c := range p.cases {
+		if !c.uncounted {
+			s.addCount(1, string(c.Status))
+		}
+		if c.Status == "" || c.Status == Failed && blamed[c.Name] && c.Message == "" {
+			continue
+		}
+		if c.Status == Failed && c.file != "" {
+			if folders == nil {
+				folders = r.packageFolders(importPath)
+			}
+			c.blame(r.at([]string{c.file, c.line}, folders...))
+		}
+		c.File = importPath
+		s.results = append(s.results, &c.result)
+	}
+}
+
+// explainUnbuilt finds the compiler's errors, which come under a heading of their own on standard error.
+func explainUnbuilt(r *reading, unbuilt *result, importPath string) {
+	if r.buildErrors == nil {
+		r.buildErrors = map[string][]string{}
+		heading := ""
+		for _, line := range r.lines {
+			if name, ok := strings.CutPrefix(line, "# "); ok {
+				heading, _, _ = strings.Cut(strings.TrimPrefix(name, "["), " ")
+				heading = strings.TrimSuffix(strings.TrimSuffix(heading, "]"), "_test")
+			} else if heading != "" && goError.MatchString(line) {
+				r.buildErrors[heading] = append(r.buildErrors[heading], line)
+			}
+		}
+	}
+	for _, line := range r.buildErrors[importPath] {
+		if match := goError.FindStringSubmatch(line); len(unbuilt.lines) == 0 {
+			unbuilt.at, unbuilt.Message = r.at(match[1:4]), match[4]
+		}
+		unbuilt.note(line)
+	}
 }
 
 // packageFolders lists where a package may be: where a go.mod puts it, then wherever an ending of its path leads.
@@ -121,26 +283,8 @@ func (l *locator) packageFolders(importPath string) []string {
 			}
 		}
 	}
-	for rest := importPath; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
+	for rest := importPath; rest != "" && len(folders) < maxFolders; _, rest, _ = strings.Cut(rest, "/") {
 		folders = append(folders, path.Join(l.folders[0], rest), path.Join(l.root, rest))
 	}
 	return folders
-}
-
-func labelled(test, message string) string {
-	if test == "" || message == "" {
-		return test + message
-	}
-	return test + ": " + message
-}
-
-func goBuild(r *reading) {
-	errors := 0
-	for _, line := range r.lines {
-		if match := goError.FindStringSubmatch(line); match != nil {
-			errors++
-			r.fail(r.at(match[1:4]), match[4])
-		}
-	}
-	r.summarize("go build", count{errors, "error(s)"})
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"tenon/internal/toolchain"
 )
 
-// maxLookups bounds the files that one report asks about.
-const maxLookups = 5000
+// maxLookups bounds the files that one report asks about, and maxFolders the places where it looks for each.
+const maxLookups, maxFolders = 5000, 32
 
 // spot is a place in one of the project's own files. The zero value is nowhere.
 type spot struct {
@@ -30,11 +31,32 @@ type locator struct {
 	// folders are where the command may have been working, the likeliest first.
 	folders []string
 	exists  map[string]bool
+	named   map[string]string
+	// modules are the folders that hold a src folder, once they have been asked for.
+	modules []string
 }
 
-func newLocator(run Run, line *policy.Line) *locator {
-	place := policy.Place{Root: run.Root, Cwd: run.Cwd}
-	return &locator{root: path.Join("/", run.Root), files: run.Files, folders: line.Folders(place), exists: map[string]bool{}}
+func newLocator(run Run, steps []policy.Step) *locator {
+	l := &locator{root: path.Join("/", run.Root), files: run.Files, exists: map[string]bool{}, named: map[string]string{}}
+	for _, step := range slices.Backward(steps) {
+		dir := step.Dir
+		if !path.IsAbs(dir) {
+			dir = path.Join(l.root, dir)
+		}
+		if len(l.folders) < maxFolders && !slices.Contains(l.folders, dir) {
+			l.folders = append(l.folders, dir)
+		}
+	}
+	l.folders = append(l.folders, path.Join(l.root, run.Cwd))
+	return l
+}
+
+// file is the root-relative name of a test file, or the name as given if the project has no such file.
+func (l *locator) file(name string) string {
+	if _, known := l.named[name]; !known {
+		l.named[name] = cmp.Or(l.find(name, l.folders), name)
+	}
+	return l.named[name]
 }
 
 var dependencyFolder = regexp.MustCompile(`(^|/)(node_modules|site-packages)/`)
@@ -76,6 +98,9 @@ func (l *locator) find(name string, folders []string) string {
 // at is the spot that a match names with its file, its line and perhaps its column. Likelier folders come first.
 func (l *locator) at(match []string, likelier ...string) spot {
 	s := spot{path: l.find(match[0], slices.Concat(likelier, l.folders)), line: number(match[1])}
+	if !s.found() {
+		return spot{}
+	}
 	if len(match) > 2 {
 		s.column = number(match[2])
 	}

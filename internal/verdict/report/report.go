@@ -1,13 +1,14 @@
-// Package report turns the output of test runners and compilers into counts and file:line failures.
+// Package report reads the output of test runners and compilers: which tests ran and how they ended, where each
+// failure arose, and whether the run reached its end. It also prepares a check so that its output says as much.
 package report
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tenon/internal/policy"
+	"tenon/internal/runner/output"
 	"tenon/internal/toolchain"
 )
 
@@ -16,6 +17,8 @@ const (
 	maxShown    = 20
 	maxMessage  = 400
 	maxLine     = 2000
+	// maxOutput is more than a command's log keeps. Of a longer text only the two ends are read.
+	maxOutput = 16 << 20
 )
 
 // Failure is one thing that went wrong, at a place in the project.
@@ -29,7 +32,8 @@ type Failure struct {
 // Report is what a command's output says. The zero value is output that no known tool wrote.
 type Report struct {
 	// Summary gives the counts on one line, such as "pytest: 1 failed, 3 passed".
-	Summary  string
+	Summary string
+	// Failures are the failed tests and compile errors that have a place in the project.
 	Failures []Failure
 	// NoTests is set when a runner says that it ran no test, so that its exit status proves nothing.
 	NoTests bool
@@ -60,34 +64,31 @@ type Run struct {
 	Files toolchain.Files
 }
 
-// parsers each read the whole output, since one line, such as `make test`, can run several tools.
-var parsers = []func(*reading){goTest, goBuild, pytest, unittest, jest, vitest, nodeTest, tsc, cargoBuild, cargoTest, gcc}
-
 // Parse reads a command's output.
 func Parse(run Run) Report {
-	line := policy.Parse(run.Command)
-	if run.Command != "" && line.ReadOnly() {
+	if run.Command != "" && policy.Parse(run.Command).ReadOnly() {
 		return Report{} // an old log that cat shows is not a run
 	}
-	r := &reading{locator: newLocator(run, line)}
-	for text := range strings.Lines(run.Output) {
-		r.lines = append(r.lines, strings.TrimRight(text[:min(len(text), maxLine)], "\r\n"))
+	if len(run.Output) > maxOutput {
+		run.Output = output.Head(run.Output, maxOutput/2) + "\n" + output.Tail(run.Output, maxOutput/2)
+		run.Interrupted = true
 	}
-	for _, parse := range parsers {
-		parse(r)
+	if report, ok := parseChain(run); ok {
+		return report
 	}
-	return Report{Summary: strings.Join(r.summaries, "; "), Failures: r.failures, NoTests: r.sawRunner && !r.sawTests}
+	return read(run).report()
 }
 
-// String is the report as a model reads it, ahead of the raw output, or "" if there is nothing to say.
+// Ran reports whether a test runner's results were in the output.
+func (r Report) Ran() bool {
+	return r.NoTests || r.Failed > 0 || r.SomePassed()
+}
+
+// String is the summary and a line for each failure that has a place, or "" if there is nothing to say.
 func (r Report) String() string {
 	lines := []string{r.Summary}
 	for _, failure := range r.Failures[:min(len(r.Failures), maxShown)] {
-		place := fmt.Sprintf("%s:%d", failure.Path, failure.Line)
-		if failure.Column > 0 {
-			place += fmt.Sprintf(":%d", failure.Column)
-		}
-		lines = append(lines, place+": "+failure.Message)
+		lines = append(lines, place(failure.Path, failure.Line, failure.Column)+failure.Message)
 	}
 	if more := len(r.Failures) - maxShown; more > 0 {
 		lines = append(lines, fmt.Sprintf("(%d more are in the output.)", more))
@@ -95,88 +96,39 @@ func (r Report) String() string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// reading is the output of one run, and what the parsers have found in it.
-type reading struct {
-	*locator
-	lines               []string
-	summaries           []string
-	failures            []Failure
-	sawRunner, sawTests bool
-}
-
-// fail records a failure, unless it lies outside the project's own files.
-func (r *reading) fail(at spot, message string) {
-	message = strings.ToValidUTF8(strings.Join(strings.Fields(message), " "), "")
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
-	}
-	failure := Failure{at.path, at.line, at.column, message}
-	if at.found() && len(r.failures) < maxFailures && !slices.Contains(r.failures, failure) {
-		r.failures = append(r.failures, failure)
-	}
-}
-
-// count is a number of things, with a label in which "(s)" marks the plural.
-type count struct {
-	n     int
-	label string
-}
-
-// summarize adds a tool's counts, leaving out those that are zero.
-func (r *reading) summarize(tool string, counts ...count) {
-	var parts []string
-	for _, c := range counts {
-		if c.n == 1 {
-			parts = append(parts, "1 "+strings.ReplaceAll(c.label, "(s)", ""))
-		} else if c.n > 1 {
-			parts = append(parts, fmt.Sprintf("%d %s", c.n, strings.ReplaceAll(c.label, "(s)", "s")))
+// Details gives each failed test once: the first few as the runner explained them, and the next on a line each.
+func (r Report) Details() string {
+	const maxExplained = 5
+	failing := r.Failing()
+	var parts, explained []string
+	for _, t := range failing[:min(len(failing), maxShown)] {
+		heading := place(t.Path, t.Line, t.Column)
+		if t.Detail == "" || len(explained) == maxExplained || slices.Contains(explained, t.Detail) {
+			parts = append(parts, heading+labelled(t.Name, t.Message))
+			continue
 		}
+		explained = append(explained, t.Detail)
+		parts = append(parts, heading+t.Name+"\n"+t.Detail+"\n")
 	}
-	if len(parts) > 0 {
-		r.summaries = append(r.summaries, tool+": "+strings.Join(parts, ", "))
+	if more := len(failing) - maxShown; more > 0 {
+		parts = append(parts, fmt.Sprintf("(%d more failed.)", more))
 	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
-// tally counts a test runner's results.
-type tally struct {
-	seen                            bool
-	failed, errors, passed, skipped int
+func place(path string, line, column int) string {
+	switch {
+	case path == "":
+		return ""
+	case column > 0:
+		return fmt.Sprintf("%s:%d:%d: ", path, line, column)
+	}
+	return fmt.Sprintf("%s:%d: ", path, line)
 }
 
-func (r *reading) summarizeTests(tool string, t tally, more ...count) {
-	if !t.seen {
-		return
+func labelled(test, message string) string {
+	if test == "" || message == "" {
+		return test + message
 	}
-	counts := append([]count{{t.failed, "failed"}, {t.errors, "error(s)"}, {t.passed, "passed"}}, more...)
-	r.sawRunner = true
-	if slices.ContainsFunc(counts, func(c count) bool { return c.n > 0 }) {
-		r.sawTests = true
-		r.summarize(tool, append(counts, count{t.skipped, "skipped"})...)
-	} else {
-		r.summaries = append(r.summaries, tool+": no tests ran")
-	}
-}
-
-// add reads counts such as "2 failed, 1 passed".
-func (t *tally) add(text string) {
-	t.seen = true
-	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" ,;|", c) })
-	for i := 1; i < len(words); i++ {
-		switch n := number(words[i-1]); words[i] {
-		case "failed":
-			t.failed += n
-		case "error", "errors":
-			t.errors += n
-		case "passed", "xpassed", "xfailed":
-			t.passed += n
-		case "skipped", "ignored", "todo":
-			t.skipped += n
-		}
-	}
-}
-
-// number is 0 for anything but a count.
-func number(text string) int {
-	n, _ := strconv.ParseInt(text, 10, 32)
-	return max(0, int(n))
+	return test + ": " + message
 }

@@ -41,14 +41,14 @@ cart/cart_test.go:6: TestTotal/empty: got 1, want 0`,
 	"pytest-short":    pytestReport,
 	"pytest-none":     "pytest: no tests ran",
 	"pytest-collect": `pytest: 1 error
-tests/test_import.py:1: ERROR collecting tests/test_import.py: ModuleNotFoundError: No module named 'nothing_here'`,
-	"unittest": "unittest: 1 failed, 1 passed\ntest_u.py:5: test_a: AssertionError: 1 != 2",
+tests/test_import.py:1: tests/test_import.py: ModuleNotFoundError: No module named 'nothing_here'`,
+	"unittest": "unittest: 1 failed, 1 passed\ntest_u.py:5: T.test_a: AssertionError: 1 != 2",
 	"jest": `jest: 1 failed, 1 passed
 src/sum.test.js:2:17: adds: expect(received).toBe(expected) // Object.is equality Expected: 3 Received: 2`,
 	"vitest":      "vitest: 1 failed, 1 passed\nsrc/sum.test.js:2:17: adds: AssertionError: expected 2 to be 3 // Object.is equality",
 	"tsc":         "tsc: 1 error\nsrc/a.ts:1:7: TS2322: Type 'string' is not assignable to type 'number'.",
 	"cargo-build": "cargo build: 1 error\nsrc/lib.rs:1:23: mismatched types",
-	"cargo-test":  "cargo build: 1 warning; cargo test: 1 failed, 1 passed\nsrc/lib.rs:5:5: adds: assertion `left == right` failed left: 3 right: 2",
+	"cargo-test":  "cargo test: 1 failed, 1 passed; cargo build: 1 warning\nsrc/lib.rs:5:5: adds: assertion `left == right` failed left: 3 right: 2",
 	"gcc":         "gcc: 1 error, 1 warning\nlib/main.c:3:10: ‘missing’ undeclared (first use in this function)",
 }
 

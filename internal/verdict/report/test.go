@@ -19,16 +19,19 @@ const (
 // Test is one result. File and Name identify it, and are the same however verbose the run was.
 type Test struct {
 	// File is what the runner groups tests by: a file, a Go package, a Python module, a Java class or a cargo target.
+	// It is "" where the runner doesn't say, as some don't for a pass.
 	File string
 	// Name is the runner's own name for the test within File.
 	Name   string
 	Status Status
-	// NoLoad marks a failure to build, import or collect. No test of File ran, and Name says what failed.
+	// NoLoad marks a failure to build, import or collect. No test of File ran, or none at all if File is "".
 	NoLoad bool
 	// Path, Line and Message say where in the project a failure arose, if that is known, and why.
-	Path    string
-	Line    int
-	Message string
+	Path         string
+	Line, Column int
+	Message      string
+	// Detail is the runner's own explanation, shortened. Only a run's first failures have one.
+	Detail string
 }
 
 // Same reports whether two results are of one test.
@@ -55,7 +58,10 @@ func (r Report) StatusOf(test Test) Status {
 		switch {
 		case own.Status == Failed && (own.Same(test) || own.NoLoad && !test.NoLoad && own.File == test.File):
 			return Failed
-		case own.Same(test) && status != Passed:
+		case own.Name == test.Name && (own.File == test.File || own.File == "") && status != Passed:
+			if own.Status == Failed {
+				return Failed
+			}
 			status = own.Status
 		case own.File == test.File && !own.NoLoad && test.NoLoad:
 			fileRan = true

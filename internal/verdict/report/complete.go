@@ -1,0 +1,131 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"tenon/internal/policy"
+	"tenon/internal/runner/output"
+)
+
+var (
+	// filters can drop some of what a runner printed.
+	filters = strings.Fields("head tail grep egrep rg sed awk cut")
+	// drivers run other commands, and may stop at the first that fails.
+	drivers = strings.Fields(`make gmake just task rake tox nox hatch pdm invoke poe npm pnpm yarn bun npm-run-all run-s
+		run-p turbo nx lerna grunt gulp sh bash zsh xargs find parallel docker podman`)
+	startsPrograms = regexp.MustCompile(`\b(subprocess|os\.system|child_process|system\(|execa)`)
+	// stopSetting matches the setting with which most runners stop at a failure.
+	stopSetting = regexp.MustCompile(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
+	makeError   = regexp.MustCompile(`^g?make: \*\*\* \[.*\] Error \d+`)
+)
+
+// complete works out Report.Complete. It says no whenever it is unsure.
+func (r *reading) complete(report Report) bool {
+	if r.run.Interrupted || output.HasGap(r.run.Output) ||
+		slices.ContainsFunc(r.sessions, func(s *session) bool { return !s.isWhole() }) {
+		return false
+	}
+	if report.Failed == 0 {
+		return r.run.ExitCode == 0
+	}
+	return !r.isFiltered() && !r.stopsAtAFailure() && r.reachedLastStep()
+}
+
+func (r *reading) isFiltered() bool {
+	return slices.ContainsFunc(r.expansion.Steps, func(s policy.Step) bool { return slices.Contains(filters, s.Program) })
+}
+
+// stopsAtAFailure reports whether a runner that failed was told to stop there, on its line or in its configuration.
+// Those that say so in their output have been marked as stopped by their parsers.
+func (r *reading) stopsAtAFailure() bool {
+	texts := []string{r.run.Command}
+	for _, definition := range r.expansion.Definitions {
+		texts = append(texts, definition.Text)
+	}
+	for _, step := range r.steps {
+		runner := runnerOf(step)
+		if runner != nil && runner.stopOption != nil && slices.ContainsFunc(step.Args, runner.stopOption.MatchString) {
+			return true
+		}
+		for _, setting := range settingsOf(r.files, step) {
+			texts = append(texts, setting.Text)
+		}
+	}
+	return slices.ContainsFunc(stopSetting.FindAllStringSubmatch(strings.Join(texts, "\n"), -1), func(match []string) bool {
+		return match[3] == ""
+	})
+}
+
+// reachedLastStep reports whether every step ran, and only test runners failed. A failure skips what follows it in
+// `a && b` and in a make recipe, and only a runner shows that it ran, so the last step must be one.
+func (r *reading) reachedLastStep() bool {
+	if len(r.steps) == 0 || len(r.sessions) == 0 {
+		return false
+	}
+	failedSessions := 0
+	unclaimed := map[*runner]int{}
+	for _, s := range r.sessions {
+		if unclaimed[s.runner]++; s.hasFailure() {
+			failedSessions++
+		}
+	}
+	for i, step := range r.steps {
+		switch runner := runnerOf(step); {
+		case step.Looped:
+			return false
+		case runner != nil && runner.silentIfPassed && unclaimed[runner] == 0 && i < len(r.steps)-1:
+		case runner != nil && len(r.steps) == 1:
+			return true // whatever format it printed
+		case runner != nil:
+			if unclaimed[runner]--; unclaimed[runner] < 0 {
+				return false
+			}
+		case i == len(r.steps)-1 && (!r.isOwnRunner(step) || !hasOneLeft(unclaimed)):
+			return false
+		}
+	}
+	return r.makeErrors() <= failedSessions
+}
+
+func hasOneLeft(unclaimed map[*runner]int) bool {
+	left := 0
+	for _, n := range unclaimed {
+		left += n
+	}
+	return left == 1
+}
+
+// isOwnRunner reports whether an unknown program, such as a project's runtests.py, ran its tests itself.
+func (r *reading) isOwnRunner(step policy.Step) bool {
+	if slices.Contains(drivers, step.Program) || strings.HasSuffix(step.Program, ".sh") {
+		return false
+	}
+	// With several unknown steps, the results may be an earlier one's.
+	if slices.IndexFunc(r.steps, func(s policy.Step) bool { return runnerOf(s) == nil && !isLinter(s) }) != len(r.steps)-1 {
+		return false
+	}
+	for _, definition := range r.expansion.Definitions {
+		if startsPrograms.MatchString(definition.Text) {
+			return false
+		}
+	}
+	return true
+}
+
+var linters = strings.Fields("eslint standard xo jshint prettier flake8 ruff mypy black pylint")
+
+func isLinter(step policy.Step) bool {
+	return slices.Contains(linters, step.Program)
+}
+
+// makeErrors counts the targets that failed, of which there can be several with `make -k`.
+func (r *reading) makeErrors() (n int) {
+	for _, line := range r.lines {
+		if makeError.MatchString(line) {
+			n++
+		}
+	}
+	return n
+}

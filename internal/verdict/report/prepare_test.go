@@ -1,0 +1,87 @@
+package report
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tenon/internal/toolchain/toolchaintest"
+)
+
+func TestPrepare(t *testing.T) {
+	files := toolchaintest.Files{
+		"package.json": `{"scripts": {"test": "cross-env A=1 jest", "unit": "vitest run", "both": "tsc && jest"}}`,
+		"Makefile":     "test:\n\tpytest\n", "Cargo.toml": "", "pom.xml": "", "mods/pom.xml": "<modules>",
+		"a/a_test.go": "", "tests/test_a.py": "", "tests/conftest.py": "", "a.test.js": "", "tests/a.rs": "", "src/lib.rs": "",
+		"src/test/java/ATest.java": "",
+	}
+	for _, c := range []struct {
+		command   string
+		keepGoing bool
+		only      string
+		want      string
+		picked    bool
+	}{
+		{"go vet ./... && A=1 go test -run \"$X\" ./... 2>&1", false, "a/a_test.go", "go vet ./... && A=1 go test -v -run \"$X\" ./... 2>&1", false},
+		{"go test ./...", false, "a/a_test.go", "go test -v ./a", true},
+		{"go test ./...", false, "gone/a_test.go", "go test -v ./...", false},
+		{"go test -C a -json", false, "", "go test -C a -json", false},
+		{"uv run python -m pytest -x tests/*.py", false, "tests/test_a.py", "uv run python -m pytest -x tests/*.py -rfEpxX", false},
+		{"pytest", true, "tests/test_a.py", "pytest -rfEpxX --continue-on-collection-errors --maxfail=0 tests/test_a.py", true},
+		{"pytest", false, "tests/test_a.py tests/conftest.py", "pytest -rfEpxX", false},
+		{"python3 -m unittest", false, "tests/test_a.py", "python3 -m unittest discover -p test_a.py -v", true},
+		{"make test", false, "", "make test", false},
+		{"make test", true, "", `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS ` + pytestKeepGoing + `"; make -k test`, false},
+		{"npm test", true, "", "npm test -- --verbose", false},
+		{"pnpm run unit", false, "a.test.js", "pnpm run unit a.test.js --reporter=verbose", true},
+		{"npm run both", true, "a.test.js", "npm run both", false},
+		{"cargo test -- --nocapture", true, "", "cargo test --no-fail-fast -- --nocapture", false},
+		{"cargo test", false, "tests/a.rs", "cargo test --test a", true},
+		{"cargo test", false, "src/lib.rs", "cargo test", false},
+		{"mvn -q test", true, "src/test/java/ATest.java", "mvn test -Dtest=ATest", true},
+		{"cd mods && mvn test", true, "", "cd mods && mvn test -Dmaven.test.failure.ignore=true", false},
+		{"./check.sh 'unclosed", true, "", "./check.sh 'unclosed", false},
+	} {
+		got := Prepare(Request{Command: c.command, Cwd: ".", Files: files, KeepGoing: c.keepGoing, Only: strings.Fields(c.only)})
+		if got != (Prepared{c.want, c.picked}) {
+			t.Errorf("%s: got %+v, want %s", c.command, got, c.want)
+		}
+	}
+}
+
+func TestTheStoredGradleRunIsOfThePreparedLine(t *testing.T) {
+	run, _, _ := realRun(t, "gradle-named")
+	if got := Prepare(Request{Command: "gradle test", Files: run.Files, KeepGoing: true}); got.Line != run.Command {
+		t.Errorf("capture it again with: %s", got.Line)
+	}
+}
+
+func TestAPackageScriptGoesOnPastAFailure(t *testing.T) {
+	const failing = "const test = require('node:test'); test('fine', () => {}); test('adds', () => { throw 1 })"
+	for lint, wantComplete := range map[string]bool{"process.exit(0)": true, "process.exit(3)": false} {
+		root, err := filepath.EvalSymlinks(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		files := toolchaintest.Files{
+			"package.json": `{"scripts": {"test": "node --test && npm run lint", "lint": "node lint.js"}}`,
+			"a.test.js":    failing, "lint.js": lint,
+		}
+		for name, text := range files {
+			if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		line := Prepare(Request{Command: "npm test", Files: files, KeepGoing: true}).Line
+		command := exec.Command("bash", "-c", line)
+		command.Dir = root
+		output, _ := command.CombinedOutput()
+		got := Parse(Run{Command: line, Output: string(output), ExitCode: command.ProcessState.ExitCode(), Root: root, Files: files})
+		lintFailed := got.StatusOf(Test{File: "npm run lint", Name: "npm run lint", NoLoad: true}) == Failed
+		if command.ProcessState.Success() || got.Complete != wantComplete || lintFailed == wantComplete || got.Passed != 1 {
+			t.Errorf("with %s, got\n%s\nof\n%s", lint, spell(got), output)
+		}
+	}
+}
