@@ -17,7 +17,8 @@ import (
 // import only its own folder and those on later rows.
 var ranks = [][]string{
 	{"cmd"},
-	{"lsp", "internal/mcp", "internal/acp"},
+	{"internal/mcp", "internal/acp"},
+	{"lsp"},
 	{"internal/project"},
 	{"agent"},
 	{"tools"},
@@ -29,7 +30,7 @@ var ranks = [][]string{
 	{"symbols", "workspace"},
 	{"internal/finding"},
 	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact", "internal/picture"},
-	{"internal/nearmiss", "internal/schema"},
+	{"internal/nearmiss", "internal/schema", "internal/describe", "internal/plaintext"},
 	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ"},
 }
 
