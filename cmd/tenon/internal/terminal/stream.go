@@ -2,32 +2,17 @@ package terminal
 
 import (
 	"fmt"
-	"io"
+	"iter"
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
 )
 
-// Style is an SGR parameter.
-type Style string
-
-// The styles in use.
-const (
-	Plain  Style = ""
-	Bold   Style = "1"
-	Dim    Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
-	Cyan   Style = "36"
-)
-
 // Stream is standard output or standard error.
 type Stream struct {
-	out        io.Writer
+	out        *os.File
 	isTerminal bool
 	colour     bool
 
@@ -38,7 +23,38 @@ type Stream struct {
 // newStream colours its output if file is a terminal, unless NO_COLOR or TERM=dumb says not to.
 func newStream(file *os.File) *Stream {
 	isTerminal := term.IsTerminal(int(file.Fd()))
-	return &Stream{out: file, isTerminal: isTerminal, colour: isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	colour := isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &Stream{out: file, isTerminal: isTerminal, colour: colour}
+}
+
+// IsTerminal reports whether a person reads the stream as it is written.
+func (s *Stream) IsTerminal() bool { return s.isTerminal }
+
+// HasColour reports whether the stream shows styles.
+func (s *Stream) HasColour() bool { return s.colour }
+
+// Size is the stream's columns and rows. Anything but a terminal has room for any line.
+func (s *Stream) Size() (width, height int) {
+	const unlimited = 1 << 20
+	width, height, err := term.GetSize(int(s.out.Fd()))
+	switch {
+	case err != nil:
+		return unlimited, unlimited
+	case width == 0 || height == 0: // a terminal that doesn't say
+		return 80, 24
+	}
+	return width, height
+}
+
+// Show prints lines.
+func (s *Stream) Show(lines ...Line) {
+	if len(lines) == 0 {
+		return
+	}
+	s.EndLine()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fmt.Fprintln(s.out, Render(lines, s.colour))
 }
 
 // Print writes text. A terminal is shown control characters; a file or pipe gets the exact bytes.
@@ -50,11 +66,11 @@ func (s *Stream) Print(style Style, text string) {
 	defer s.mu.Unlock()
 	s.midLine = !strings.HasSuffix(text, "\n")
 	if s.isTerminal {
-		text = strings.Map(visible, strings.ReplaceAll(text, "\r\n", "\n"))
+		text = Visible(text)
 	}
-	if s.colour && style != Plain {
+	if s.colour {
 		body := strings.TrimSuffix(text, "\n")
-		text = "\x1b[" + string(style) + "m" + body + "\x1b[0m" + text[len(body):]
+		text = style.apply(body) + text[len(body):]
 	}
 	fmt.Fprint(s.out, text)
 }
@@ -87,28 +103,26 @@ func (s *Stream) Diff(diff string) {
 		s.Print(Plain, diff)
 		return
 	}
-	inHeader := false
-	for line := range strings.Lines(diff) {
-		inHeader = strings.HasPrefix(line, "diff ") || inHeader && !strings.HasPrefix(line, "@@")
-		style := lineStyles[line[0]]
-		if inHeader {
-			style = Bold
-		}
+	for style, line := range DiffLines(diff) {
 		s.Print(style, line)
 	}
 }
 
-var lineStyles = map[byte]Style{'+': Green, '-': Red, '@': Cyan, '\\': Dim}
-
-func visible(r rune) rune {
-	const controlPictures = 0x2400
-	switch {
-	case r == '\n' || r == '\t':
-		return r
-	case r < ' ':
-		return controlPictures + r
-	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-		return unicode.ReplacementChar
+// DiffLines yields each line of a unified diff, with its end, and its style.
+func DiffLines(diff string) iter.Seq2[Style, string] {
+	return func(yield func(Style, string) bool) {
+		inHeader := false
+		for line := range strings.Lines(diff) {
+			inHeader = strings.HasPrefix(line, "diff ") || inHeader && !strings.HasPrefix(line, "@@")
+			style := lineStyles[line[0]]
+			if inHeader {
+				style = Bold
+			}
+			if !yield(style, line) {
+				return
+			}
+		}
 	}
-	return r
 }
+
+var lineStyles = map[byte]Style{'+': Green, '-': Red, '@': Cyan, '\\': Dim}

@@ -3,7 +3,6 @@
 package terminal
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
@@ -15,49 +14,53 @@ import (
 
 // Terminal is the process's three streams.
 type Terminal struct {
+	// In is where answers come from.
+	In       *os.File
 	Out, Err *Stream
 	// Interactive says that a person can see a question and answer it.
 	Interactive bool
 
 	asking sync.Mutex // one question at a time
-	lines  func() <-chan string
 }
 
 // New wraps the standard streams.
 func New() *Terminal {
-	t := &Terminal{Out: newStream(os.Stdout), Err: newStream(os.Stderr), lines: sync.OnceValue(readLines)}
+	t := &Terminal{In: os.Stdin, Out: newStream(os.Stdout), Err: newStream(os.Stderr)}
 	t.Interactive = t.Err.isTerminal && term.IsTerminal(int(os.Stdin.Fd()))
 	return t
 }
 
-func readLines() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- strings.TrimSpace(scanner.Text())
-		}
-	}()
-	return lines
+// CanDraw reports whether a program can take the keyboard and move the cursor about standard output.
+func (t *Terminal) CanDraw() bool {
+	return t.Interactive && t.Out.isTerminal && os.Getenv("TERM") != "dumb"
 }
 
-// Ask reads one line of standard input. It returns false at the end of input, or when ctx ends.
+// UseKeyboard takes answers from the controlling terminal, if there is one, once piped input has been used up.
+func (t *Terminal) UseKeyboard() {
+	if t.Interactive || !t.Err.isTerminal {
+		return
+	}
+	if keyboard, err := os.Open("/dev/tty"); err == nil {
+		t.In, t.Interactive = keyboard, true
+	}
+}
+
+// Ask reads one line. Keys that were typed before the question don't count.
+// It returns false at the end of input, or when ctx ends.
 func (t *Terminal) Ask(ctx context.Context, question string) (answer string, ok bool) {
 	t.asking.Lock()
 	defer t.asking.Unlock()
 	t.Err.EndLine()
+	t.DiscardTyping()
 	t.Err.Print(Bold, question+" ")
-	select {
-	case answer, ok = <-t.lines():
-	case <-ctx.Done():
-	}
+	answer, ok = readLine(ctx, t.In)
 	if ok && t.Interactive { // the echo of Enter ended the line
 		t.Err.mu.Lock()
 		t.Err.midLine = false
 		t.Err.mu.Unlock()
 	}
 	t.Err.EndLine()
-	return answer, ok
+	return strings.TrimSpace(answer), ok
 }
 
 // Choice is one answer to a question, picked by its key or its whole label.
@@ -67,6 +70,15 @@ type Choice struct {
 
 // Choose asks until it gets one of the choices, and returns its key. With no answer it returns "".
 func (t *Terminal) Choose(ctx context.Context, question string, choices ...Choice) string {
+	for {
+		if key, text := t.ChooseOrType(ctx, question, choices...); text == "" {
+			return key
+		}
+	}
+}
+
+// ChooseOrType is Choose that takes free text too. A single character is a mistyped key, not text.
+func (t *Terminal) ChooseOrType(ctx context.Context, question string, choices ...Choice) (key, text string) {
 	var labels []string
 	for _, choice := range choices {
 		labels = append(labels, choice.Key+" "+choice.Label)
@@ -74,12 +86,15 @@ func (t *Terminal) Choose(ctx context.Context, question string, choices ...Choic
 	for {
 		answer, ok := t.Ask(ctx, fmt.Sprintf("%s [%s]", question, strings.Join(labels, ", ")))
 		if !ok {
-			return ""
+			return "", ""
 		}
 		for _, choice := range choices {
 			if strings.EqualFold(answer, choice.Key) || strings.EqualFold(answer, choice.Label) {
-				return choice.Key
+				return choice.Key, ""
 			}
+		}
+		if len([]rune(answer)) > 1 {
+			return "", answer
 		}
 	}
 }
