@@ -13,6 +13,9 @@ import (
 
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/paths"
+	"tenon/internal/project"
+	"tenon/lsp"
 )
 
 const (
@@ -63,7 +66,8 @@ func (a *app) rootCommand(version string) *cobra.Command {
 		Use:   "tenon",
 		Short: "A coding agent whose work reaches you as a tested diff",
 		Long: "Tenon is a coding agent whose work reaches you as a diff that has already been tested.\n" +
-			"Nothing touches your files until you accept it. To see it work, run `tenon demo`.",
+			"Nothing touches your files until you accept it. To see it work, run `tenon demo`.\n" +
+			"With no command, in a terminal, it opens a conversation.",
 		Version:          version,
 		SilenceErrors:    true,
 		SilenceUsage:     true,
@@ -71,6 +75,7 @@ func (a *app) rootCommand(version string) *cobra.Command {
 	}
 	root.SetVersionTemplate("tenon {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's root `folder`")
+	a.converse(root)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
@@ -79,7 +84,8 @@ func (a *app) rootCommand(version string) *cobra.Command {
 		}
 	}
 	group("Work", a.taskCommand(), a.tasksCommand(), a.toolCommand())
-	group("Review", a.changesCommand(), a.reviewCommand(), a.applyCommand(), a.rejectCommand(), a.verifyCommand(), a.undoCommand(), a.logCommand())
+	group("Review", a.changesCommand(), a.reviewCommand(), a.applyCommand(), a.rejectCommand(), a.verifyCommand(),
+		a.undoCommand(), a.restoreCommand(), a.logCommand())
 	group("Look", a.grepCommand(), a.viewCommand(), a.outlineCommand())
 	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand())
 	return root
@@ -87,7 +93,7 @@ func (a *app) rootCommand(version string) *cobra.Command {
 
 func (a *app) addModelFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&a.provider, "provider", "", "anthropic, or openai for any chat-completions server")
+	flags.StringVar(&a.provider, "provider", "", "anthropic, or openai for any server that speaks its APIs")
 	flags.StringVar(&a.model, "model", "", "the model's `name`")
 	flags.StringVar(&a.baseURL, "base-url", "", "the model server's `URL`, such as http://127.0.0.1:8080/v1")
 }
@@ -109,15 +115,40 @@ func (a *app) modelSettings() session.Object {
 
 func (a *app) sessionOptions() session.Options {
 	return session.Options{
-		Dir: a.dir, Version: a.version, Settings: session.Object{"model": a.modelSettings()}, Approve: session.Approver(a.term, a.yes),
+		Dir: a.dir, Version: a.version, Settings: session.Object{"model": a.modelSettings()},
+		Sharing: lsp.JoinIfRunning, Approve: session.Approver(a.term), Yes: a.yes,
 		Warn: func(text string) { a.term.Err.Linef(terminal.Yellow, "%s", text) },
 	}
 }
 
-// connected makes a command's body out of work that needs a server on the project.
-func (a *app) connected(work func(context.Context, *session.Session, []string) error) func(*cobra.Command, []string) error {
+// findWork moves a command up from a subfolder that has no work of its own, unless -C has named the project.
+func (a *app) findWork(command *cobra.Command, _ []string) {
+	if command.Flags().Changed("dir") {
+		return
+	}
+	here := paths.Real(a.dir)
+	if root := project.WithWork(here); root != here {
+		a.dir = root
+		if a.term.Err.IsTerminal() {
+			a.term.Err.Linef(terminal.Dim, "In the project at %s", root)
+		}
+	}
+}
+
+// work is what a command does once it has a server on the project.
+type work func(ctx context.Context, s *session.Session, args []string) error
+
+// connected makes the body of a brief command, which is not worth starting a shared server for.
+func (a *app) connected(work work) func(*cobra.Command, []string) error {
+	return a.sharing(lsp.JoinIfRunning, work)
+}
+
+// sharing makes a command's body. With lsp.StartOrJoin, an editor that opens meanwhile sees its work.
+func (a *app) sharing(sharing lsp.Sharing, work work) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		s, err := session.Open(command.Context(), a.term, a.sessionOptions())
+		options := a.sessionOptions()
+		options.Sharing = sharing
+		s, err := session.Open(command.Context(), a.term, options)
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,9 @@ import (
 	"tenon/cmd/tenon/internal/terminal"
 )
 
+// minTableWidth leaves the last column some room. In a narrower window the rows wrap.
+const minTableWidth = 80
+
 // listing is a request whose answer holds a list, and how to print that as a table.
 type listing[Item any] struct {
 	method, field string
@@ -20,10 +23,13 @@ type listing[Item any] struct {
 	empty         string
 	header        []string
 	row           func(Item) []any
+	// personHeader and personRow, if set, are for a terminal. Scripts go on getting the columns that they know.
+	personHeader []string
+	personRow    func(Item) []any
 }
 
 func listCommand[Item any](a *app, use, short string, l listing[Item]) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, PreRun: a.findWork}
 	asJSON := jsonFlag(command)
 	command.RunE = a.connected(func(ctx context.Context, s *session.Session, _ []string) error {
 		return l.print(ctx, s, a.term, *asJSON)
@@ -36,7 +42,7 @@ func jsonFlag(command *cobra.Command) *bool {
 }
 
 func (l listing[Item]) print(ctx context.Context, s *session.Session, term *terminal.Terminal, asJSON bool) error {
-	var params session.Object
+	params := session.Object{}
 	if l.params != nil {
 		params = l.params()
 	}
@@ -59,7 +65,11 @@ func (l listing[Item]) print(ctx context.Context, s *session.Session, term *term
 		term.Err.Linef(terminal.Plain, "%s", l.empty)
 		return nil
 	}
-	table := tabwriter.NewWriter(term.Out, 0, 0, 2, ' ', 0)
+	if l.personRow != nil && term.Out.IsTerminal() {
+		l.header, l.row = l.personHeader, l.personRow
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, strings.Join(l.header, "\t"))
 	for _, item := range items {
 		var cells []string
@@ -68,7 +78,20 @@ func (l listing[Item]) print(ctx context.Context, s *session.Session, term *term
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	if l.personRow == nil || !term.Out.IsTerminal() {
+		term.Out.Print(terminal.Plain, text.String())
+		return nil
+	}
+	width, _ := term.Out.Size()
+	style := terminal.Dim // of the header
+	for row := range strings.Lines(text.String()) {
+		term.Out.Show(style.Line(strings.TrimSuffix(row, "\n")).Cut(max(width, minTableWidth)))
+		style = terminal.Plain
+	}
+	return nil
 }
 
 func printJSON(out *terminal.Stream, value any) error {

@@ -13,6 +13,7 @@ import (
 
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/api"
 )
 
 type toolSpec struct{ Name, Description string }
@@ -48,7 +49,7 @@ func (c *toolCall) run(ctx context.Context, s *session.Session, name string, arg
 	if err != nil {
 		return err
 	}
-	var result session.Result
+	var result api.Result
 	if err := json.Unmarshal(raw, &result); err != nil {
 		return err
 	}

@@ -9,17 +9,17 @@ import (
 	"tenon/lsp"
 )
 
-// Approver answers the server's questions from the terminal. With yes, it approves plans and commands
-// unasked. Going on after a failed step is never assumed, and nor is anything when nobody can answer.
-func Approver(term *terminal.Terminal, yes bool) func(context.Context, lsp.Approval) string {
+// Approver answers the server's questions from the terminal. When nobody can answer, the answer is no.
+func Approver(term *terminal.Terminal) func(context.Context, lsp.Approval) string {
 	return func(ctx context.Context, question lsp.Approval) string {
-		if yes && question.Kind != "continue" {
-			return "once"
-		}
 		show(term.Err, question)
 		if !term.Interactive {
-			if question.Kind != "continue" {
-				term.Err.Linef(terminal.Yellow, "There is no terminal to ask on, so the answer is no. Pass --yes to approve plans and commands.")
+			switch {
+			case question.NeedsPerson:
+				term.Err.Linef(terminal.Yellow, "Only a person can allow this, so with no terminal the answer is no.")
+			case question.Kind != "continue":
+				term.Err.Linef(terminal.Yellow,
+					"There is no terminal to ask on, so the answer is no. Pass --yes to approve plans and commands.")
 			}
 			return "deny"
 		}
@@ -27,10 +27,14 @@ func Approver(term *terminal.Terminal, yes bool) func(context.Context, lsp.Appro
 		if question.Kind == "command" {
 			choices = append(choices, terminal.Choice{Key: "a", Label: "always"})
 		}
-		prompt := map[string]string{"plan": "Run this plan?", "continue": "Go on?"}[question.Kind]
-		answer := term.Choose(ctx, cmp.Or(prompt, "Allow it?"), choices...)
+		answer := term.Choose(ctx, Wording(question), choices...)
 		return cmp.Or(map[string]string{"y": "once", "a": "always"}[answer], "deny")
 	}
+}
+
+// Wording is a question in a few words.
+func Wording(question lsp.Approval) string {
+	return cmp.Or(map[string]string{"plan": "Run this plan?", "continue": "Go on?"}[question.Kind], "Allow it?")
 }
 
 func show(out *terminal.Stream, question lsp.Approval) {

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/cmd/tenon/internal/draw"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/api"
 	"tenon/internal/words"
-	"tenon/lsp"
 )
 
 // resultLines is how much of a tool's result is shown. The model gets all of it.
@@ -26,33 +27,35 @@ type progress struct {
 	streamed                  map[string]bool // calls whose output has been shown already
 	midOutput                 bool
 	inputTokens, outputTokens int
+	cost                      float64
 }
 
-func (p *progress) show(event lsp.Event) {
+func (p *progress) show(event api.TaskEvent) {
 	switch event.Type {
-	case "text":
+	case api.EventText:
 		p.words.WriteString(event.Delta)
 		p.answer.Print(terminal.Plain, event.Delta)
-	case "thinking":
+	case api.EventThinking:
 		p.log.Print(terminal.Dim, event.Delta)
-	case "notice":
+	case api.EventNotice:
 		p.log.Linef(terminal.Yellow, "%s", event.Message)
-	case "toolCall":
+	case api.EventToolCall:
 		p.showCall(event)
-	case "toolOutput":
+	case api.EventToolOutput:
 		p.showOutput(event)
-	case "toolResult":
+	case api.EventToolResult:
 		p.showResult(event)
-	case "usage":
+	case api.EventUsage:
 		p.inputTokens += event.InputTokens
 		p.outputTokens += event.OutputTokens
-	case "done":
-		p.showDone(event)
+		p.cost += event.Cost
+	case api.EventCheck:
+		p.showCheck(event)
 	}
 }
 
 // showCall holds back a call that runs beside an earlier one, so that each result comes under its own heading.
-func (p *progress) showCall(event lsp.Event) {
+func (p *progress) showCall(event api.TaskEvent) {
 	p.words.Reset()
 	p.answer.EndLine()
 	if p.running = append(p.running, event.Name+" "+describeArguments(event.Arguments)); len(p.running) == 1 {
@@ -60,7 +63,7 @@ func (p *progress) showCall(event lsp.Event) {
 	}
 }
 
-func (p *progress) showOutput(event lsp.Event) {
+func (p *progress) showOutput(event api.TaskEvent) {
 	p.streamed[event.CallID] = true
 	for line := range strings.Lines(event.Delta) {
 		if !p.midOutput {
@@ -71,15 +74,18 @@ func (p *progress) showOutput(event lsp.Event) {
 	}
 }
 
-func (p *progress) showResult(event lsp.Event) {
+func (p *progress) showResult(event api.TaskEvent) {
 	p.midOutput = false
 	style, limit := terminal.Dim, resultLines
 	if !event.OK {
 		style = terminal.Red
 	}
 	lines := strings.Split(strings.TrimRight(event.Text, "\n"), "\n")
-	if p.streamed[event.CallID] {
+	switch {
+	case p.streamed[event.CallID]:
 		lines = lines[:1] // the verdict; the rest repeats the output
+	case event.OK && event.Summary != "" && p.log.IsTerminal():
+		lines = []string{event.Summary}
 	}
 	if len(lines) > limit {
 		lines = append(lines[:limit], fmt.Sprintf("… %s", words.Count(len(lines)-limit, "more line")))
@@ -90,19 +96,34 @@ func (p *progress) showResult(event lsp.Event) {
 	}
 }
 
-func (p *progress) showDone(event lsp.Event) {
-	p.answer.EndLine()
-	style := terminal.Bold
-	if event.Status != "completed" {
-		style = terminal.Red
-	}
-	p.log.Linef(style, "Task %s. %s", endings[event.Status], event.Message)
-	if p.inputTokens > 0 {
-		p.log.Linef(terminal.Dim, "Tokens: %d in, %d out.", p.inputTokens, p.outputTokens)
+// showCheck leaves a run's output out, since the evidence has the part of it that matters.
+func (p *progress) showCheck(event api.TaskEvent) {
+	if event.Status == api.Running {
+		p.answer.EndLine()
+		p.log.Linef(terminal.Cyan, "> %s", event.Activity)
 	}
 }
 
-var endings = map[string]string{"completed": "completed", "failed": "failed", "cancelled": "cancelled", "limit": "stopped at a limit"}
+func (p *progress) showDone(event api.TaskEvent) {
+	p.answer.EndLine()
+	style := terminal.Bold
+	if event.Status != api.Completed {
+		style = terminal.Red
+	}
+	ending := string(event.Status)
+	if event.Status == api.Limit {
+		ending = "stopped at a limit"
+	}
+	p.log.Linef(style, "%s", strings.TrimSpace("Task "+ending+". "+event.Message))
+	if p.inputTokens == 0 {
+		return
+	}
+	usage := fmt.Sprintf("Tokens: %d in, %d out.", p.inputTokens, p.outputTokens)
+	if p.cost > 0 && p.log.IsTerminal() {
+		usage += " Cost: " + draw.Dollars(p.cost) + "."
+	}
+	p.log.Linef(terminal.Dim, "%s", usage)
+}
 
 // describeArguments gives a call's subject first, then its short options. Long text shows up in the diff.
 func describeArguments(raw json.RawMessage) string {

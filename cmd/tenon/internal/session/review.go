@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/cmd/tenon/internal/draw"
 	"tenon/cmd/tenon/internal/terminal"
-	"tenon/internal/words"
+	"tenon/internal/api"
 )
 
 const contextLines = 3
@@ -25,16 +26,15 @@ var (
 // review gathers the person's decisions. Nothing happens until the end, so they make one apply and one undo.
 type review struct {
 	*Session
-	changeset              Changeset
-	shown                  int
-	accept, reject, theirs []string
+	changeset api.Changeset
+	shown     int
+	decisions Decisions
 }
 
-// Review steps through a changeset's hunks, then carries out the answers. An interrupt carries out none.
-func (s *Session) Review(ctx context.Context, changeset Changeset) error {
+// Review asks about each hunk on a line of its own, which needs no terminal, and then carries out the answers.
+// An interrupt carries out none.
+func (s *Session) Review(ctx context.Context, changeset api.Changeset) error {
 	r := review{Session: s, changeset: changeset}
-	s.term.Err.Linef(terminal.Bold, "%s", changeset.Title)
-	s.showTested(changeset)
 	for _, file := range changeset.Files {
 		if !r.step(ctx, file) {
 			break
@@ -43,13 +43,13 @@ func (s *Session) Review(ctx context.Context, changeset Changeset) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return r.carryOut(ctx)
+	return s.CarryOut(ctx, changeset, r.decisions)
 }
 
 // step asks about each hunk of a file, and returns false when the person has had enough.
-func (r *review) step(ctx context.Context, file File) bool {
+func (r *review) step(ctx context.Context, file api.ChangedFile) bool {
 	// A file with no text, such as a binary, is shown without context.
-	sides, _ := Request[struct{ Current string }](ctx, r.Session, "tenon/changeset/file", Object{"changesetId": r.changeset.ID, "path": file.Path})
+	sides, _ := r.Sides(ctx, r.changeset.ID, file.Path)
 	lines := slices.Collect(strings.Lines(sides.Current))
 	forRest := ""
 	for _, hunk := range file.Hunks {
@@ -60,11 +60,11 @@ func (r *review) step(ctx context.Context, file File) bool {
 		}
 		switch answer {
 		case "y", "a":
-			r.accept = append(r.accept, hunk.ID)
+			r.decisions.Accept = append(r.decisions.Accept, hunk.ID)
 		case "n", "d", "m":
-			r.reject = append(r.reject, hunk.ID)
+			r.decisions.Reject = append(r.decisions.Reject, hunk.ID)
 		case "t":
-			r.theirs = append(r.theirs, hunk.ID)
+			r.decisions.Theirs = append(r.decisions.Theirs, hunk.ID)
 		case "q", "":
 			return false
 		}
@@ -75,16 +75,16 @@ func (r *review) step(ctx context.Context, file File) bool {
 	return true
 }
 
-func (r *review) ask(ctx context.Context, file File, hunk Hunk, lines []string) string {
+func (r *review) ask(ctx context.Context, file api.ChangedFile, hunk api.Hunk, lines []string) string {
 	out, start := r.term.Out, min(hunk.Range.Start.Line, len(lines))
 	out.Print(terminal.Plain, "\n")
 	out.Linef(terminal.Bold, "%s", heading(file, hunk))
-	oldText, question, choices := hunk.OldText, "Accept this hunk?", pendingChoices
+	question, choices := "Accept this hunk?", pendingChoices
 	if hunk.Conflicts() {
 		out.Linef(terminal.Yellow, "These lines changed after the hunk was staged: - is yours, + is the proposal.")
-		oldText, question, choices = hunk.CurrentText, "Keep which side?", conflictChoices
+		question, choices = "Keep which side?", conflictChoices
 	}
-	oldLines := slices.Collect(strings.Lines(oldText))
+	oldLines := slices.Collect(strings.Lines(draw.OldText(hunk)))
 	end := min(start+len(oldLines), len(lines))
 	printLines(out, terminal.Plain, " ", lines[max(0, start-contextLines):start])
 	printLines(out, terminal.Red, "-", oldLines)
@@ -93,7 +93,7 @@ func (r *review) ask(ctx context.Context, file File, hunk Hunk, lines []string) 
 	return r.term.Choose(ctx, fmt.Sprintf("(%d/%d) %s", r.shown, r.changeset.HunkCount(), question), choices...)
 }
 
-func heading(file File, hunk Hunk) string {
+func heading(file api.ChangedFile, hunk api.Hunk) string {
 	words := []string{fmt.Sprintf("%s:%d", file.Path, hunk.Range.Start.Line+1)}
 	if hunk.Symbol != "" {
 		words = append(words, "in "+hunk.Symbol)
@@ -110,27 +110,4 @@ func printLines(out *terminal.Stream, style terminal.Style, prefix string, lines
 	for _, line := range lines {
 		out.Linef(style, "%s%s", prefix, line)
 	}
-}
-
-func (r *review) carryOut(ctx context.Context) error {
-	id := r.changeset.ID
-	if len(r.accept) > 0 {
-		if err := r.Act(ctx, "apply", id, Object{"hunkIds": r.accept, "revision": r.changeset.Revision}); err != nil {
-			return err
-		}
-	}
-	if len(r.reject) > 0 {
-		if err := r.Act(ctx, "reject", id, Object{"hunkIds": r.reject}); err != nil {
-			return err
-		}
-	}
-	if len(r.theirs) > 0 {
-		if err := r.Act(ctx, "settle", id, Object{"hunkIds": r.theirs}); err != nil {
-			return err
-		}
-	}
-	if left := r.changeset.HunkCount() - len(r.accept) - len(r.reject); left > 0 {
-		r.term.Err.Linef(terminal.Plain, "%s still pending. To go on: tenon review %s", words.Count(left, "hunk"), id)
-	}
-	return nil
 }

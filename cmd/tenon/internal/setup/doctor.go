@@ -6,21 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/api"
 	"tenon/internal/words"
 )
-
-type settingsReport struct {
-	File     string
-	Problems []string
-	Settings []struct {
-		Key, Source string
-		Value       json.RawMessage
-	}
-}
 
 type doctor struct {
 	out      *terminal.Stream
@@ -35,11 +28,11 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 		return err
 	}
 	defer s.Close()
-	settings, err := session.Request[settingsReport](ctx, s, "tenon/settings", nil)
+	settings, err := session.Request[api.SettingsReport](ctx, s, "tenon/settings", nil)
 	if err != nil {
 		return err
 	}
-	status, err := session.Request[session.Status](ctx, s, "tenon/status", nil)
+	status, err := session.Request[api.Status](ctx, s, "tenon/status", nil)
 	if err != nil {
 		return err
 	}
@@ -70,14 +63,14 @@ func (d *doctor) fail(problems ...string) {
 	}
 }
 
-func (d *doctor) settings(report settingsReport) {
+func (d *doctor) settings(report api.SettingsReport) {
 	d.section("Settings (" + report.File + ")")
 	table, unset := tabwriter.NewWriter(d.out, 0, 0, 2, ' ', 0), 0
 	for _, setting := range report.Settings {
 		if setting.Source == "default" {
 			unset++
 		} else {
-			fmt.Fprintf(table, "  %s\t%s\tfrom %s\n", setting.Key, setting.Value, setting.Source)
+			fmt.Fprintf(table, "  %s\t%s\tfrom %s\n", setting.Key, asJSON(setting.Value), setting.Source)
 		}
 	}
 	table.Flush()
@@ -87,10 +80,10 @@ func (d *doctor) settings(report settingsReport) {
 
 func (d *doctor) model(ctx context.Context, s *session.Session) {
 	d.section("Model")
-	switch result, err := session.Request[session.Result](ctx, s, "tenon/model/test", nil); {
+	switch result, err := session.Request[api.Result](ctx, s, "tenon/model/test", nil); {
 	case err != nil:
 		d.fail(err.Error())
-	case result.Error.Kind == "not_found":
+	case session.FailedWith(result, "not_found"):
 		d.out.Linef(terminal.Yellow, "  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
 	case !result.OK:
 		d.fail(result.Text)
@@ -99,7 +92,7 @@ func (d *doctor) model(ctx context.Context, s *session.Session) {
 	}
 }
 
-func (d *doctor) shadow(status session.Status) {
+func (d *doctor) shadow(status api.Status) {
 	d.section("Shadow")
 	if status.Shadow == "overlay" {
 		d.out.Linef(terminal.Green, "  ✓ overlay: commands run at the project's real path, and need no approval")
@@ -108,8 +101,16 @@ func (d *doctor) shadow(status session.Status) {
 	d.out.Linef(terminal.Yellow, "  ! copy: commands run in a private copy, and most ask first\n    %s", status.ShadowReason)
 }
 
-func (d *doctor) folders(status session.Status) {
+func (d *doctor) folders(status api.Status) {
 	d.section("Folders")
 	d.out.Linef(terminal.Plain, "  state  %s\n  index  %s", status.StateDir, status.Index.Dir)
 	d.fail(status.Problems...)
+}
+
+func asJSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it was decoded from JSON
+	return strings.TrimSpace(text.String())
 }

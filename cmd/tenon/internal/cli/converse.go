@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"tenon/cmd/tenon/internal/conversation"
+	"tenon/internal/api"
+	"tenon/internal/project"
+	"tenon/lsp"
+)
+
+// converse makes a command hold a conversation, or print its help where none can be held.
+func (a *app) converse(command *cobra.Command) {
+	var f startFlags
+	f.addFlags(command)
+	a.addYesFlag(command)
+	a.addModelFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if !a.term.CanDraw() {
+			return command.Help()
+		}
+		if err := f.check(); err != nil {
+			a.started = false
+			return err
+		}
+		if !command.Flags().Changed("dir") {
+			a.dir = project.Around(a.dir)
+		}
+		options := a.sessionOptions()
+		options.Sharing = lsp.StartOrJoin
+		return conversation.Run(command.Context(), a.term, conversation.Options{
+			Session: options, Mode: api.Mode(f.mode), Model: a.model, Resume: f.resume, Continue: f.latest,
+		})
+	}
+}
