@@ -33,6 +33,8 @@ type Command struct {
 	// Limits and Confinement bind commands that a Runner starts. Run ignores them.
 	Limits      Limits
 	Confinement Confinement
+	// Unlimited turns the limits off, and with them the cost of polling.
+	Unlimited bool
 }
 
 // Confinement narrows what a command can reach. It travels to the supervisor by gob, so its type needs exported

@@ -40,6 +40,7 @@ func (u *usage) add(more usage) {
 // exceededBy names the first limit that used is past, as its setting spells it, or returns "".
 func (l Limits) exceededBy(used usage) string {
 	switch {
+	case l == Limits{}:
 	case used.memory>>20 > int64(l.MemoryMB):
 		return fmt.Sprint("memoryMb = ", l.MemoryMB)
 	case used.cpu.Seconds() > float64(l.CPUSeconds):

@@ -46,6 +46,9 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 		return nil, err
 	}
 	start := &launchOrder{program, command.Args, command.Env, command.Dir, command.Limits.orDefaults(), command.Confinement}
+	if command.Unlimited {
+		start.Limits = Limits{}
+	}
 	supervisor, err := r.hand(start, output.writers)
 	closeAll(output.writers)
 	if err != nil {

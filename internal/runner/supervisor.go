@@ -32,7 +32,7 @@ type launchOrder struct {
 	Program     string
 	Args, Env   []string
 	Dir         string
-	Limits      Limits
+	Limits      Limits // zero for none
 	Confinement Confinement
 }
 
@@ -90,6 +90,9 @@ func supervise(leader int, limits Limits, stop <-chan order) report {
 	tree := watchTree(leader)
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
+	if limits == (Limits{}) {
+		poll.Stop()
+	}
 	var result report
 	for running := true; running; {
 		select {

@@ -23,11 +23,12 @@ import (
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/folders"
 	"tenon/internal/shadow/sandbox"
+	"tenon/workspace"
 )
 
 type backend struct {
-	confined, watch bool
-	makeRoom        func(bytes int64) bool
+	confined bool
+	makeRoom func(bytes int64) bool
 }
 
 // New returns the copy shadow, which asks makeRoom before it takes more disk space.
@@ -35,7 +36,6 @@ type backend struct {
 func New(makeRoom func(bytes int64) bool) shadow.Backend {
 	return &backend{
 		confined: sandbox.Available() && os.Getenv("TENON_LANDLOCK") != "off",
-		watch:    os.Getenv("TENON_WATCH") != "off",
 		makeRoom: makeRoom,
 	}
 }
@@ -73,7 +73,8 @@ type copyShadow struct {
 	// These belong to Prepare, and to the Finish of a run that isn't a job.
 	main              *site
 	sites             int
-	withheld, exposed []string // as of the last update
+	withheld, exposed []string         // as of the last update
+	files             *workspace.Files // so is this
 
 	mu    sync.Mutex // guards the fields below
 	spare *site      // an idle fork

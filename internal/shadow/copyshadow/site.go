@@ -35,7 +35,7 @@ func (s *copyShadow) newSite(parent *site) (_ *site, err error) {
 	if s.layout.GitDir != "" {
 		site.moves = append(site.moves, relocate.Move{From: s.layout.GitDir, To: filepath.Join(site.dir, "git")})
 	}
-	options := mirror.Options{Exact: parent != nil, Watch: s.watch, MakeRoom: s.makeRoom}
+	options := mirror.Options{Exact: parent != nil, Watch: true, MakeRoom: s.makeRoom}
 	for i, move := range site.moves {
 		if parent != nil {
 			move.From = parent.moves[i].To

@@ -8,6 +8,7 @@ import (
 	"tenon/internal/paths"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow/mirror"
+	"tenon/internal/shadow/copyshadow/track"
 )
 
 // viewOf says what the main copy should hold for a run's inputs.
@@ -28,7 +29,23 @@ func (s *copyShadow) viewOf(ctx context.Context, inputs *shadow.RunInputs) (mirr
 		s.main.tree.ResetTree(inputs.FromRoot(name))
 	}
 	s.withheld, s.exposed = inputs.Withheld, inputs.Exposed
+	view.Hint = s.hintFrom(inputs)
 	return view, nil
+}
+
+// hintFrom passes on what the file table has just found, so that a walk of the real tree needn't find it again.
+func (s *copyShadow) hintFrom(inputs *shadow.RunInputs) track.Hint {
+	hint := track.Hint{Follows: func(name string) bool {
+		inRoot, isInRoot := inputs.ToRoot(name)
+		return isInRoot && inputs.Files.Lookup(inRoot) != nil
+	}}
+	if s.files != nil {
+		for _, name := range inputs.Files.Since(s.files) {
+			hint.Changed = append(hint.Changed, inputs.FromRoot(name))
+		}
+	}
+	s.files = inputs.Files
+	return hint
 }
 
 // viewOfFork adds nothing to the main copy, which already holds the view.

@@ -32,7 +32,7 @@ type Options struct {
 	Skip func(path string) bool
 	// Exact keeps the source's modification times always. It suits a copy in which no output ever stays.
 	Exact bool
-	// Watch lets the mirror use inotify.
+	// Watch lets the mirror use a watcher.
 	Watch bool
 	// MakeRoom is asked before the copy grows by so many bytes.
 	MakeRoom func(bytes int64) bool
@@ -42,6 +42,8 @@ type Options struct {
 type View struct {
 	// Overrides replace what the source has at their paths.
 	Overrides []workspace.Content
+	// Hint is for the look at the source.
+	Hint track.Hint
 	// Installs lie between the overrides and the source.
 	Installs installed.Layer
 	// Withheld names what is not to be copied. When its answer for a path changes, Reset that path.
@@ -138,8 +140,10 @@ func (m *Mirror) ResetTree(name string) {
 }
 
 // Drift lists the files that changed in the source since the last update or Drift.
-func (m *Mirror) Drift() (files []string) {
-	for _, change := range m.source.Scan() {
+func (m *Mirror) Drift() []string { return m.drift(track.Hint{}) }
+
+func (m *Mirror) drift(hint track.Hint) (files []string) {
+	for _, change := range m.source.ScanWith(hint) {
 		m.stale[change.Path] = true
 		if change.Certain() && !change.Before.IsDir() && !change.After.IsDir() {
 			files = append(files, change.Path)
@@ -169,7 +173,7 @@ func (m *Mirror) Written() []track.Change {
 // Update brings the copy into line with the source and the view. One that fails can be tried again.
 func (m *Mirror) Update(ctx context.Context, view View) error {
 	m.updated = time.Now()
-	m.Drift()
+	m.drift(view.Hint)
 	m.override(view.Overrides)
 	if err := m.install(view.Installs); err != nil {
 		return err
@@ -178,11 +182,18 @@ func (m *Mirror) Update(ctx context.Context, view View) error {
 		m.filled = true
 		return nil
 	}
-	defer m.copy.Scan() // so that these writes are not taken for a command's
-	update := &update{Mirror: m, view: view}
+	// The copy is scanned so that these writes are not taken for a command's.
+	update := &update{Mirror: m, view: view, touched: map[string]bool{}}
 	if err := update.run(ctx); err != nil {
+		m.copy.Scan()
 		return err
 	}
+	for _, names := range []map[string]bool{m.stale, update.made, update.removed} {
+		for name := range names {
+			update.touched[name] = update.removed[name]
+		}
+	}
+	m.copy.ScanOnly(update.touched)
 	m.stale, m.filled = map[string]bool{}, true
 	return nil
 }

@@ -69,6 +69,7 @@ func (u *update) outdateBuilds() error {
 		}
 	}
 	for _, name := range sources {
+		u.touched[name] = false
 		info, err := u.to.Lstat(name)
 		if err == nil && info.ModTime().Before(u.updated) {
 			err = u.to.Chtimes(name, time.Time{}, u.clock.Next(name, info.Size()))

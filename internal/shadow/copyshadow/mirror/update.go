@@ -23,6 +23,8 @@ type update struct {
 	view View
 	// Folders, as this pass leaves them.
 	made, removed map[string]bool
+	// touched holds the other paths that it changes.
+	touched map[string]bool
 }
 
 // item is what belongs at one path.

@@ -1,21 +1,18 @@
 // Package track says what changed in a tree since it last looked, ignored files and .git included.
-// It asks inotify where that can be trusted, and walks the tree where it can't.
+// It asks a watcher where there is one, and otherwise walks the tree.
 package track
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"tenon/internal/watch"
 )
 
 // Change is one path that differs from the last scan. Paths are slash-separated and relative to the tree.
@@ -27,39 +24,68 @@ type Change struct {
 // Certain is false when the stamps are equal, and the path is listed only because a write could hide behind them.
 func (c Change) Certain() bool { return !c.Before.Equal(c.After) }
 
-// Tracker follows one tree. Scan must not overlap any other call.
+// Tracker follows one tree. A scan must not overlap any other call.
 type Tracker struct {
-	root    string
-	skip    func(path string) bool
-	watcher *watcher
+	root       string
+	skip       func(path string) bool
+	watcher    watch.Watcher // nil when walking
+	watchEnded atomic.Bool   // it has failed during this scan
+	hint       Hint          // of the scan that is running
 
-	mu      sync.Mutex                  // guards the fields below while a scan's goroutines run
-	folders map[string]map[string]Stamp // by folder, then by name
+	mu      sync.Mutex         // guards the fields below while a scan's goroutines run
+	folders map[string]*folder // by path; the root is "."
 	bytes   int64
 	changes []Change
 }
 
-// New makes a tracker that never enters the folders that skip names. With watch false, every scan is a walk.
-func New(root string, watch bool, skip func(path string) bool) *Tracker {
-	t := &Tracker{root: root, skip: skip, folders: map[string]map[string]Stamp{}}
-	if watch {
-		t.watcher = newWatcher()
+// folder is one folder as the last scan saw it.
+type folder struct {
+	entries map[string]Stamp
+	// listed is the folder's own stamp when it was last listed. While that holds, it has the same names.
+	listed Stamp
+}
+
+// A Hint is what another follower of the same tree knows, which spares a walk from looking at those files again.
+type Hint struct {
+	// Follows reports whether a file is one that it follows, and Changed lists those that have changed, or that it has
+	// stopped following, since the last scan's hint.
+	Follows func(path string) bool
+	Changed []string
+}
+
+// New makes a tracker that never enters the folders that skip names. With watched false, every scan is a walk.
+func New(root string, watched bool, skip func(path string) bool) *Tracker {
+	t := &Tracker{root: root, skip: skip, folders: map[string]*folder{}}
+	if watched {
+		t.watcher, _ = watch.New(root, watch.Options{Optional: true, WithGit: true}) // without one, it walks
 	}
 	return t
 }
 
 // Close stops watching.
-func (t *Tracker) Close() { t.watcher.close() }
+func (t *Tracker) Close() {
+	if t.watcher != nil {
+		t.watcher.Close()
+		t.watcher = nil
+	}
+}
+
+func (t *Tracker) entries(dir string) map[string]Stamp {
+	if known := t.folders[dir]; known != nil {
+		return known.entries
+	}
+	return nil
+}
 
 // Stamp is a path as the last scan saw it.
 func (t *Tracker) Stamp(name string) Stamp {
-	return t.folders[path.Dir(name)][path.Base(name)]
+	return t.entries(path.Dir(name))[path.Base(name)]
 }
 
 // Below lists everything under a folder, in no order.
 func (t *Tracker) Below(dir string) []string {
 	var names []string
-	for name, stamp := range t.folders[dir] {
+	for name, stamp := range t.entries(dir) {
 		names = append(names, path.Join(dir, name))
 		if stamp.IsDir() {
 			names = append(names, t.Below(path.Join(dir, name))...)
@@ -69,20 +95,51 @@ func (t *Tracker) Below(dir string) []string {
 }
 
 // IsEmpty reports whether a folder has no entries.
-func (t *Tracker) IsEmpty(dir string) bool { return len(t.folders[dir]) == 0 }
+func (t *Tracker) IsEmpty(dir string) bool { return len(t.entries(dir)) == 0 }
 
 // DiskUse is the tree's size at the last scan.
 func (t *Tracker) DiskUse() int64 { return t.bytes }
 
 // Scan returns what changed, parents before their entries. The first scan returns everything.
-func (t *Tracker) Scan() []Change {
-	names, complete := t.watcher.drain()
+func (t *Tracker) Scan() []Change { return t.ScanWith(Hint{}) }
+
+// ScanWith is Scan, at less cost if it has to walk.
+func (t *Tracker) ScanWith(hint Hint) []Change {
+	t.hint = hint
+	for _, name := range hint.Changed {
+		if stamp := t.Stamp(name); stamp.followed {
+			stamp.followed = false
+			t.entries(path.Dir(name))[path.Base(name)] = stamp
+		}
+	}
+	touched, complete := t.drain()
 	if complete && len(t.folders) > 0 {
-		t.revisit(names)
+		t.revisit(touched)
+		// A write through one of a file's names raises no event for the others.
 		complete = !slices.ContainsFunc(t.changes, func(c Change) bool { return c.After.linked })
 	}
 	if !complete || len(t.folders) == 0 {
 		t.walk(".")
+	}
+	return t.finish()
+}
+
+// ScanOnly is Scan for a caller that made every change itself. The map has the paths that it touched, with true
+// for the folders that it emptied.
+func (t *Tracker) ScanOnly(touched map[string]bool) {
+	t.hint = Hint{}
+	if reported, complete := t.drain(); len(t.folders) == 0 || !complete && t.watcher != nil {
+		t.walk(".")
+	} else {
+		maps.Copy(touched, reported)
+		t.revisit(touched)
+	}
+	t.finish()
+}
+
+func (t *Tracker) finish() []Change {
+	if t.watchEnded.Load() {
+		t.Close()
 	}
 	changes := t.changes
 	t.changes = nil
@@ -90,13 +147,26 @@ func (t *Tracker) Scan() []Change {
 	return slices.CompactFunc(changes, func(a, b Change) bool { return a.Path == b.Path })
 }
 
+// drain returns the paths that the watcher says were touched, and whether those are all.
+func (t *Tracker) drain() (touched map[string]bool, complete bool) {
+	if t.watcher == nil {
+		return nil, false
+	}
+	touched = map[string]bool{}
+	if t.watcher.Drain(func(name string) { touched[name] = true }) != nil {
+		t.Close()
+	}
+	return touched, t.watcher != nil && !touched[""]
+}
+
+// revisit looks at some paths. It enters the folders among them that are new, or that the map has as true.
 func (t *Tracker) revisit(names map[string]bool) {
 	walked := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if t.folders[path.Dir(name)] == nil || hasAncestor(name, walked) {
+		if name == "." || t.folders[path.Dir(name)] == nil || hasAncestor(name, walked) {
 			continue
 		}
-		if t.update(name, stampAt(unix.AT_FDCWD, filepath.Join(t.root, name), time.Now())) {
+		if t.update(name, stampOf(filepath.Join(t.root, name), time.Now())) && (names[name] || t.folders[name] == nil) {
 			t.walk(name)
 			walked[name] = true
 		}
@@ -112,82 +182,25 @@ func hasAncestor(name string, dirs map[string]bool) bool {
 	return false
 }
 
-func (t *Tracker) walk(dir string) {
-	var helpers sync.WaitGroup
-	busy := make(chan struct{}, runtime.GOMAXPROCS(0)-1)
-	var visit func(dir string)
-	visit = func(dir string) {
-		for _, sub := range t.readFolder(dir) {
-			select {
-			case busy <- struct{}{}:
-				helpers.Go(func() {
-					visit(sub)
-					<-busy
-				})
-			default:
-				visit(sub)
-			}
-		}
-	}
-	visit(dir)
-	helpers.Wait()
-}
-
-// readFolder brings one folder's entries up to date, and returns the folders among them.
-func (t *Tracker) readFolder(dir string) (subfolders []string) {
-	t.watcher.add(t.root, dir) // first, so that nothing falls between the listing and the watch
-	found, err := list(filepath.Join(t.root, dir))
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.folders[dir] == nil {
-		t.folders[dir] = make(map[string]Stamp, len(found))
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil // a folder that can't be read has not been emptied
-	}
-	for name := range t.folders[dir] {
-		if !found[name].exists {
-			t.update(path.Join(dir, name), Stamp{})
-		}
-	}
-	for name, stamp := range found {
-		if name = path.Join(dir, name); t.update(name, stamp) {
-			subfolders = append(subfolders, name)
-		}
-	}
-	return subfolders
-}
-
-func list(dir string) (map[string]Stamp, error) {
-	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	names, err := folder.Readdirnames(0)
-	found, now, fd := make(map[string]Stamp, len(names)), time.Now(), int(folder.Fd())
-	for _, name := range names {
-		found[name] = stampAt(fd, name, now)
-	}
-	return found, err
-}
-
 // update records a path's new stamp, and reports whether it is a folder to enter.
 func (t *Tracker) update(name string, after Stamp) bool {
-	entries, base := t.folders[path.Dir(name)], path.Base(name)
+	entries, base := t.entries(path.Dir(name)), path.Base(name)
 	before := entries[base]
 	if before.IsDir() && !after.IsDir() {
-		for entry := range t.folders[name] {
+		for entry := range t.entries(name) {
 			t.update(path.Join(name, entry), Stamp{})
 		}
-		delete(t.folders, name)
+		if delete(t.folders, name); t.watcher != nil {
+			t.watcher.Remove(name)
+		}
 	}
 	if !before.Equal(after) || before.recent {
 		t.changes = append(t.changes, Change{name, before, after})
 		t.bytes += after.DiskUse() - before.DiskUse()
-		if entries[base] = after; !after.exists {
-			delete(entries, base)
-		}
+	}
+	after.followed = after.IsFile() && !after.recent && !after.linked && t.hint.Follows != nil && t.hint.Follows(name)
+	if entries[base] = after; !after.exists {
+		delete(entries, base)
 	}
 	return after.IsDir() && !t.skip(name)
 }
