@@ -1,6 +1,10 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,10 +56,95 @@ type aboveTable struct {
 	digest string // of files
 }
 
+// Above identifies the content of the files under Top that are outside the root and not ignored, such as a sibling
+// package. It is "" if the root is the top, and stays the same across restarts.
+func (w *Workspace) Above(ctx context.Context) (string, error) {
+	above := &w.files.above
+	above.mu.Lock()
+	defer above.mu.Unlock()
+	if err := w.openAbove(); err != nil || above.table == nil {
+		return "", err
+	}
+	files, err := above.table.Snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	if files != above.files {
+		digest, err := digestAbove(ctx, files)
+		if err != nil {
+			return "", err
+		}
+		above.files, above.digest = files, digest
+	}
+	return above.digest, nil
+}
+
+func (w *Workspace) openAbove() error {
+	above := &w.files.above
+	if above.opened {
+		return nil
+	}
+	top := w.Top()
+	if above.opened = top == w.root; above.opened {
+		return nil
+	}
+	folder, err := filetable.OpenFolder(top)
+	if err != nil {
+		return err
+	}
+	root, _ := paths.Within(top, w.root)
+	state, _ := paths.Within(top, paths.Real(w.StateDir()))
+	above.opened, above.table = true, filetable.New(folder, filetable.Options{
+		Tracked: func(context.Context) ([]string, error) { return nil, nil },
+		Private: func(name string) bool { return name == root || name == cmp.Or(state, root) }, // so, not entered
+		Log:     w.options.Log, Report: func(string) {},
+	})
+	return nil
+}
+
 func (a *aboveTable) close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.opened = true; a.table != nil {
 		a.table.Close()
+	}
+}
+
+func digestAbove(ctx context.Context, files *Files) (string, error) {
+	var size int64
+	for entry := range files.All() {
+		size += entry.Size
+	}
+	if size <= maxHashedAbove {
+		return filetable.Digest(ctx, files, nil)
+	}
+	hash := sha256.New()
+	for entry := range files.All() {
+		if !entry.Mode.IsDir() {
+			_, _ = fmt.Fprintln(hash, entry.Path, entry.Mode, entry.Size, entry.ModTime, entry.Inode) // a hash takes all
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+// FollowDisk calls changed each time that it finds the files under Top changed, and once at the start, until ctx ends.
+// Where each look is a walk of the tree, it looks less often, so as to take a small share of one core.
+func (w *Workspace) FollowDisk(ctx context.Context, changed func()) {
+	var lastFiles *Files
+	var lastAbove string
+	for {
+		began := time.Now()
+		files, filesErr := w.Files(ctx)
+		above, aboveErr := w.Above(ctx)
+		rest := max(followInterval, min(20*time.Since(began), 30*time.Second))
+		if filesErr == nil && aboveErr == nil && (files != lastFiles || above != lastAbove) {
+			lastFiles, lastAbove = files, above
+			changed()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rest):
+		}
 	}
 }

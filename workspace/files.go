@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"os"
 	"path"
 	"slices"
 	"sync"
@@ -30,10 +29,12 @@ type fileTables struct {
 	unignored   *filetable.Table
 	privateOnly *filetable.Table
 	closed      bool
+
+	above aboveTable
 }
 
 // Files lists the disk as it is after every write that finished before the call. It costs a few system calls when nothing
-// has changed, and then returns the same pointer as last time. Without inotify, or with TENON_WATCH=off, it walks the tree.
+// has changed, and then returns the same pointer as last time. Without a watcher, it walks the tree.
 func (w *Workspace) Files(ctx context.Context) (*Files, error) {
 	if err := w.checkRoot(); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (w *Workspace) table(privateOnly bool) (*filetable.Table, error) {
 			return nil, err
 		}
 		options := filetable.Options{Tracked: w.options.Tracked, Private: w.Private, PrivateOnly: privateOnly,
-			Walk: os.Getenv("TENON_WATCH") == "off", Log: w.options.Log, Report: w.report}
+			Log: w.options.Log, Report: w.report}
 		if options.Tracked == nil {
 			options.Tracked = func(context.Context) ([]string, error) { return nil, nil }
 		}
@@ -122,6 +123,7 @@ func (w *Workspace) closeFiles() {
 	w.files.closed = true
 	w.files.mu.Unlock()
 	w.files.each((*filetable.Table).Close)
+	w.files.above.close()
 }
 
 func (f *fileTables) each(do func(*filetable.Table)) {

@@ -26,6 +26,10 @@ const (
 	maxAnswerBytes = 256 << 20
 )
 
+// MonitorFolder is where git's monitor keeps the files by which it knows that it has heard of every earlier write,
+// if the root has a .git. It is no part of the tree.
+const MonitorFolder = ".git/fsmonitor--daemon"
+
 // Launch runs a program until ctx ends, and never longer than this process. While it is nil there is no monitor.
 // The runner sets it at start-up, since no other package starts processes.
 var Launch func(ctx context.Context, args ...string) error
@@ -155,8 +159,8 @@ var daemons = struct {
 	byRoot map[string]*daemon
 }{byRoot: map[string]*daemon{}}
 
-// daemon is one fsmonitor--daemon. It has an empty git folder of its own, so it works on any tree, writes nothing
-// there, and reads none of a repository's settings.
+// daemon is one fsmonitor--daemon. It has an empty git folder of its own, so it works on any tree and reads
+// none of a repository's settings.
 type daemon struct {
 	root, gitDir string
 	users        int
@@ -166,7 +170,7 @@ type daemon struct {
 }
 
 // daemonScript removes the git folder when the daemon ends, even if the server has crashed.
-const daemonScript = `trap 'rm -rf "$1"' EXIT; trap exit TERM; export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+const daemonScript = `trap 'rm -rf "$1"' EXIT; trap exit TERM PIPE; export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 git init -q --bare --template= "$1" && cd "$2" && git --git-dir="$1" --work-tree="$2" fsmonitor--daemon run --ipc-threads=2`
 
 func shareDaemon(root string) (*daemon, error) {

@@ -15,7 +15,7 @@ const maxLinked = 512
 // collect notes the paths that may have changed.
 func (t *Table) collect() {
 	if t.watcher != nil {
-		if err := t.watcher.drain(t.touch); err != nil {
+		if err := t.watcher.Drain(t.touch); err != nil {
 			t.walkFromNowOn(err)
 		}
 	}
@@ -60,7 +60,7 @@ func (t *Table) refresh(ctx context.Context) error {
 		s.ruleset = nil
 	}
 	if t.watcher != nil {
-		s.opening = t.watcher.watch
+		s.opening = t.watcher.Add
 	}
 	var known []*Entry
 	paths := t.outermostTouched()
@@ -96,7 +96,7 @@ func (t *Table) replaceFolders(known []*Entry, entered map[string]*ignore.Rules)
 		if _, kept := entered[entry.Path]; !kept {
 			delete(t.rules, entry.Path)
 			if t.watcher != nil {
-				t.watcher.forget(entry.Path)
+				t.watcher.Remove(entry.Path)
 			}
 		}
 	}

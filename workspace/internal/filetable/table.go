@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"tenon/internal/watch"
 	"tenon/workspace/internal/ignore"
 )
 
@@ -16,19 +17,10 @@ type Options struct {
 
 	// PrivateOnly makes a table that looks inside ignored folders too, and notes only which paths are private.
 	PrivateOnly bool
-	// Walk makes the table do as it does without inotify: look at every file for every snapshot.
+	// Walk makes the table do as it does without a watcher: look at every file for every snapshot.
 	Walk   bool
 	Log    *slog.Logger
 	Report func(problem string) // for what the person can put right
-}
-
-// A watcher reports the paths that were touched in the folders that it watches.
-type watcher interface {
-	watch(dir string) error
-	forget(dir string)
-	// drain reports everything that happened before the call. The path "" means that anything may have.
-	drain(touched func(path string)) error
-	close()
 }
 
 // A Table follows the files under one folder. It does no work between calls.
@@ -38,7 +30,7 @@ type Table struct {
 
 	mu       sync.Mutex // guards what follows, and is held for the whole of a refresh
 	current  *Snapshot
-	watcher  watcher                  // nil when walking
+	watcher  watch.Watcher            // nil when walking
 	touched  map[string]struct{}      // paths to look at again
 	linked   map[string]struct{}      // files with several names
 	rules    map[string]*ignore.Rules // of each folder that the table has entered
@@ -54,7 +46,7 @@ func New(folder *Folder, options Options) *Table {
 		touched: map[string]struct{}{"": {}}, linked: map[string]struct{}{}, rules: map[string]*ignore.Rules{}}
 	if !options.Walk {
 		var err error
-		if t.watcher, err = newWatcher(folder, options.PrivateOnly); err != nil {
+		if t.watcher, err = watch.New(folder.path, watch.Options{NamesOnly: options.PrivateOnly}); err != nil {
 			t.walkFromNowOn(err)
 		}
 	}
@@ -66,7 +58,7 @@ func (t *Table) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.watcher != nil {
-		t.watcher.close()
+		t.watcher.Close()
 	}
 	t.watcher, t.closed = nil, true
 	t.folder.Close()
@@ -130,7 +122,7 @@ func (f *Folder) Walk(ctx context.Context, path string, private func(path string
 func (t *Table) walkFromNowOn(reason error) {
 	t.options.Log.Info("files will be listed by walking the tree, which is slower", "reason", reason)
 	if t.watcher != nil {
-		t.watcher.close()
+		t.watcher.Close()
 		t.watcher = nil
 	}
 }

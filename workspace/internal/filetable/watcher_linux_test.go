@@ -4,9 +4,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"tenon/internal/watch"
 )
 
 func TestAnOverflowOfTheEventQueueLosesNothing(t *testing.T) {
@@ -32,14 +35,14 @@ func TestAnOverflowOfTheEventQueueLosesNothing(t *testing.T) {
 
 // limited is a watcher whose user has only so many watches left.
 type limited struct {
-	watcher
+	watch.Watcher
 	left chan struct{}
 }
 
-func (w limited) watch(dir string) error {
+func (w limited) Add(dir string) error {
 	select {
 	case w.left <- struct{}{}:
-		return w.watcher.watch(dir)
+		return w.Watcher.Add(dir)
 	default:
 		return unix.ENOSPC
 	}
@@ -56,17 +59,34 @@ func TestTheWatchLimitLosesNothing(t *testing.T) {
 	expect(t, tr.listed(table), "a/1", "b/1", "b/2")
 }
 
+// counted is a watcher that knows which folders it has.
+type counted struct {
+	watch.Watcher
+	dirs *sync.Map
+}
+
+func (w counted) Add(dir string) error {
+	w.dirs.Store(dir, true)
+	return w.Watcher.Add(dir)
+}
+
+func (w counted) Remove(dir string) {
+	w.dirs.Delete(dir)
+	w.Watcher.Remove(dir)
+}
+
 func TestFoldersThatLeaveGiveUpTheirWatches(t *testing.T) {
 	tr := newTree(t, files{"moved/a/1": "", "ignored/a/1": "", "removed/a/1": "", "../home/x": ""})
-	table := tr.table("", Options{})
+	table, dirs := tr.table("", Options{}), new(sync.Map)
+	table.watcher = counted{table.watcher, dirs}
 	tr.snapshot(table)
 	must(t, os.Rename(tr.path("moved"), tr.path("../home/moved")))
 	must(t, os.RemoveAll(tr.path("removed")))
 	tr.write(files{".gitignore": "ignored\n"})
 	tr.snapshot(table)
-	info, err := os.ReadFile("/proc/self/fdinfo/" + strconv.Itoa(table.watcher.(*inotify).fd))
-	must(t, err)
-	if watches := strings.Count(string(info), "inotify wd:"); watches != 1 {
-		t.Errorf("%d watches are left, not just the root's", watches)
+	for dir := range dirs.Range {
+		if dir != "" {
+			t.Errorf("%s is still watched", dir)
+		}
 	}
 }

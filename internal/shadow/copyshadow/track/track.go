@@ -184,6 +184,9 @@ func hasAncestor(name string, dirs map[string]bool) bool {
 
 // update records a path's new stamp, and reports whether it is a folder to enter.
 func (t *Tracker) update(name string, after Stamp) bool {
+	if name == watch.MonitorFolder {
+		return false
+	}
 	entries, base := t.entries(path.Dir(name)), path.Base(name)
 	before := entries[base]
 	if before.IsDir() && !after.IsDir() {
