@@ -49,6 +49,14 @@ func (w *Workspace) CloseBuffer(path string) {
 	}
 }
 
+// BufferSaved notes that the editor has written an open file.
+func (w *Workspace) BufferSaved(path string) {
+	if name, inside := w.BufferPath(path); inside {
+		w.buffers.Standing(w.disk, name)
+		w.bufferChanged(name)
+	}
+}
+
 func (w *Workspace) bufferChanged(name string) {
 	for _, c := range w.Held() {
 		if watch := c.watch.Load(); watch != nil {
@@ -63,10 +71,13 @@ func (w *Workspace) bufferChanged(name string) {
 func (w *Workspace) Unsaved() []string {
 	tree := w.lower()
 	return slices.DeleteFunc(tree.Covered(), func(name string) bool {
-		node := tree.Lower(name)
-		if !node.Unsaved() || node.Blank() || w.Private(name) {
-			return true
-		}
-		return node.Text != nil && node.Saved.Text != nil && staging.SameToAnEditor(node.Text.Data, node.Saved.Text.Data)
+		return !isUnsaved(tree.Lower(name)) || w.Private(name)
 	})
+}
+
+func isUnsaved(node *layer.Node) bool {
+	if !node.Unsaved() || node.Blank() {
+		return false
+	}
+	return node.Text == nil || node.Saved.Text == nil || !staging.SameToAnEditor(node.Text.Data, node.Saved.Text.Data)
 }

@@ -160,6 +160,39 @@ func (e *Engine) rescue(changeset string, changes []staging.Change) error {
 			steps = append(steps, journal.Step{Path: c.Source(), Before: now, After: c.Before.Closed()})
 		}
 	}
+	return e.writeAll(changeset, steps)
+}
+
+// Saver is an Editor that can write its buffers to disk, and so needn't find them changed there.
+type Saver interface {
+	Save(ctx context.Context, paths []string) error
+}
+
+// save puts changes that the editor has made on disk too.
+func (e *Engine) save(ctx context.Context, changeset string, changes []staging.Change) error {
+	changes = slices.DeleteFunc(slices.Clone(changes), e.needsNoSave)
+	if saver, ok := e.Editor.(Saver); ok && len(changes) > 0 {
+		var paths []string
+		for _, c := range changes {
+			paths = append(paths, c.Path)
+		}
+		_ = saver.Save(ctx, paths) // what it didn't save is written below
+	}
+	var steps []journal.Step
+	for _, c := range slices.DeleteFunc(changes, e.needsNoSave) {
+		steps = append(steps, journal.Step{Path: c.Path, Before: e.now(c.Path).Saved, After: c.After.Closed()})
+	}
+	return e.writeAll(changeset, steps)
+}
+
+// needsNoSave is also true once anything else has written the file.
+func (e *Engine) needsNoSave(c staging.Change) bool {
+	now := e.now(c.Path)
+	return c.After.Type != layer.Regular || !now.Open() || now.Saved.SameContent(c.After) ||
+		!now.Saved.SameContent(c.Before.Saved)
+}
+
+func (e *Engine) writeAll(changeset string, steps []journal.Step) error {
 	if len(steps) == 0 {
 		return nil
 	}
@@ -168,8 +201,12 @@ func (e *Engine) rescue(changeset string, changes []staging.Change) error {
 	for i := 0; err == nil && i < len(steps); i++ {
 		err = j.Run(i)
 	}
+	if err == nil {
+		err = j.Sync()
+	}
 	if err != nil {
-		return err
+		_, rollbackErr := j.Rollback()
+		return errors.Join(err, rollbackErr)
 	}
 	return j.End()
 }

@@ -17,7 +17,13 @@ type buffer struct {
 	version int
 	loaded  *Node                // the latest state of the disk that the editor is known to have had
 	node    atomic.Pointer[Node] // the last that over made
+
+	serial   int64       // rises with each change in any editor
+	untyped  atomic.Bool // the text has been the disk's, or is a copy of another buffer's
+	compared atomic.Pointer[comparison]
 }
+
+var changeCount atomic.Int64
 
 // knows reports whether the editor has had what is saved: it loaded it, wrote it, or shows it now.
 func (b *buffer) knows(saved *Node) bool {
@@ -56,7 +62,7 @@ func (b *buffer) over(saved *Node) *Node {
 	return node
 }
 
-// Buffers is the set of open files. The zero value is empty.
+// Buffers is one editor's open files. The zero value is empty.
 type Buffers struct {
 	mu      sync.Mutex         // guards the rest
 	open    map[string]*buffer // replaced on each change, so a Tree can keep it
@@ -65,7 +71,8 @@ type Buffers struct {
 
 // Set records the text of an open file, whose state on disk is saved.
 func (b *Buffers) Set(path, text string, version int, saved *Node) {
-	next := &buffer{text: blob.New(text), version: version, loaded: saved}
+	next := &buffer{text: blob.New(text), version: version, loaded: saved, serial: changeCount.Add(1)}
+	next.standing(saved)
 	if last := b.snapshot()[path]; last != nil && !last.knows(saved) {
 		if next.loaded = last.loaded; next.knows(saved) {
 			next.loaded = saved
