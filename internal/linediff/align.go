@@ -21,7 +21,12 @@ type Alignment struct {
 }
 
 // Align compares two texts. The work beyond one comparison of bytes depends only on the part that differs.
-func Align(before, after string) *Alignment {
+func Align(before, after string) *Alignment { return align(before, after, Bare) }
+
+// AlignLoosely is Align for texts between which a formatter may have run: it compares the lines' Gist.
+func AlignLoosely(before, after string) *Alignment { return align(before, after, Gist) }
+
+func align(before, after string, key func(line string) string) *Alignment {
 	prefix, suffix := CommonPrefix(before, after), commonSuffix(before, after)
 	shorter := min(len(before), len(after))
 	// Where the common prefix and suffix overlap, the change could be anywhere in the overlap.
@@ -31,7 +36,7 @@ func Align(before, after string) *Alignment {
 		for range margin {
 			start, end = LineStart(before, max(start-1, 0)), LineEnd(before, end)
 		}
-		a := alignWindow(before, after, start, end)
+		a := alignWindow(before, after, start, end, key)
 		// Doubt that reaches the window's edge may go on beyond it.
 		last := len(a.partner) - 1
 		if (start == 0 || a.partner[0] == 0) && (end == len(before) || a.partner[last] == len(a.after.ids)-1) {
@@ -40,11 +45,11 @@ func Align(before, after string) *Alignment {
 	}
 }
 
-func alignWindow(before, after string, start, end int) *Alignment {
+func alignWindow(before, after string, start, end int, key func(string) string) *Alignment {
 	numbers := map[string]int32{}
 	a := &Alignment{
-		before: split(before, start, end, numbers, Bare),
-		after:  split(after, start, end+len(after)-len(before), numbers, Bare),
+		before: split(before, start, end, numbers, key),
+		after:  split(after, start, end+len(after)-len(before), numbers, key),
 	}
 	x, y := a.before.ids, a.after.ids
 	a.partner = slices.Repeat([]int{unsure}, len(x)+1)
@@ -99,6 +104,34 @@ func (a *Alignment) Below(offset int) (was, is int) {
 		}
 	}
 	return a.before.starts[i], a.after.starts[len(a.after.ids)]
+}
+
+// Stretch is some lines of one text, from WasStart up to WasEnd, and what stands in their place in another.
+type Stretch struct{ WasStart, WasEnd, Start, End int }
+
+// Between widens a span of the first text up to the nearest unchanged lines on either side that are telling.
+// telling is given the start and end of a line of the first text.
+func (a *Alignment) Between(start, end int, telling func(start, end int) bool) Stretch {
+	s := Stretch{WasStart: start, WasEnd: end}
+	bounds := func(i int) bool {
+		j := a.partner[i]
+		return j != unsure && a.before.ids[i] == a.after.ids[j] && telling(a.before.starts[i], a.before.starts[i+1])
+	}
+	i, moved, inside := a.line(start)
+	if s.Start = moved; inside {
+		for i > 0 && !bounds(i-1) {
+			i--
+		}
+		s.WasStart, s.Start = a.Above(a.before.starts[i])
+	}
+	i, moved, inside = a.line(end)
+	if s.End = moved; inside {
+		for i < len(a.partner) && !bounds(i) {
+			i++
+		}
+		s.WasEnd, s.End = a.Below(a.before.starts[i])
+	}
+	return s
 }
 
 // Familiar reports whether an unchanged line, or an end of the text, is within two lines of a boundary.

@@ -53,16 +53,21 @@ func split(text string, start, end int, numbers map[string]int32, key func(strin
 	count := strings.Count(text[start:end], "\n") + 1
 	l := lines{make([]int32, 0, count), make([]int, 0, count+1)}
 	for line := range strings.Lines(text[start:end]) {
-		id, known := numbers[key(line)]
-		if !known {
-			id = int32(len(numbers))
-			numbers[key(line)] = id
-		}
-		l.ids, l.starts = append(l.ids, id), append(l.starts, start)
+		l.ids, l.starts = append(l.ids, number(numbers, key(line))), append(l.starts, start)
 		start += len(line)
 	}
 	l.starts = append(l.starts, end)
 	return l
+}
+
+// number gives equal strings equal ids, counting from 0.
+func number(numbers map[string]int32, key string) int32 {
+	id, known := numbers[key]
+	if !known {
+		id = int32(len(numbers))
+		numbers[key] = id
+	}
+	return id
 }
 
 // pair is a line of each text.

@@ -57,6 +57,9 @@ type Hunk struct {
 	Start, End int    // the anchor, in Base
 	Other      string // the side that the anchor doesn't hold
 	At, AtEnd  int    // the place in the current text: the anchor, or for an unplaced hunk what has taken its place
+	// Above and Below are the lines of Base beside a conflict that have been joined with its own. Its place
+	// covers them too, so taking the proposal has to write them again.
+	Above, Below string
 }
 
 // Held is the side that the anchor holds.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tenon/internal/linediff"
 )
@@ -21,7 +22,12 @@ const (
 type place struct {
 	side       side
 	start, end int
+
+	respaced     string // if not empty, the other side with the white space that the new text calls for
+	above, below string // as in Hunk
 }
+
+func placeOf(side side, start, end int) place { return place{side: side, start: start, end: end} }
 
 func compareAnchors(a, b Hunk) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }
 
@@ -45,11 +51,23 @@ func locate(group []Hunk, text string, chosen Choice) (places []place, exact boo
 		return shift(group, flipped), true
 	}
 	if blank(base) && blank(text) {
-		return slices.Repeat([]place{{heldSide, 0, len(text)}}, len(group)), false
+		return slices.Repeat([]place{placeOf(heldSide, 0, len(text))}, len(group)), false
 	}
 	alignment := linediff.Align(base, text)
+	loose := sync.OnceValue(func() *linediff.Alignment { return linediff.AlignLoosely(base, text) })
 	for _, h := range group {
-		places = append(places, follow(h, text, alignment))
+		p := follow(h, text, alignment)
+		switch {
+		case h.Applied: // an undo brings back the very bytes, or nothing
+		case p.side == heldSide:
+			p = followIndent(h, text, p)
+		case p.side == neither:
+			var followed bool
+			if p, followed = followSpacing(h, text, loose()); !followed {
+				p = ownLines(h, text, loose())
+			}
+		}
+		places = append(places, p)
 	}
 	return places, false
 }
@@ -104,19 +122,19 @@ func shift(group []Hunk, flipped []bool) []place {
 		start := h.Start + growth
 		switch {
 		case flipped[i]:
-			places[i] = place{otherSide, start, start + len(h.Other)}
+			places[i] = placeOf(otherSide, start, start+len(h.Other))
 			growth, last = growth+h.Splice().Growth(), i
 		case last >= 0 && h.Start < group[last].End:
-			places[i] = place{neither, places[last].start, places[last].end}
+			places[i] = placeOf(neither, places[last].start, places[last].end)
 		default:
-			places[i] = place{heldSide, start, h.End + growth}
+			places[i] = placeOf(heldSide, start, h.End+growth)
 		}
 	}
 	for i, next := len(group)-1, -1; i >= 0; i-- {
 		if flipped[i] {
 			next = i
 		} else if next >= 0 && group[next].Start < group[i].End {
-			places[i] = place{neither, places[next].start, places[next].end}
+			places[i] = placeOf(neither, places[next].start, places[next].end)
 		}
 	}
 	return places
@@ -130,7 +148,7 @@ func follow(h Hunk, text string, alignment *linediff.Alignment) place {
 	var around surroundings
 	around.wasStart, around.start = alignment.Above(h.Start)
 	around.wasEnd, around.end = alignment.Below(h.End)
-	own := place{neither, around.start, around.end}
+	own := placeOf(neither, around.start, around.end)
 	if h.Start < h.End {
 		first, start := alignment.Below(h.Start)
 		last, end := alignment.Above(h.End)
@@ -141,17 +159,17 @@ func follow(h Hunk, text string, alignment *linediff.Alignment) place {
 			own.end = end
 		}
 		if first == h.Start && last == h.End && linediff.SameLines(text[start:end], h.Held()) {
-			return place{heldSide, start, end}
+			return placeOf(heldSide, start, end)
 		}
 		if h.Other != "" && linediff.SameLines(text[own.start:own.end], h.Other) {
-			return place{otherSide, own.start, own.end}
+			return placeOf(otherSide, own.start, own.end)
 		}
 	}
 	if p, ok := around.otherSide(h, text); ok {
 		return p
 	}
 	if at, ok := around.gap(h); ok && alignment.Familiar(h.Start) {
-		return place{heldSide, at, at}
+		return placeOf(heldSide, at, at)
 	}
 	return own
 }
@@ -162,20 +180,20 @@ func (s surroundings) otherSide(h Hunk, text string) (place, bool) {
 	above, below := base[s.wasStart:h.Start], base[h.End:s.wasEnd]
 	if skip, ok := linediff.CutLines(now, above); ok {
 		if n, ok := linediff.CutLines(now[skip:], h.Other); ok && linediff.SameLines(now[skip+n:], below) {
-			return place{otherSide, s.start + skip, s.start + skip + n}, true
+			return placeOf(otherSide, s.start+skip, s.start+skip+n), true
 		}
 	}
 	// The person may have typed next to it. Lines that were there all along are no evidence.
 	was := base[s.wasStart:s.wasEnd]
 	switch {
 	case h.Other == "":
-		return place{otherSide, s.start, s.start}, now == ""
+		return placeOf(otherSide, s.start, s.start), now == ""
 	case strings.Count(now, h.Other) <= strings.Count(was, h.Other):
 		return place{}, false
 	case above == "" && strings.HasPrefix(now, h.Other):
-		return place{otherSide, s.start, s.start + len(h.Other)}, strings.HasSuffix(h.Other, "\n")
+		return placeOf(otherSide, s.start, s.start+len(h.Other)), strings.HasSuffix(h.Other, "\n")
 	case below == "" && strings.HasSuffix("\n"+now, "\n"+h.Other):
-		return place{otherSide, s.end - len(h.Other), s.end}, true
+		return placeOf(otherSide, s.end-len(h.Other), s.end), true
 	}
 	return place{}, false
 }

@@ -1,6 +1,7 @@
 package hunks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -123,12 +124,12 @@ func (f *File) findAgain(indexes []int, byApply bool) {
 // put anchors a hunk at the place found for it, or else leaves it unplaced.
 func (f *File) put(i int, p place, byApply bool) {
 	h := &f.Hunks[i]
-	h.Unplaced, h.At, h.AtEnd = true, p.start, p.end
+	h.Unplaced, h.At, h.AtEnd, h.Above, h.Below = true, p.start, p.end, p.above, p.below
 	if p.side == neither {
 		return
 	}
 	found := f.Text.Data[p.start:p.end]
-	held, other, applied := h.Held(), h.Other, h.Applied
+	held, other, applied := h.Held(), cmp.Or(p.respaced, h.Other), h.Applied
 	if p.side == otherSide || found == other {
 		held, other, applied = other, strings.Clone(held), !applied
 	}

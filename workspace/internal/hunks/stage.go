@@ -111,7 +111,7 @@ func (f *File) dropIfVoid() {
 func (f *File) Settle(id string, ids *Counter) error {
 	i := slices.IndexFunc(f.Hunks, func(h Hunk) bool { return h.ID == id })
 	conflict, text := f.Hunks[i], f.Text.Data
-	s := linediff.Splice{Start: conflict.At, End: conflict.AtEnd, Text: conflict.Other}
+	s := linediff.Splice{Start: conflict.At, End: conflict.AtEnd, Text: conflict.Above + conflict.Other + conflict.Below}
 	if s.Text != "" && s.End < len(text) && !strings.HasSuffix(s.Text, "\n") {
 		s.Text += "\n"
 	}

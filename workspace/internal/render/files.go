@@ -104,6 +104,7 @@ func textOf(node *layer.Node) string {
 func lineHunk(h hunks.Hunk, text string) Hunk {
 	shown := Hunk{ID: h.ID, Conflict: h.Unplaced, Start: h.At, End: h.AtEnd, OldText: h.Held(), NewText: h.Other}
 	if h.Unplaced {
+		shown.OldText, shown.NewText = h.Above+shown.OldText+h.Below, h.Above+shown.NewText+h.Below
 		shown.CurrentText = text[h.At:h.AtEnd]
 	}
 	return shown
