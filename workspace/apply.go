@@ -117,7 +117,7 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error
 		other.freeze()
 		defer other.finish()
 	}
-	err = c.w.engine.Run(ctx, c.id, t.plan, func(journalID string) error { return c.carried(t, journalID) })
+	err = c.client().engine.Run(ctx, c.id, t.plan, func(journalID string) error { return c.carried(t, journalID) })
 	if err != nil {
 		return Applied{}, err
 	}
@@ -125,7 +125,7 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error
 		other.markSuperseded()
 	}
 	for _, change := range t.changes {
-		open := change.After.Type != Missing && c.w.buffers.IsOpen(change.Path)
+		open := change.After.Type != Missing && c.client().leftToSave(ctx, change.Path)
 		outcome.Files = append(outcome.Files, Touched{change.Path, open})
 	}
 	return outcome, nil
@@ -158,7 +158,7 @@ func (c *Changeset) plan(t *transition) (err error) {
 	if t.changes, err = c.state.Changes(t.base, t.chosen); err != nil {
 		return err
 	}
-	rules := c.w.rules.Load() // they may have changed since the hunks were staged
+	rules := c.client().rules.Load() // they may have changed since the hunks were staged
 	for _, change := range t.changes {
 		for _, name := range []string{change.Path, change.Source()} {
 			if err := rules.Writable(name); err != nil {
@@ -179,7 +179,7 @@ func (c *Changeset) carried(t *transition, journalID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applying = nil
-	return c.commit(c.w.lower().Frozen(), func(after *layer.Tree) error {
+	return c.commit(c.client().lower().Frozen(), func(after *layer.Tree) error {
 		action, number, issued := "undid", 0, c.state.IDs
 		if t.undoes == 0 {
 			t.plan.Folders.Time = time.Now()

@@ -69,7 +69,7 @@ func (c *Changeset) Move(path, to string) error {
 		}
 		for _, leaf := range leaves {
 			name, node := dest.name+strings.TrimPrefix(leaf.Path, from.name), from.proposal.At(leaf.Path)
-			if err := c.w.rules.Load().Writable(name); err != nil {
+			if err := c.client().rules.Load().Writable(name); err != nil {
 				return err
 			}
 			if leaf.Type == Dir {
@@ -119,7 +119,7 @@ func (c *Changeset) leaves(base *layer.Tree, path string) (target, []Entry, erro
 	var size int64
 	for queue := []Entry{top}; len(queue) > 0; queue = queue[1:] {
 		entry := queue[0]
-		if err := c.w.rules.Load().Writable(entry.Path); err != nil {
+		if err := c.client().rules.Load().Writable(entry.Path); err != nil {
 			return t, nil, err
 		}
 		var children []Entry

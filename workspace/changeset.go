@@ -39,6 +39,7 @@ const (
 // The changeset's own file lock is outside the order, because nothing waits for it for more than a moment.
 type Changeset struct {
 	w     *Workspace
+	user  atomic.Pointer[Workspace] // see client
 	id    string
 	watch atomic.Pointer[watch]
 	used  atomic.Int64 // orders changesets by their last use
@@ -123,7 +124,7 @@ func (c *Changeset) Subset(hunkIDs []string) (*View, error) {
 }
 
 func (c *Changeset) view(base *layer.Tree, chosen hunks.Choice) *View {
-	v := &View{w: c.w, tree: c.state.Proposal(base, chosen).Unfrozen(), touched: c.state.Touched()}
+	v := &View{w: c.client(), tree: c.state.Proposal(base, chosen).Unfrozen(), touched: c.state.Touched()}
 	for _, swap := range c.state.Swaps() {
 		if swap.Old.Type == Dir || swap.New.Type == Dir {
 			v.folders = append(v.folders, swap.Path)
@@ -141,7 +142,7 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 	if c.applying != nil {
 		return c.applying
 	}
-	base := c.w.lower().Frozen()
+	base := c.client().lower().Frozen()
 	if c.wake(); c.unusable() != nil {
 		return base
 	}

@@ -34,7 +34,7 @@ type target struct {
 
 func (c *Changeset) target(base *layer.Tree, path string, follow bool) (target, error) {
 	proposal := c.state.Proposal(base, staging.All)
-	name, err := c.w.rules.Load().ForWriting(path, follow, linksIn(proposal))
+	name, err := c.client().rules.Load().ForWriting(path, follow, linksIn(proposal))
 	if err == nil {
 		_, err = proposal.Stat(name)
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -18,38 +19,65 @@ type Settings struct {
 	Readable []string // folders outside the root
 }
 
-// Configure replaces the settings. On an error the valid ones still take effect.
+// choices are one client's settings, ready for use.
+type choices struct {
+	encoding  string // "" if it chose none
+	globs     []confine.Glob
+	readable  []string
+	libraries []string // from AddReadable
+}
+
+// Configure replaces the client's settings. On an error the valid ones still take effect.
 func (w *Workspace) Configure(settings Settings) error {
 	legacy, encodingErr := textform.Legacy(settings.Encoding)
 	globs, globErr := confine.ParseGlobs(settings.Private)
-	w.disk.SetEncoding(legacy)
-	reclassify := false
-	w.changeRules(func(rules *confine.Rules) {
-		reclassify = !slices.Equal(rules.Globs, globs)
-		rules.Globs, w.readable = globs, w.folders(settings.Readable)
-	})
-	if reclassify {
-		w.filesReconfigured()
+	readable := w.folders(settings.Readable)
+	w.mu.Lock()
+	w.chosen.encoding, w.chosen.globs, w.chosen.readable = legacy, globs, readable
+	w.mu.Unlock()
+	if w.combineSettings(); legacy != "" && legacy != w.disk.Encoding() {
+		encodingErr = Errorf(Failed, "files.encoding is %s here, but another editor or terminal on this project has %s, "+
+			"which counts until that one is closed", legacy, w.disk.Encoding())
 	}
 	return errors.Join(encodingErr, globErr)
 }
 
 // AddReadable lets reads into more folders outside the root, such as those of installed libraries.
 func (w *Workspace) AddReadable(dirs []string) {
-	w.changeRules(func(*confine.Rules) {
-		w.libraries = append(w.libraries, w.folders(dirs)...)
-		slices.Sort(w.libraries)
-		w.libraries = slices.Compact(w.libraries)
-	})
+	dirs = w.folders(dirs)
+	w.mu.Lock()
+	w.chosen.libraries = slices.Compact(slices.Sorted(slices.Values(append(dirs, w.chosen.libraries...))))
+	w.mu.Unlock()
+	w.combineSettings()
 }
 
-func (w *Workspace) changeRules(change func(*confine.Rules)) {
+// combineSettings gives each client its rules. They share the file table, the index and the shadows, so a file that
+// is private to one is private to all, and the first encoding that one chose counts for all.
+func (w *Workspace) combineSettings() {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	rules := *w.rules.Load()
-	change(&rules)
-	rules.Readable = slices.Concat(w.readable, w.libraries)
-	w.rules.Store(&rules)
+	var globs []confine.Glob
+	encoding := ""
+	for _, client := range w.clients {
+		encoding = cmp.Or(encoding, client.chosen.encoding)
+		for _, glob := range client.chosen.globs {
+			if !slices.Contains(globs, glob) {
+				globs = append(globs, glob)
+			}
+		}
+	}
+	reclassify := !slices.Equal(w.opened.rules.Load().Globs, globs)
+	for _, client := range w.clients {
+		rules := *client.rules.Load()
+		rules.Globs, rules.Readable = globs, slices.Concat(client.chosen.readable, client.chosen.libraries)
+		client.rules.Store(&rules)
+	}
+	if encoding != w.disk.Encoding() {
+		w.disk.SetEncoding(encoding)
+	}
+	w.mu.Unlock()
+	if reclassify {
+		w.filesReconfigured()
+	}
 }
 
 func (w *Workspace) folders(names []string) []string {

@@ -51,29 +51,37 @@ type Options struct {
 // returns once the editor has answered. The workspace then waits for SetBuffer and CloseBuffer to confirm it.
 type Editor = apply.Editor
 
-// Workspace is one project.
+// Workspace is one project, as one client sees it. See Attach.
 type Workspace struct {
+	*shared
+	rules   atomic.Pointer[confine.Rules]
+	buffers layer.Buffers
+	engine  *apply.Engine
+
+	// shared.mu guards the rest.
+	spellings map[string]string // the editor's name of each open file, to its canonical one
+	chosen    choices
+}
+
+// shared is what all of a project's clients have in common.
+type shared struct {
 	root      string // absolute, with symlinks resolved
 	options   Options
-	rules     atomic.Pointer[confine.Rules]
+	opened    *Workspace // the one that Open returned, which outlasts every other client
 	disk      *layer.Disk
-	buffers   layer.Buffers
 	files     fileTables
 	store     store.Store
-	engine    *apply.Engine
 	baselines *baseline.Keeper
 
 	uses   atomic.Int64 // a clock for Changeset.used
 	pruned atomic.Int64 // when, in Unix seconds
 	closed atomic.Bool
 
-	mu        sync.Mutex // guards the rest, and is taken last
-	held      map[string]*Changeset
-	sleeping  map[string]weak.Pointer[Changeset] // let go of, but perhaps still in a caller's hands
-	spellings map[string]string                  // the editor's name of each open file, to its canonical one
-	readable  []string                           // from the settings
-	libraries []string                           // from AddReadable
-	problems  []string
+	mu       sync.Mutex   // guards the rest, and is taken last
+	clients  []*Workspace // opened, and then those attached
+	held     map[string]*Changeset
+	sleeping map[string]weak.Pointer[Changeset] // let go of, but perhaps still in a caller's hands
+	problems []string
 }
 
 // Open opens the project at root and rolls back any apply that a crash cut short.
@@ -90,15 +98,17 @@ func Open(root string, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, Errorf(NotFound, "the workspace can't be opened: %w", err)
 	}
-	w := &Workspace{root: root, options: options, disk: &layer.Disk{Root: dir},
-		held: map[string]*Changeset{}, sleeping: map[string]weak.Pointer[Changeset]{}, spellings: map[string]string{}}
+	w := &Workspace{spellings: map[string]string{}, shared: &shared{root: root, options: options,
+		disk: &layer.Disk{Root: dir}, held: map[string]*Changeset{}, sleeping: map[string]weak.Pointer[Changeset]{}}}
+	w.opened, w.clients = w, []*Workspace{w}
 	home := paths.Real(options.StateHome)
 	sum := sha256.Sum256([]byte(root))
 	w.store.Dir = filepath.Join(home, "projects", fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:8]))
 	if err := errors.Join(os.MkdirAll(w.store.Dir, 0o700), os.Chmod(home, 0o700)); err != nil {
 		w.report(fmt.Sprintf("The state folder can't be used, so edits can't be staged: %v. Set XDG_STATE_HOME to a writable folder.", err))
 	}
-	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor, Report: w.report, Patience: editorPatience}
+	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor,
+		Others: w.otherEngines, Report: w.report, Patience: editorPatience}
 	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), Disk: w.disk}
 	w.rules.Store(&confine.Rules{Root: root, State: home})
 	if err := w.Configure(options.Settings); err != nil {
@@ -157,7 +167,4 @@ func (w *Workspace) report(problem string) {
 func (w *Workspace) Resolve(path string) (string, error) { return w.View().Resolve(path) }
 
 // Private reports whether a root-relative path is a private file, lies in a private folder, or is Tenon's own state.
-func (w *Workspace) Private(path string) bool { return w.rules.Load().Private(path) }
-
-// lower is the buffers as they are now, over the disk.
-func (w *Workspace) lower() *layer.Tree { return layer.NewTree(w.disk, &w.buffers) }
+func (w *Workspace) Private(path string) bool { return w.opened.rules.Load().Private(path) }

@@ -34,7 +34,9 @@ type Engine struct {
 	Buffers *layer.Buffers
 	Store   store.Store
 	Editor  Editor
-	Report  func(problem string)
+	// Others, if set, lists the engines of the project's other clients, which differ in Buffers and Editor.
+	Others func() []*Engine
+	Report func(problem string)
 	// Patience is how long the editor's text may take to follow its answer.
 	Patience time.Duration
 	// Probe is for tests: see journal.Journal.
@@ -111,13 +113,17 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	editors, err := e.route(ctx, plan.open)
+	if err != nil {
+		return err
+	}
 	j := journal.New(e.Disk, e.journalFile(), changeset, plan.steps)
 	j.Probe = e.Probe
 	if err := j.Begin(); err != nil {
 		return fmt.Errorf("the journal can't be written, so nothing was changed: %w", err)
 	}
 	ctx = context.WithoutCancel(ctx) // finishing is quicker and safer than going back
-	err := e.send(ctx, plan.open)
+	err = editors.send(ctx)
 	if err == nil {
 		err = e.write(j, plan)
 	}
@@ -128,17 +134,18 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 		err = commit(j.ID)
 	}
 	if err != nil {
-		return fmt.Errorf("%w. %s", err, e.rollBack(ctx, j, plan, errors.Is(err, errRefused)))
+		return fmt.Errorf("%w. %s", err, rollBack(ctx, j, editors))
 	}
 	if err := j.End(); err != nil {
 		e.Report(fmt.Sprintf("An apply succeeded, but its journal can't be removed: %v.", err))
 	}
+	editors.finish(ctx, changeset)
 	return nil
 }
 
 func (e *Engine) write(j *journal.Journal, plan *Plan) error {
 	for i, step := range plan.steps {
-		open := e.Buffers.IsOpen(step.Path) || e.Buffers.IsOpen(step.From)
+		open := e.isOpen(step.Path) || e.isOpen(step.From)
 		switch {
 		case plan.roles[i] == byEditor, plan.roles[i] == ifClosed && open:
 		case open && !step.IsChmod():
@@ -153,11 +160,11 @@ func (e *Engine) write(j *journal.Journal, plan *Plan) error {
 }
 
 // rollBack returns a sentence on how it went.
-func (e *Engine) rollBack(ctx context.Context, j *journal.Journal, plan *Plan, refused bool) string {
-	doubtful := e.takeBack(ctx, plan.open, refused)
+func rollBack(ctx context.Context, j *journal.Journal, editors routes) string {
+	doubtful := editors.takeBack(ctx)
 	spared, err := j.Rollback()
 	if err == nil {
-		err = e.rescue(j.Changeset, plan.open)
+		err = editors.rescue(j.Changeset)
 	}
 	switch doubtful = append(doubtful, spared...); {
 	case err != nil:
