@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,13 +51,19 @@ type Failure = store.Failure
 
 // AddCheck records a run on seen, which was pinned before it. Call it after Capture.
 func (c *Changeset) AddCheck(seen *View, check Check) error {
-	stored := store.Check{Command: check.Command, Cwd: check.Cwd, ExitCode: check.ExitCode, IsTest: check.IsTest, Summary: check.Summary,
-		Output: strings.ToValidUTF8(check.Output[max(len(check.Output)-maxOutputBytes, 0):], ""), Failures: check.Failures, Doubt: check.Doubt}
-	if pin := seen.pin.Load(); pin != nil && !pin.staged.Load() {
-		// If the disk changed under the command, nobody knows which version it read.
-		if now, err := seen.measure(context.Background()); err == nil && pin.heldUntil(now) {
-			stored.Saw = pin.digest
-		}
+	_, err := c.RecordCheck(seen, check)
+	return err
+}
+
+// RecordCheck is AddCheck, and returns the id that it gave the check.
+func (c *Changeset) RecordCheck(seen *View, check Check) (id string, err error) {
+	stored := store.Check{
+		Command: check.Command, Cwd: check.Cwd, ExitCode: check.ExitCode, IsTest: check.IsTest, Summary: check.Summary,
+		Output:   strings.ToValidUTF8(check.Output[max(len(check.Output)-maxOutputBytes, 0):], ""),
+		Failures: check.Failures, Doubt: check.Doubt, Verdict: encodeFinding(check.Finding),
+	}
+	if pin := seen.held(context.Background()); pin != nil {
+		stored.Saw, stored.SawAbove = pin.digest, pin.above
 	}
 	add := func() {
 		c.record.ChecksRun++
@@ -65,12 +72,58 @@ func (c *Changeset) AddCheck(seen *View, check Check) error {
 	}
 	if !check.IsTest {
 		c.note(add) // it has no say in the verdict, and syncing would cost more than a quick command does
-		return nil
+		return stored.ID, nil
 	}
-	return c.change(func(*layer.Tree) error {
+	err = c.change(func(*layer.Tree) error {
 		add()
 		return nil
 	})
+	return stored.ID, err
+}
+
+// ReviseCheck replaces the finding of a check, once it has been compared with other runs.
+func (c *Changeset) ReviseCheck(id string, found finding.Finding) error {
+	return c.changeChecks(func(check *store.Check) {
+		if check.ID == id {
+			check.Verdict = encodeFinding(&found)
+		}
+	})
+}
+
+// OutdateChecks keeps every check so far from being current again. It is for a change that no digest shows, such
+// as an install.
+func (c *Changeset) OutdateChecks() error {
+	return c.changeChecks(func(check *store.Check) { check.Saw = "" })
+}
+
+func (c *Changeset) changeChecks(change func(*store.Check)) error {
+	return c.change(func(*layer.Tree) error {
+		c.record.Checks = slices.Clone(c.record.Checks)
+		for i := range c.record.Checks {
+			change(&c.record.Checks[i])
+		}
+		return nil
+	})
+}
+
+func encodeFinding(found *finding.Finding) json.RawMessage {
+	if found == nil {
+		return nil
+	}
+	encoded, _ := json.Marshal(found) // it is plain data
+	return encoded
+}
+
+// decodeFinding takes one that it can't read for a run that proves nothing.
+func decodeFinding(stored store.Check) *finding.Finding {
+	if stored.Verdict == nil {
+		return nil
+	}
+	var found finding.Finding
+	if err := json.Unmarshal(stored.Verdict, &found); err != nil {
+		found = finding.Plain(stored.Command, stored.ExitCode, "its record can't be read")
+	}
+	return &found
 }
 
 // trimChecks makes room for the last check. It spares a failed test while later checks saw the same content,
@@ -90,10 +143,18 @@ func trimChecks(checks []store.Check) []store.Check {
 	}
 	spare := slices.IndexFunc(alike[:maxChecks], func(i int) bool {
 		rival := func(later store.Check) bool { return later.Saw == checks[i].Saw }
-		return !checks[i].IsTest || checks[i].ExitCode == 0 || !slices.ContainsFunc(checks[i+1:], rival)
+		return !failed(checks[i]) || !slices.ContainsFunc(checks[i+1:], rival)
 	})
 	i := alike[max(spare, 0)]
 	return slices.Delete(checks, i, i+1)
+}
+
+func failed(check store.Check) bool {
+	if !check.IsTest {
+		return false
+	}
+	found := decodeFinding(check)
+	return check.ExitCode != 0 || found != nil && found.Failed()
 }
 
 // Checks returns the checks, oldest first, and their verdict.
@@ -111,7 +172,7 @@ type evidence struct {
 }
 
 func (c *Changeset) evidence(base *layer.Tree) evidence {
-	if len(c.record.Checks) == 0 || c.away != nil {
+	if len(c.record.Checks) == 0 || c.unusable() != nil {
 		return evidence{}
 	}
 	return evidence{c.record.Checks, c.view(base, staging.All)}
@@ -127,8 +188,10 @@ func (e evidence) judge(ctx context.Context) ([]Check, Tested) {
 	}
 	checks := make([]Check, len(e.checks))
 	for i, s := range e.checks {
+		// Older records say nothing of what lies above the root.
+		current := err == nil && s.Saw == now.digest && (s.SawAbove == now.above || s.SawAbove == "" && s.Verdict == nil)
 		checks[i] = Check{ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
-			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: err == nil && s.Saw == now.digest}
+			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: current, Finding: decodeFinding(s)}
 	}
 	return checks, verdict(checks)
 }

@@ -13,14 +13,17 @@ import (
 type pin struct {
 	files      *Files
 	digest     string
+	above      string          // the digest of the repository's files outside the root
 	overridden map[string]bool // the paths at which the view doesn't show the disk
 	staged     atomic.Bool     // the command changed something
 }
 
+func (p *pin) content() string { return p.digest + p.above }
+
 // heldUntil reports whether the view had one content from the pin to a later one. Equal bytes at both
 // ends say nothing of the time between, as with git stash and git stash pop.
 func (p *pin) heldUntil(later *pin) bool {
-	return p.digest == later.digest && !slices.ContainsFunc(later.files.Since(p.files), func(name string) bool {
+	return p.content() == later.content() && !slices.ContainsFunc(later.files.Since(p.files), func(name string) bool {
 		was, is := p.files.Lookup(name), later.files.Lookup(name)
 		return was != nil && is != nil && !p.overridden[name] && (was.ModTime != is.ModTime || was.Inode != is.Inode)
 	})
@@ -33,6 +36,36 @@ func (v *View) Pin(ctx context.Context) error {
 		v.pin.Store(now)
 	}
 	return err
+}
+
+// held is the view's pin if a command has seen that content and no other, else nil. If the disk changed under the
+// command, nobody knows which version it read.
+func (v *View) held(ctx context.Context) *pin {
+	pinned := v.pin.Load()
+	if pinned == nil || pinned.staged.Load() {
+		return nil
+	}
+	if now, err := v.measure(ctx); err != nil || !pinned.heldUntil(now) {
+		return nil
+	}
+	return pinned
+}
+
+// Digest identifies the view's content, over the disk as it is now.
+func (v *View) Digest(ctx context.Context) (string, error) {
+	now, err := v.measure(ctx)
+	if err != nil {
+		return "", err
+	}
+	return now.content(), nil
+}
+
+// Saw is the Digest of what a command has seen since Pin. It is "" if that changed meanwhile.
+func (v *View) Saw(ctx context.Context) string {
+	if pinned := v.held(ctx); pinned != nil {
+		return pinned.content()
+	}
+	return ""
 }
 
 // measure identifies the view's content, over the disk as it is now.
@@ -53,7 +86,11 @@ func (v *View) measure(ctx context.Context) (*pin, error) {
 		return nil, err
 	}
 	digest, err := filetable.Digest(ctx, files, append(changes, unlisted...))
-	return &pin{files: files, digest: digest, overridden: overridden}, err
+	if err != nil {
+		return nil, err
+	}
+	above, err := v.w.Above(ctx)
+	return &pin{files: files, digest: digest, above: above, overridden: overridden}, err
 }
 
 // unlisted stands for what the changeset touches and the file table doesn't count: ignored files and empty folders.

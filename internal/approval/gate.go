@@ -4,6 +4,7 @@ package approval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -34,17 +35,22 @@ type Gate struct {
 	options Options
 	answers answerFile
 
-	mu    sync.Mutex // guards rules and offered
+	mu    sync.Mutex // guards the fields below
 	rules policy.Rules
 	// offered holds the grants that this server has offered, and whether each was given.
 	offered map[Grant]bool
+	// waiting holds the commands whose questions are open, and how to withdraw each.
+	waiting map[*Request]context.CancelCauseFunc
 }
 
 // New makes a gate with no rules.
 func New(options Options) *Gate {
 	options.Secrets = cmp.Or(options.Secrets, new(redact.Secrets))
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	return &Gate{options: options, answers: answerFile{filepath.Join(options.StateDir, "approvals.json")}, offered: map[Grant]bool{}}
+	return &Gate{
+		options: options, answers: answerFile{filepath.Join(options.StateDir, "approvals.json")},
+		offered: map[Grant]bool{}, waiting: map[*Request]context.CancelCauseFunc{},
+	}
 }
 
 // Configure replaces the rules.
@@ -62,7 +68,10 @@ func (g *Gate) currentRules() policy.Rules {
 
 func (g *Gate) place(request Request) policy.Place {
 	home, _ := os.UserHomeDir() // without one, "~" still counts as vital
-	return policy.Place{Where: request.Where, Network: request.Network, Root: g.options.Root, Home: home, Cwd: request.Cwd, GitRunsPrograms: request.GitRunsPrograms}
+	return policy.Place{
+		Where: request.Where, Network: request.Network, Root: g.options.Root, Home: home, Cwd: request.Cwd,
+		GitRunsPrograms: request.GitRunsPrograms,
+	}
 }
 
 // Ask puts a question to the person and records the answer. No answer is Deny.
@@ -78,6 +87,10 @@ func (g *Gate) ask(ctx context.Context, question Question) (decision Decision, e
 	} else if err = ctx.Err(); err == nil {
 		decision, err = g.options.Approver.Approve(ctx, question)
 		err = cmp.Or(ctx.Err(), err)
+	}
+	if errors.Is(context.Cause(ctx), errAllowed) {
+		g.record(question, string(Once), `An "always" to another question covers it.`)
+		return Once, nil
 	}
 	if err != nil || !decision.Yes() {
 		decision = Deny

@@ -93,8 +93,8 @@ func TestVersion1AnswersStillHold(t *testing.T) {
 	s := start(t, dir, Deny)
 	s.runs(Request{Command: `A=1 touch "a b" >c`}, false)
 	s.runs(Request{Command: "go test ./...", Where: policy.ConfinedCopy}, false)
-	if files, ports := s.Granted(); !slices.Equal(files, []string{".env"}) || !slices.Equal(ports, []int{5432}) {
-		t.Errorf("granted %q and %v", files, ports)
+	if grants := s.Grants(); !slices.Equal(grants, []Grant{{Port: 5432}, {File: ".env"}}) {
+		t.Errorf("granted %+v", grants)
 	}
 }
 
@@ -163,10 +163,10 @@ func TestAGrantIsOfferedOnce(t *testing.T) {
 			t.Errorf("%v: wrong result", grant)
 		}
 	}
-	if files, ports := s.Granted(); len(s.asked) != 3 || !slices.Equal(files, []string{".env"}) || !slices.Equal(ports, []int{5432}) {
-		t.Errorf("granted %v and %v after %d questions", files, ports, len(s.asked))
+	if grants := s.Grants(); len(s.asked) != 3 || !slices.Equal(grants, []Grant{{Port: 5432}, {File: ".env"}}) {
+		t.Errorf("granted %+v after %d questions", grants, len(s.asked))
 	}
-	if files, ports := start(t, dir, Deny).Granted(); len(files) != 1 || len(ports) != 0 {
-		t.Errorf("after a restart: %v and %v", files, ports)
+	if grants := start(t, dir, Deny).Grants(); !slices.Equal(grants, []Grant{{File: ".env"}}) {
+		t.Errorf("after a restart: %+v", grants)
 	}
 }

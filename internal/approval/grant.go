@@ -4,28 +4,45 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
-// Grant is one resource that a shadow keeps from commands: a private file, or a port on the machine's loopback.
+// Grant is one thing that a shadow keeps from commands. One field is set.
 type Grant struct {
+	// File is a private file, and Port one on the machine's loopback.
 	File string `json:"file,omitempty"`
 	Port int    `json:"port,omitempty"`
+	// Variable is one of the person's environment, Folder a cache to write in, and Socket a Unix socket.
+	Variable string `json:"variable,omitempty"`
+	Folder   string `json:"folder,omitempty"`
+	Socket   string `json:"socket,omitempty"`
 }
 
 func (g Grant) question(command, taskID string) Question {
-	what := fmt.Sprintf("reach port %d on this machine (shell.exposePorts)", g.Port)
-	if g.File != "" {
-		what = fmt.Sprintf("read the private file %s, with its values redacted from their output (shell.exposeFiles)", g.File)
+	const lasting = " Writes to a database last: no reject or undo takes them back."
+	var what string
+	switch {
+	case g.File != "":
+		what = fmt.Sprintf("read the private file %s, with its values redacted from their output (shell.exposeFiles)?", g.File) + lasting
+	case g.Variable != "":
+		what = fmt.Sprintf("read your environment variable %s (shell.passEnv)?", g.Variable)
+	case g.Folder != "":
+		what = fmt.Sprintf("write in %s, as they do in other caches (shell.writable)?", g.Folder)
+	case g.Socket != "":
+		what = fmt.Sprintf("reach the Unix socket %s (shell.exposeSockets)?", g.Socket) + lasting
+	default:
+		what = fmt.Sprintf("reach port %d on this machine (shell.exposePorts)?", g.Port) + lasting
 	}
 	return Question{
-		TaskID: taskID, Kind: Command, Command: command,
-		Summary: fmt.Sprintf("Let commands in the shadow %s? Writes to a database last: no reject or undo takes them back.", what),
-		Reason:  `The command seems to have failed for want of it. "Once" grants it until this server stops, and "always" for good in this project.`,
+		TaskID: taskID, Kind: Command, Command: command, NeedsPerson: g.File == "" && g.Port == 0,
+		Summary: "Let commands in the shadow " + what,
+		Reason: `The command seems to have failed for want of it. "Once" grants it until this server stops, ` +
+			`and "always" for good in this project.`,
 	}
 }
 
 // Offer asks the person for a grant that command lacked, unless it has been offered before.
-// It reports whether they gave it just now, in which case Granted includes it and the command is worth running again.
+// It reports whether they gave it just now, in which case Grants includes it and the command is worth running again.
 func (g *Gate) Offer(ctx context.Context, grant Grant, command, taskID string) bool {
 	if !g.claim(grant) {
 		return false
@@ -55,8 +72,8 @@ func (g *Gate) claim(grant Grant) bool {
 	return true
 }
 
-// Granted lists what the person has granted through offers, beyond shell.exposeFiles and shell.exposePorts.
-func (g *Gate) Granted() (files []string, ports []int) {
+// Grants lists, in a fixed order, what the person has granted through offers.
+func (g *Gate) Grants() []Grant {
 	stored, _ := g.answers.load() // a file that can't be read grants nothing
 	grants := stored.Grants
 	g.mu.Lock()
@@ -66,14 +83,6 @@ func (g *Gate) Granted() (files []string, ports []int) {
 		}
 	}
 	g.mu.Unlock()
-	for _, grant := range grants {
-		if grant.File != "" {
-			files = append(files, grant.File)
-		} else {
-			ports = append(ports, grant.Port)
-		}
-	}
-	slices.Sort(files)
-	slices.Sort(ports)
-	return slices.Compact(files), slices.Compact(ports)
+	slices.SortFunc(grants, func(a, b Grant) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	return slices.Compact(grants)
 }

@@ -26,6 +26,8 @@ type Question struct {
 	Summary, Reason string
 	// Command, Where ("overlay", "copy", "network" or "live") and Cwd are set for a command.
 	Command, Where, Cwd string
+	// NeedsPerson says that a client which answers yes to everything must answer no to this.
+	NeedsPerson bool
 }
 
 // Decision is the person's answer. The values are part of the wire contract, and any other is a no.

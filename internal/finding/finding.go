@@ -36,6 +36,8 @@ type Finding struct {
 	Conditions string `json:"conditions,omitempty"`
 	// Timeout is the limit that the run had.
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// Committed is set, on a command that need be no test, if it made a commit that only its shadow has.
+	Committed bool `json:"committed,omitempty"`
 }
 
 // Run is a recorded run of a test command.

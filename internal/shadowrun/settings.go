@@ -1,5 +1,7 @@
 package shadowrun
 
+import "tenon/internal/settings"
+
 // Settings are the person's choices about commands. The zero value is the default.
 type Settings struct {
 	// Allow, Ask and Deny hold word prefixes, such as "go test". Deny beats Ask beats Allow.
@@ -28,6 +30,8 @@ type Settings struct {
 	CheckSeconds int
 	// Format is a command that formats a change before its check, or empty.
 	Format string
+	// MCPServers are the servers, by name, whose tools Connect adds.
+	MCPServers map[string]settings.MCPServer
 	// Environ is the environment, as NAME=value pairs, that commands inherit from. Nil means this process's.
 	Environ []string
 	// Secrets are values, such as the model's key, to keep out of output and logs.

@@ -1,88 +1,83 @@
 package loop
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"tenon/internal/api"
+	"tenon/internal/finding"
 	"tenon/tools"
 	"tenon/workspace"
 )
 
-// checkMemory is what the model has been told of the tests.
-type checkMemory struct{}
+// checkMemory is what a task keeps of its checks between turns.
+type checkMemory struct {
+	// lastTurn is when the previous turn ended, and lastCheck the latest check that it saw.
+	lastTurn  time.Time
+	lastCheck string
+}
 
-// test runs the project's tests if there are pending hunks and no current test. It returns the text of a failure.
-func (t *turn) test(ctx context.Context) (failure string) {
+// test has the pending hunks judged. It returns what the model should be sent back with, or "".
+func (t *turn) test(ctx context.Context) (news string) {
 	t.untested = ""
-	snapshot := t.Changeset.Snapshot(ctx)
-	if t.Mode == Ask || !hasPending(snapshot) || snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed {
+	if summary := t.Changeset.Summary(ctx); t.Mode == Ask || summary.Hunks == summary.Conflicts {
 		return ""
 	}
-	command := t.Tools.CheckCommand(t.Changeset.View())
-	if command == "" {
-		t.untested = "there is no test command; set task.check"
-		return ""
+	since := t.Memory.checked.lastTurn
+	if since.IsZero() {
+		since = time.Unix(0, 0) // all that the changeset has run is of this turn
 	}
-	t.notice("Testing the changes: " + command)
-	result := t.Tools.Verify(ctx, tools.Verification{Changeset: t.Changeset, Command: command, TaskID: t.ID})
-	if _, tested := t.Changeset.Checks(ctx); tested == workspace.TestsFailed && ctx.Err() == nil {
-		return clip("Tenon ran the project's tests on your changes, and they failed. Fix the cause. "+
-			"If your changes are not the cause, say so and stop.\n\n$ "+command+"\n"+result.Text, t.window.share(4))
-	}
-	switch {
-	case result.Kind == workspace.Denied:
-		t.untested = fmt.Sprintf("running `%s` was denied", command)
-	case !result.OK():
-		t.untested, _, _ = strings.Cut(result.Text, "\n")
-	}
-	return ""
-}
-
-func hasPending(snapshot workspace.Snapshot) bool {
-	return slices.ContainsFunc(snapshot.Files, func(file workspace.File) bool {
-		return slices.ContainsFunc(file.Hunks, func(hunk workspace.Hunk) bool { return !hunk.Conflict })
+	result := t.Tools.Verify(ctx, tools.Verification{
+		Changeset: t.Changeset, TaskID: t.ID, Final: true, Since: since, Progress: t.Emit,
+		Tell: func(text string) { news = clip(text, t.window.share(4)) },
 	})
+	if result.Data == nil && ctx.Err() == nil {
+		t.untested = t.Tools.Redact(strings.ToLower(result.Text[:1]) + result.Text[1:])
+	}
+	return news
 }
 
-// verdict is the changeset's own verdict, and a sentence that says it: passed, failed or not tested.
+// verdict is the changeset's own verdict, and the words for the end of the turn's message. Those end with the
+// headline and the warnings, and are "" if there is nothing to judge.
 func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
-	snapshot := t.Changeset.Snapshot(ctx)
-	deciding, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested)
+	snapshot := t.Changeset.SnapshotOf(ctx, workspace.Parts{Checks: true})
+	evidence := snapshot.Evidence()
+	lines := []string{t.noteCommits(snapshot.Checks)}
+	t.Memory.checked.lastTurn = time.Now()
+	if t.Changeset.Summary(ctx).Hunks > 0 || snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed {
+		lines = append(lines, t.lead(evidence), evidence.Detail, evidence.Summary())
+	}
+	return snapshot.Tested, strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
+
+// lead names the command behind the verdict, or says why there is none.
+func (t *turn) lead(evidence api.Evidence) string {
+	command := finding.Quote(evidence.Command)
 	switch {
-	case snapshot.Tested == workspace.TestsPassed:
-		return snapshot.Tested, "Tests passed: " + quoteCommand(deciding)
-	case snapshot.Tested == workspace.TestsFailed:
-		return snapshot.Tested, "Tests failed: " + quoteCommand(deciding)
-	case len(snapshot.Files) == 0:
-		return snapshot.Tested, ""
+	case evidence.Outcome == api.OutcomePassed:
+		return "Tests passed: " + command + "."
+	case evidence.Outcome == api.OutcomeNoNewFailures:
+		return "Tests ran: " + command + "."
+	case evidence.Outcome.Tested() == api.TestsFailed:
+		return "Tests failed: " + command + "."
+	case t.untested != "":
+		return "The changes are not tested: " + t.untested
+	case evidence.Outcome == api.OutcomeUntested && evidence.Command != "":
+		return "The changes are not tested by " + command + "."
 	}
-	why := cmp.Or(currentDoubt(snapshot.Checks), t.untested)
-	if why == "" && snapshot.Tested == workspace.TestsStale {
-		why = "the files changed after the last test"
-	}
-	if why == "" {
-		return snapshot.Tested, "The changes are not tested."
-	}
-	return snapshot.Tested, "The changes are not tested: " + strings.TrimSuffix(why, ".") + "."
+	return "The changes are not tested."
 }
 
-// currentDoubt says why a test of the files as they are proved nothing, or is "".
-func currentDoubt(checks []workspace.Check) string {
-	for _, check := range slices.Backward(checks) {
-		if check.IsTest && check.Current && check.Doubt != "" {
-			return check.Doubt
-		}
+// noteCommits corrects a model that may have told the person of a commit that it made in this turn.
+func (t *turn) noteCommits(checks []workspace.Check) string {
+	checks = checks[1+slices.IndexFunc(checks, func(c workspace.Check) bool { return c.ID == t.Memory.checked.lastCheck }):]
+	if len(checks) > 0 {
+		t.Memory.checked.lastCheck = checks[len(checks)-1].ID
 	}
-	return ""
-}
-
-func quoteCommand(check workspace.Check) string {
-	command, _, more := strings.Cut(check.Command, "\n")
-	if more {
-		command += " …"
+	if !slices.ContainsFunc(checks, func(c workspace.Check) bool { return c.Finding != nil && c.Finding.Committed }) {
+		return ""
 	}
-	return "`" + command + "`."
+	return "A command made a commit, but only in the shadow: your repository doesn't have it."
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"tenon/internal/policy"
 	"tenon/internal/statefile"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -37,12 +38,12 @@ func Open(stateDir string) *Record {
 	return &Record{dir: filepath.Join(stateDir, "installs")}
 }
 
-// Add notes an install that succeeded in a changeset's shadow. Cwd is relative to the root.
-func (r *Record) Add(changesetID, command, cwd string) error {
+// Add notes an install that succeeded in a changeset's shadow. Line is as the function of that name gives it.
+func (r *Record) Add(changesetID, line string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	lines, err := r.read(changesetID)
-	if line := fromRoot(command, cwd); err == nil && !slices.Contains(lines, line) {
+	if err == nil && !slices.Contains(lines, line) {
 		return r.write(changesetID, append(lines, line))
 	}
 	return err
@@ -55,10 +56,14 @@ func (r *Record) Pending(changesetID string) ([]string, error) {
 	return r.read(changesetID)
 }
 
-// RanLive strikes a command that has now succeeded in the real tree from every changeset's list.
+// RanLive strikes the installs of a command that has now succeeded in the real tree from every changeset's list.
 func (r *Record) RanLive(command, cwd string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	done := []string{fromRoot(command, cwd)} // older records hold whole lines
+	for _, install := range policy.Parse(command).Installs() {
+		done = append(done, Line(install, cwd))
+	}
 	entries, _ := os.ReadDir(r.dir) // there is no folder until the first install
 	var errs []error
 	for _, entry := range entries {
@@ -67,11 +72,20 @@ func (r *Record) RanLive(command, cwd string) error {
 			continue
 		}
 		lines, _ := r.read(id) // Pending reports a damaged record to those whom it concerns
-		if i := slices.Index(lines, fromRoot(command, cwd)); i >= 0 {
-			errs = append(errs, r.write(id, slices.Delete(lines, i, i+1)))
+		left := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(done, line) })
+		if len(left) < len(lines) {
+			errs = append(errs, r.write(id, left))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// Line spells, to be run in the root, an install of a command whose folder was cwd.
+func Line(install policy.Install, cwd string) string {
+	if filepath.IsAbs(install.Dir) {
+		return "cd " + policy.Quote(install.Dir) + " && " + install.Command
+	}
+	return fromRoot(install.Command, filepath.Join(cwd, install.Dir))
 }
 
 func fromRoot(command, cwd string) string {

@@ -5,12 +5,16 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"tenon/internal/policy"
 )
 
 func TestInstallsArePendingAcrossRestartsUntilTheyRunLive(t *testing.T) {
 	state := t.TempDir()
 	record := Open(state)
-	err := errors.Join(record.Add("1", "npm i a", "."), record.Add("1", "npm i b", "web app"), record.Add("1", "npm i a", ""), record.Add("2", "npm i a", "."))
+	err := errors.Join(
+		record.Add("1", "npm i a"), record.Add("1", Line(policy.Install{Command: "npm i b", Dir: "web app"}, ".")),
+		record.Add("1", "npm i a"), record.Add("2", "npm i a"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +26,7 @@ func TestInstallsArePendingAcrossRestartsUntilTheyRunLive(t *testing.T) {
 		}
 	}
 	expect("1", "npm i a", "cd './web app' && npm i b")
-	if err := record.RanLive("npm i a", "."); err != nil {
+	if err := record.RanLive("npm i a && npm test", "."); err != nil {
 		t.Fatal(err)
 	}
 	expect("1", "cd './web app' && npm i b")
@@ -32,11 +36,11 @@ func TestInstallsArePendingAcrossRestartsUntilTheyRunLive(t *testing.T) {
 func TestARecordThatCannotBeReadIsReportedAndKept(t *testing.T) {
 	for _, text := range []string{`{"version": 2, "lines": ["x"]}`, `{"version": 1, "li`} {
 		record := Open(t.TempDir())
-		if err := errors.Join(record.Add("1", "x", "."), os.WriteFile(record.path("1"), []byte(text), 0o600)); err != nil {
+		if err := errors.Join(record.Add("1", "x"), os.WriteFile(record.path("1"), []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		_, err := record.Pending("1")
-		addErr := record.Add("1", "y", ".")
+		addErr := record.Add("1", "y")
 		if kept, _ := os.ReadFile(record.path("1")); err == nil || addErr == nil || string(kept) != text {
 			t.Errorf("%s: got %v and %v, and left %s", text, err, addErr, kept)
 		}

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"tenon/internal/runner"
-	"tenon/internal/shadow"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -22,6 +21,7 @@ const (
 // job is a command in the background, or the output of one that has ended.
 type job struct {
 	id    string
+	owner string // the changeset in whose shadow it runs, if any
 	logs  streams
 	stop  func()
 	ended chan struct{} // closes once the fields below are set
@@ -84,6 +84,22 @@ func (t *jobs) running() (ids []string) {
 	return ids
 }
 
+// stopAll ends the jobs in a changeset's shadow, and waits for them.
+func (t *jobs) stopAll(ctx context.Context, changesetID string) {
+	t.mu.Lock()
+	owned := slices.DeleteFunc(slices.Clone(t.all), func(j *job) bool { return j.owner != changesetID })
+	t.mu.Unlock()
+	for _, j := range owned {
+		j.stop()
+	}
+	for _, j := range owned {
+		select {
+		case <-j.ended:
+		case <-ctx.Done():
+		}
+	}
+}
+
 type startedData struct {
 	JobID string `json:"jobId"`
 	Where string `json:"where"`
@@ -94,12 +110,14 @@ func (c *command) startJob(ctx context.Context) tool.Result {
 	if running := c.jobs.running(); len(running) >= maxRunningJobs {
 		return tool.Failf(workspace.Failed, "%d jobs are running, which is the most. Stop one of them first: %s.", len(running), strings.Join(running, ", "))
 	}
-	j := &job{logs: c.newStreams(nil), ended: make(chan struct{})}
+	j := &job{logs: streams{c.runner.NewLogs(nil)}, ended: make(chan struct{})}
 	process, finish, err := c.launch(ctx, j.logs)
 	if err != nil {
-		return c.failure(err)
+		return c.failure(c.explain(err))
 	}
-	j.stop = process.Stop
+	if j.stop = process.Stop; c.Changeset != nil && !c.isLive {
+		j.owner = c.Changeset.ID()
+	}
 	id := c.jobs.add(j)
 	c.running.Go(func() {
 		defer close(j.ended)
@@ -117,30 +135,17 @@ func (c *command) startJob(ctx context.Context) tool.Result {
 		caveat = paragraphs("What it changes can't be undone.", c.unseenByLive(ctx))
 	}
 	text := fmt.Sprintf("Started %s (%s). Read its output or stop it with the job tool. %s", id, c.place(), caveat)
-	return tool.Result{Text: text, Data: startedData{id, c.where()}, Changeset: c.changeset()}
+	return tool.Result{Text: text, Data: startedData{id, c.where()}, Changeset: c.Changeset}
 }
 
 // launch returns a job's process, and what to call when that has ended.
-func (c *command) launch(ctx context.Context, logs streams) (*runner.Process, func() notes, error) {
+func (c *command) launch(ctx context.Context, logs streams) (*runner.Process, func() []string, error) {
 	if c.isLive {
 		process, err := c.startLive(c.life, logs)
-		return process, func() notes { return nil }, err
+		return process, func() []string { return nil }, err
 	}
-	lease, err := c.Shadows.Acquire(ctx, c.choice.Backend, c.changesetID())
-	if err != nil {
+	if err := c.judge.Classify(c.Command); err != nil {
 		return nil, nil, err
 	}
-	defer lease.Yield()
-	a, run, process, err := c.start(ctx, c.life, lease, shadow.Job, logs)
-	if err != nil {
-		lease.Done()
-		return nil, nil, err
-	}
-	return process, func() notes {
-		defer lease.Done()
-		var err error
-		a.outcome, err = run.Finish(context.WithoutCancel(c.life))
-		c.warn("cleaning up after a job", err)
-		return droppedWrites(a.outcome).add(list("A job stages nothing, so its changes were dropped", a.changed(true)))
-	}, nil
+	return c.runner.Start(ctx, c.life, c.Command, logs.Logs)
 }

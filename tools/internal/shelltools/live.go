@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/policy"
 	"tenon/internal/runner"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -30,8 +31,8 @@ func (s *Shell) Live(ctx context.Context, request *tool.Request, line string, pa
 // runLive runs the command once, between saving the files and recording what changed.
 func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 	select {
-	case c.liveBusy <- struct{}{}:
-		defer func() { <-c.liveBusy }()
+	case c.Shared.liveBusy <- struct{}{}:
+		defer func() { <-c.Shared.liveBusy }()
 	case <-ctx.Done():
 		return tool.Fail(fmt.Errorf("waiting for another live command: %w", ctx.Err()))
 	}
@@ -40,7 +41,7 @@ func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 	if err != nil {
 		return tool.Fail(fmt.Errorf("nothing ran, because the files could not be saved for undo: %w", err))
 	}
-	logs := c.newStreams(c.request.Output)
+	logs := streams{c.runner.NewLogs(c.Output)}
 	process, err := c.startLive(ctx, logs, passEnv...)
 	if err != nil {
 		return tool.Fail(err)
@@ -52,31 +53,31 @@ func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 	if err != nil {
 		return c.failure(fmt.Errorf("%w\n%s", err, strings.Join(notes, "\n")))
 	}
-	if r.status() == 0 && c.parsed.IsInstall() {
-		c.warn("recording an install", c.Installs.RanLive(c.Secrets.Text(c.line), c.cwd))
+	if r.status() == 0 && policy.Parse(c.Line).IsInstall() {
+		c.warn("recording an install", c.Installs.RanLive(c.Secrets.Text(c.Line), c.Cwd))
 	}
-	r.report = c.readReport(c.Workspace.View(), r.printed)
+	r.report = c.judge.Read(c.Command, c.Workspace.View(), r.exit, r.printed.both())
 	return c.result(r, notes)
 }
 
 func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string) (*runner.Process, error) {
-	files, private, err := c.disk(ctx)
-	if err != nil {
+	if err := c.runner.LearnPrivateFiles(ctx); err != nil {
 		return nil, err
 	}
-	for _, entry := range private {
-		c.learnSecrets(files, []string{entry.Path})
-	}
-	env := runner.Environment(slices.Concat(runner.IdentityVariables, passEnv, c.settings.PassEnv), c.settings.Env)
-	return c.live.Start(ctx, c.process(env, logs))
+	settings := c.Command.Settings
+	env := runner.EnvironmentOf(settings.Environ, slices.Concat(runner.IdentityVariables, passEnv, settings.PassEnv), settings.Env)
+	return c.live.Start(ctx, c.runner.Process(c.Command, env, logs.Logs))
 }
 
 func (c *command) recordLive(ctx context.Context, baseline *workspace.Baseline) notes {
-	recorded, err := c.request.Open(c.title()).RecordLive(ctx, baseline)
+	changeset := c.Open()
+	recorded, err := changeset.RecordLive(ctx, baseline)
 	if err != nil {
 		return notes{fmt.Sprintf("What the command changed could not be recorded, so it can't be undone: %v", err)}
 	}
-	c.opened = len(recorded.Staged) > 0
+	if len(recorded.Staged) > 0 {
+		c.Changeset = changeset
+	}
 	return notes{}.add(
 		list("Changed in the real tree, which undoing the changeset reverses", recorded.Staged),
 		list("Changed, and beyond undo", recorded.Skipped),
@@ -86,7 +87,7 @@ func (c *command) recordLive(ctx context.Context, baseline *workspace.Baseline) 
 // unseenByLive says what the real tree lacks of the caller's view, or is "".
 func (c *command) unseenByLive(ctx context.Context) string {
 	var unseen []string
-	if changeset := c.changeset(); changeset != nil && len(changeset.Snapshot(ctx).Files) > 0 {
+	if c.Changeset != nil && c.Changeset.Summary(ctx).Hunks > 0 {
 		unseen = append(unseen, "the changeset's pending hunks")
 	}
 	if len(c.Workspace.Unsaved()) > 0 {

@@ -2,6 +2,7 @@
 package shelltools
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -10,6 +11,8 @@ import (
 	"tenon/internal/redact"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
+	"tenon/internal/shadowrun"
+	"tenon/internal/verdict"
 	"tenon/internal/verdict/installs"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -23,20 +26,33 @@ type Deps struct {
 	Secrets   *redact.Secrets
 	Installs  *installs.Record
 	Settings  func() *tool.Settings
-	// CheckCommand is the line that tests the project, or "".
+	// Shared may be nil if the project has no other Shell.
+	Shared *Shared
+	// CheckCommand is unused.
 	CheckCommand func(*workspace.View) string
 	// GitSettings names the settings that the repository around a folder makes for itself.
 	GitSettings func(ctx context.Context, dir string) []string
 	Log         *slog.Logger
 }
 
-// Shell runs the commands of one workspace. It is safe for concurrent use.
+// Shared is what the shells of all of a project's clients have in common.
+type Shared struct {
+	liveBusy chan struct{} // full during a live run, whose changes must not be mixed with another's
+	memory   verdict.Memory
+}
+
+// NewShared makes the Shared of one project.
+func NewShared() *Shared {
+	return &Shared{liveBusy: make(chan struct{}, 1)}
+}
+
+// Shell runs the commands of one client. It is safe for concurrent use.
 type Shell struct {
 	Deps
-	jobs jobs
-
-	live     runner.Runner
-	liveBusy chan struct{} // full during a live run, whose changes must not be mixed with another's
+	runner *shadowrun.Runner
+	judge  *verdict.Judge
+	jobs   jobs
+	live   runner.Runner
 
 	life    context.Context
 	end     context.CancelFunc
@@ -46,7 +62,13 @@ type Shell struct {
 
 // New makes a shell. It starts no process.
 func New(deps Deps) *Shell {
-	s := &Shell{Deps: deps, liveBusy: make(chan struct{}, 1)}
+	deps.Shared = cmp.Or(deps.Shared, NewShared())
+	s := &Shell{Deps: deps, runner: &shadowrun.Runner{
+		Workspace: deps.Workspace, Shadows: deps.Shadows, Gate: deps.Gate, Secrets: deps.Secrets, GitSettings: deps.GitSettings,
+	}}
+	s.judge = &verdict.Judge{
+		Runner: s.runner, Installs: deps.Installs, Memory: &deps.Shared.memory, StopJobs: s.jobs.stopAll, Log: deps.Log,
+	}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }

@@ -3,6 +3,7 @@ package tool
 import (
 	"encoding/json"
 
+	"tenon/internal/verdict"
 	"tenon/tools/internal/seen"
 	"tenon/workspace"
 )
@@ -62,14 +63,5 @@ func (r *Request) Opened() *workspace.Changeset {
 	return r.opened
 }
 
-// Verification asks for a test of some of a changeset's hunks. It stages nothing.
-type Verification struct {
-	Changeset *workspace.Changeset
-	// HunkIDs chooses the hunks: all for nil, none for an empty list.
-	HunkIDs []string
-	// Command defaults to the latest test's, else to the project's check.
-	Command string
-	TaskID  string
-	// Output, if set, gets the command's output as it comes.
-	Output func(delta string)
-}
+// Verification asks for the verdict on some of a changeset's hunks.
+type Verification = verdict.Request

@@ -15,6 +15,7 @@ import (
 	"tenon/agent"
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
+	"tenon/internal/api"
 	"tenon/internal/words"
 	"tenon/lsp"
 )
@@ -128,7 +129,7 @@ func (d *demo) play(ctx context.Context) error {
 
 func (d *demo) test(ctx context.Context, wantPass bool) error {
 	d.out.Linef(terminal.Cyan, "> bash %s", testCommand)
-	result, err := session.Request[session.Result](ctx, d.Session, "tenon/tool/call",
+	result, err := session.Request[api.Result](ctx, d.Session, "tenon/tool/call",
 		session.Object{"name": "bash", "arguments": session.Object{"command": testCommand, "timeout_s": 600}})
 	if err != nil {
 		return err
@@ -140,10 +141,10 @@ func (d *demo) test(ctx context.Context, wantPass bool) error {
 	return nil
 }
 
-func (d *demo) fix(ctx context.Context) (session.Changeset, error) {
-	status, err := session.Request[session.Status](ctx, d.Session, "tenon/status", nil)
+func (d *demo) fix(ctx context.Context) (api.Changeset, error) {
+	status, err := session.Request[api.Status](ctx, d.Session, "tenon/status", nil)
 	if err != nil {
-		return session.Changeset{}, err
+		return api.Changeset{}, err
 	}
 	task := session.Object{"prompt": prompt}
 	if status.Model != "" || d.chosen {
@@ -155,10 +156,10 @@ func (d *demo) fix(ctx context.Context) (session.Changeset, error) {
 	}
 	turn, err := d.Start(ctx, task)
 	if err != nil {
-		return session.Changeset{}, err
+		return api.Changeset{}, err
 	}
 	changeset, err := d.Changeset(ctx, turn.ChangesetID)
-	if err == nil && (!turn.Completed || changeset.Tested != "passed") {
+	if err == nil && (turn.Status != api.Completed || changeset.Tested != "passed") {
 		err = errors.New("the task did not end with a passing test, so there is nothing to accept; `tenon doctor` checks the model and the shadow")
 	}
 	return changeset, err

@@ -24,7 +24,7 @@ var usualPorts = map[string]int{"postgres": 5432, "psycopg": 5432, "mysql": 3306
 // findPorts blames a port only if a server listens on it outside the shadow:
 // a refusal from a port that is closed everywhere is the code's own failure.
 func (f *Finding) findPorts(run Run) {
-	if !refused.MatchString(run.Output) || f.Lacked == "the network" {
+	if !refused.MatchString(run.Output) || f.Lacked == Network {
 		return
 	}
 	listening := listeningPorts()

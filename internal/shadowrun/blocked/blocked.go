@@ -1,5 +1,5 @@
-// Package blocked tells a run that failed for want of something that the shadow keeps from it
-// (the network, a port, a private file) from one that failed because the code is wrong.
+// Package blocked reads a failed run's output for signs that it lacked something, such as the network, a private
+// file or a program, as opposed to failing because the code is wrong.
 package blocked
 
 import (
@@ -23,6 +23,12 @@ type Run struct {
 	Hidden, Exposed []string
 	// Read returns a file of the project, private or not, or "". Only names and ports are taken from it.
 	Read func(path string) string
+	// Top is the folder that the shadow covers.
+	Top string
+	// Env is the environment that it had, and Outside the person's own.
+	Env, Outside []string
+	// Sockets and Revealed are the Unix sockets and the files outside the root that it was granted.
+	Sockets, Revealed []string
 }
 
 // Finding is what a run lacked. The zero value means nothing.
@@ -33,6 +39,18 @@ type Finding struct {
 	Lacked string
 	// Grants are worth offering to the person.
 	Grants []approval.Grant
+	// Causes lists all that it may have lacked. Beyond Lacked, one means something only if the run without the change
+	// has it too: a mistyped import looks like a missing dependency.
+	Causes []Cause
+}
+
+// Cause is one thing that a run may have lacked.
+type Cause struct {
+	// Name is the program, package, variable or path, and What says in a few words what is wrong with it.
+	Name, What string
+	// Remedy tells the person what to do, and Grant, if it isn't zero, is a way to offer that.
+	Remedy string
+	Grant  approval.Grant
 }
 
 // Explain reads a failed run's output for signs of a blocked resource.
@@ -40,6 +58,9 @@ func Explain(run Run) Finding {
 	var finding Finding
 	finding.findFiles(run)
 	finding.findSocket(run)
+	finding.findPaths(run)
+	finding.findVariable(run)
+	finding.findMissing(run)
 	if run.Offline {
 		finding.findNetwork(run)
 		finding.findPorts(run)
@@ -59,10 +80,15 @@ func (f Finding) Doubt() string {
 	return "blocked: the shadow kept " + f.Lacked + " from it"
 }
 
+// lack notes something that the shadow has surely kept from the run.
 func (f *Finding) lack(what, remedy string) {
+	f.Causes = append(f.Causes, Cause{What: "the shadow withholds " + what, Remedy: remedy})
 	f.Notes = append(f.Notes, fmt.Sprintf("Blocked, not a failed test: the shadow keeps %s from commands. Don't change the code for this. %s", what, remedy))
 	f.Lacked = strings.TrimPrefix(f.Lacked+" and "+what, " and ")
 }
+
+// Network is the value of Finding.Lacked for a run that lacked nothing else.
+const Network = "the network"
 
 // noNetwork matches how resolvers, kernels and package managers say that there is no network.
 var noNetwork = regexp.MustCompile(`(?i)temporary failure in name resolution|name or service not known|network is unreachable|` +
@@ -72,14 +98,6 @@ var noNetwork = regexp.MustCompile(`(?i)temporary failure in name resolution|nam
 
 func (f *Finding) findNetwork(run Run) {
 	if noNetwork.MatchString(run.Output) {
-		f.lack("the network", "Run the command again with network: true.")
-	}
-}
-
-var serviceSocket = regexp.MustCompile(`(?:/var)?/(?:run|tmp)/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
-
-func (f *Finding) findSocket(run Run) {
-	if socket := serviceSocket.FindString(run.Output); socket != "" && isSocket(socket) {
-		f.lack("the Unix socket "+socket, "Connect to 127.0.0.1 instead, with the port in shell.exposePorts, or run the command with live: true.")
+		f.lack(Network, "Run the command again with network: true.")
 	}
 }

@@ -1,4 +1,4 @@
-package shelltools
+package shadowrun
 
 import (
 	"context"
@@ -13,14 +13,15 @@ import (
 
 // A confined copy runs `git diff` and its like unasked, so those must not run a program that the repository names.
 
-func (c *command) looksWithGitUnasked() bool {
-	return c.choice.Where() == policy.ConfinedCopy && c.parsed.LooksWithGit()
+func (c *Command) looksWithGitUnasked() bool {
+	return c.choice.Where() == policy.ConfinedCopy && policy.Parse(c.Line).LooksWithGit()
 }
 
 // gitRunsPrograms reports whether a repository in which the line looks has settings of its own that name a program.
-func (c *command) gitRunsPrograms(ctx context.Context) bool {
-	return slices.ContainsFunc(c.parsed.Folders(policy.Place{Root: c.Workspace.Root(), Cwd: c.cwd}), func(dir string) bool {
-		return slices.ContainsFunc(c.GitSettings(ctx, dir), gitrepo.RunsProgram)
+func (r *Runner) gitRunsPrograms(ctx context.Context, c *Command) bool {
+	folders := policy.Parse(c.Line).Folders(policy.Place{Root: r.Workspace.Root(), Cwd: c.Cwd})
+	return slices.ContainsFunc(folders, func(dir string) bool {
+		return slices.ContainsFunc(r.GitSettings(ctx, dir), gitrepo.RunsProgram)
 	})
 }
 

@@ -1,4 +1,4 @@
-package shelltools
+package shadowrun
 
 import (
 	"context"

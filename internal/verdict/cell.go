@@ -1,0 +1,111 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"tenon/internal/api"
+	"tenon/internal/finding"
+	"tenon/internal/runner"
+	"tenon/internal/shadowrun"
+	"tenon/internal/shadowrun/blocked"
+	"tenon/internal/verdict/report"
+)
+
+// maxListed is the most tests in one list of the evidence.
+const maxListed = 200
+
+// setting is all that a run depends on besides its command.
+type setting struct {
+	// content is the digest of the files, and is "" if they changed during the run.
+	content string
+	// conditions stands for the environment and the grants, and installs for the changeset's installs.
+	conditions, installs string
+}
+
+// cell is what a run of a test command showed. It doesn't change once it is remembered.
+type cell struct {
+	setting
+	command, cwd string
+	// picked names the files whose tests it was limited to, or is "".
+	picked  string
+	network bool
+	timeout time.Duration
+
+	changesetID, checkID string
+	ended                time.Time
+	place                shadowrun.Place
+	byModel              bool
+	// clean says that its shadow held nothing but the files, hunks and installs. extra is what else it is known to have held.
+	clean bool
+	extra []string
+
+	exit   runner.Exit
+	report report.Report
+	lacked blocked.Finding
+	// doubt says why the run proves nothing either way.
+	doubt string
+	tail  string
+}
+
+func (c *cell) status() int { return shadowrun.Status(c.exit) }
+
+// failed trusts a failure in the output over an exit status of 0.
+func (c *cell) failed() bool {
+	return c.status() != 0 || c.report.Failed > 0
+}
+
+func (c *cell) passed() bool {
+	return !c.failed() && c.doubt == "" && !c.report.NoTests
+}
+
+// foundNoTests reports whether a runner said so, and nothing else went wrong that can be named.
+func (c *cell) foundNoTests() bool {
+	return c.report.NoTests && c.exit.Finished() && len(c.report.Failing()) == 0 && len(c.report.Failures) == 0
+}
+
+// ran is the number of tests that weren't skipped.
+func (c *cell) ran() int { return c.report.Passed + c.report.Failed }
+
+// interruption says in a few words what ended the run from outside, or is "".
+func (c *cell) interruption() string {
+	switch {
+	case c.exit.TimedOut:
+		return fmt.Sprintf("timed out after %g s", c.timeout.Seconds())
+	case c.exit.Limit != "":
+		return "stopped at the limit shell.limits." + c.exit.Limit
+	}
+	return ""
+}
+
+// firstLook is what the run shows with nothing to compare it with.
+func (c *cell) firstLook(role finding.Role) finding.Finding {
+	f := finding.Finding{Role: role, Conditions: c.conditions + c.installs, Timeout: c.timeout}
+	f.Command, f.Outcome = c.command, api.OutcomeUntested
+	switch {
+	case c.lacked.Lacked != "":
+		f.Cause, f.Detail = "the shadow withholds "+c.lacked.Lacked, remedies(c.lacked.Causes)
+	case c.doubt != "":
+		f.Cause = c.doubt
+	case c.foundNoTests():
+		f.Cause, f.CheckFailed = "it found no tests", c.failed()
+	case c.failed():
+		f.Outcome, f.CheckFailed = api.OutcomeFailing, true
+		f.Cause, f.NewFailures = c.interruption(), listed(c.report.Failing())
+	case c.report.NoTests:
+		f.Cause = "it found no tests"
+	default:
+		f.Outcome = api.OutcomePassed
+	}
+	return f
+}
+
+// listed puts tests in the form that clients get.
+func listed(tests []report.Test) []api.Test {
+	var list []api.Test
+	for _, test := range tests[:min(len(tests), maxListed)] {
+		list = append(list, api.Test{Name: cmp.Or(test.Name, test.File), Path: test.Path, Line: test.Line, Message: test.Message})
+	}
+	return list
+}

@@ -1,0 +1,253 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tenon/internal/toolchain"
+	"tenon/internal/verdict/report"
+	"tenon/internal/verdict/testcode"
+	"tenon/workspace"
+)
+
+// change is a changeset's hunks, sorted by the part that they play.
+type change struct {
+	// code, tests and checks hold hunk ids. They are never nil, which would choose every hunk.
+	code, tests, checks []string
+	// checkFiles are the files in which the change edits what the check runs.
+	checkFiles []changedFile
+	// oldFiles and newFiles are the files of tests that it touches, by their paths before and after. With shared,
+	// it also touches something that any test may use.
+	oldFiles, newFiles []string
+	shared             bool
+	// editsOldTests is set unless every test that was there is surely as it was.
+	editsOldTests bool
+	// deletesTestFile is set if a whole file of tests goes, whether or not they could be read.
+	deletesTestFile bool
+
+	// The first three are as the files were, and edited, which takes in those added, is as they will be.
+	removed, skipped, moved []declared
+	edited                  []declared
+	newText                 []string
+}
+
+type changedFile struct {
+	path    string
+	hunkIDs []string
+}
+
+// declared is a test in a file of the change.
+type declared struct {
+	testcode.Declaration
+	changedFile
+	text  string
+	added bool
+}
+
+func (d declared) matches(test report.Test) bool {
+	return !test.NoLoad && testcode.Matches(test, d.path, d.Name)
+}
+
+// keptFromLoading reports whether a failure is that of the file or package which holds the test.
+func (d declared) keptFromLoading(test report.Test) bool {
+	if !test.NoLoad {
+		return false
+	}
+	stem := strings.TrimSuffix(path.Base(d.path), path.Ext(d.path))
+	samePackage := path.Ext(d.path) != ".py" && test.Path != "" && path.Dir(test.Path) == path.Dir(d.path) &&
+		slices.Contains([]string{".go", ".java", ".kt", ".rs"}, path.Ext(d.path))
+	return test.Path == d.path || test.File == d.path || samePackage || strings.Contains(test.File+" "+test.Name, stem)
+}
+
+// readChange sorts the chosen hunks. View has them, and base has none.
+func readChange(
+	ctx context.Context, changeset *workspace.Changeset, hunkIDs []string, view, base *workspace.View, check string,
+) *change {
+	c := &change{code: []string{}, tests: []string{}, checks: []string{}}
+	before, after := toolchain.In(base), toolchain.In(view)
+	for _, file := range changeset.SnapshotOf(ctx, workspace.Parts{Files: true}).Files {
+		file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(hunk workspace.Hunk) bool {
+			return hunk.Conflict || hunkIDs != nil && !slices.Contains(hunkIDs, hunk.ID)
+		})
+		if len(file.Hunks) > 0 {
+			c.addFile(file, testcode.Sort(file, before, check), before, after)
+		}
+	}
+	// A test that leaves one file and comes to another has only moved.
+	c.removed = slices.DeleteFunc(c.removed, func(gone declared) bool {
+		i := slices.IndexFunc(c.edited, func(d declared) bool { return d.added && d.Name == gone.Name })
+		switch {
+		case i < 0:
+			return false
+		case c.edited[i].Skipped && !gone.Skipped:
+			c.skipped = append(c.skipped, gone)
+		default:
+			c.moved = append(c.moved, gone)
+		}
+		if c.edited[i].added = false; c.edited[i].text == gone.text {
+			c.edited = slices.Delete(c.edited, i, i+1)
+		}
+		return true
+	})
+	return c
+}
+
+func (c *change) addFile(file workspace.File, kinds []testcode.Kind, before, after toolchain.Files) {
+	var testHunks []workspace.Hunk
+	edits := changedFile{path: file.Path}
+	for i, hunk := range file.Hunks {
+		c.newText = append(c.newText, hunk.NewText)
+		switch kinds[i] {
+		case testcode.Test:
+			c.tests, testHunks = append(c.tests, hunk.ID), append(testHunks, hunk)
+		case testcode.Check:
+			c.checks, edits.hunkIDs = append(c.checks, hunk.ID), append(edits.hunkIDs, hunk.ID)
+		default:
+			c.code = append(c.code, hunk.ID)
+		}
+	}
+	if len(edits.hunkIDs) > 0 {
+		c.checkFiles, c.editsOldTests, c.shared = append(c.checkFiles, edits), true, true
+	}
+	oldPath := cmp.Or(file.From, file.Path)
+	was := declaredIn(oldPath, before, file)
+	if len(was) == 0 && len(testHunks) == 0 {
+		return
+	}
+	is := declaredIn(file.Path, after, file)
+	added, touchesOld := c.compareDeclared(was, is, oldPath != file.Path)
+	if len(testHunks) == 0 {
+		return
+	}
+	c.shared = c.shared || len(was)+len(is) == 0
+	if file.Change != workspace.Create {
+		c.oldFiles = append(c.oldFiles, oldPath)
+	}
+	if file.Change != workspace.Delete {
+		c.newFiles = append(c.newFiles, file.Path)
+	}
+	c.deletesTestFile = c.deletesTestFile || file.Change == workspace.Delete
+	if touchesOld || len(added) == 0 || file.Change != workspace.Create && !onlyAdds(testHunks, added) {
+		c.editsOldTests = true
+	}
+}
+
+// declaredIn gives each test of a file the ids of the hunks near it, or else of all the file's hunks.
+func declaredIn(name string, files toolchain.Files, file workspace.File) []declared {
+	text, _ := files.Text(name) // a file that is missing or no text declares nothing
+	found := testcode.Declared(name, text)
+	if len(found) == 0 {
+		return nil
+	}
+	lines := strings.SplitAfter(text, "\n")
+	var all []string
+	spans := make([][2]int, len(file.Hunks))
+	for i, hunk := range file.Hunks {
+		first := strings.Count(file.Text[:min(hunk.Start, len(file.Text))], "\n") + 1
+		all, spans[i] = append(all, hunk.ID), [2]int{first, first + strings.Count(hunk.OldText, "\n")}
+	}
+	tests := make([]declared, len(found))
+	for i, d := range found {
+		start := min(max(d.StartLine-1, 0), len(lines))
+		tests[i] = declared{Declaration: d, text: strings.Join(lines[start:min(max(d.EndLine, start), len(lines))], "")}
+		tests[i].path = name
+		for h, span := range spans {
+			if span[0] <= d.EndLine && span[1] >= d.StartLine {
+				tests[i].hunkIDs = append(tests[i].hunkIDs, all[h])
+			}
+		}
+		if tests[i].hunkIDs == nil {
+			tests[i].hunkIDs = all
+		}
+	}
+	return tests
+}
+
+// compareDeclared pairs a file's tests by name, in order. It returns those added, and whether any other changed.
+func (c *change) compareDeclared(was, is []declared, renamed bool) (added []declared, touchesOld bool) {
+	byName := map[string][]declared{}
+	for _, test := range is {
+		byName[test.Name] = append(byName[test.Name], test)
+	}
+	for _, old := range was {
+		same := byName[old.Name]
+		if len(same) == 0 {
+			c.removed, touchesOld = append(c.removed, old), true
+			continue
+		}
+		byName[old.Name] = same[1:]
+		switch test := same[0]; {
+		case test.Skipped && !old.Skipped:
+			c.skipped, touchesOld = append(c.skipped, old), true
+		case !sameWords(test.text, old.text) || test.Skipped != old.Skipped:
+			c.edited, touchesOld = append(c.edited, test), true
+		}
+		if renamed {
+			c.moved, touchesOld = append(c.moved, old), true
+		}
+	}
+	for _, test := range is {
+		if left := byName[test.Name]; len(left) > 0 && left[0].StartLine == test.StartLine {
+			byName[test.Name], test.added = left[1:], true
+			added = append(added, test)
+		}
+	}
+	c.edited = append(c.edited, added...)
+	return added, touchesOld
+}
+
+func sameWords(a, b string) bool {
+	return slices.Equal(strings.Fields(a), strings.Fields(b))
+}
+
+var (
+	// inertLine matches a line that goes with a new test and can't alter an old one: an import, a comment, a bracket.
+	inertLine = regexp.MustCompile(`^(?:[\s)\]};,]*$|import\b|from \S+ import |use \S+;|(?:const|let|var) .*\brequire\(|` +
+		`(?:\w+ )?"[\w./-]+"$|# |//|#\[(?:test|cfg\(test\))\]$|@Test$|mod tests? \{$|class \w+\(.*TestCase\):$)`)
+	// focused matches what makes a JavaScript runner pass over every other test.
+	focused = regexp.MustCompile(`\.only\b|\bonly: *true|\bf(?:it|describe)\(`)
+)
+
+// onlyAdds reports whether some hunks do nothing but add these tests.
+func onlyAdds(hunks []workspace.Hunk, added []declared) bool {
+	inAdded := map[string]bool{}
+	for _, test := range added {
+		for line := range strings.Lines(test.text) {
+			inAdded[strings.TrimSpace(line)] = true
+		}
+	}
+	for _, hunk := range hunks {
+		if hunk.Note != "" || focused.MatchString(hunk.NewText) {
+			return false
+		}
+		for line := range strings.Lines(hunk.OldText) {
+			if !inertLine.MatchString(strings.TrimSpace(line)) {
+				return false
+			}
+		}
+		for line := range strings.Lines(hunk.NewText) {
+			if line = strings.TrimSpace(line); !inAdded[line] && !inertLine.MatchString(line) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// adds reports whether a test is one that the change brings.
+func (c *change) adds(test report.Test) bool {
+	return slices.ContainsFunc(c.edited, func(d declared) bool { return d.added && d.matches(test) })
+}
+
+// mentions reports whether the lines that the change writes hold a name.
+func (c *change) mentions(name string) bool {
+	if name == "" {
+		return false
+	}
+	word := regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(?:$|\W)`)
+	return slices.ContainsFunc(c.newText, word.MatchString)
+}

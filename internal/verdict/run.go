@@ -1,0 +1,106 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"tenon/internal/finding"
+	"tenon/internal/runner"
+	"tenon/internal/runner/output"
+	"tenon/internal/shadowrun"
+	"tenon/internal/toolchain"
+	"tenon/internal/verdict/report"
+	"tenon/workspace"
+)
+
+const (
+	// recordedBytes is how much of a run's output its check keeps, and toldBytes how much the model may be sent.
+	recordedBytes = 4 << 10
+	toldBytes     = 12 << 10
+)
+
+// Run is a run of a command, with what its output says.
+type Run struct {
+	*shadowrun.Result
+	Report report.Report
+	cell   *cell
+}
+
+// Read finds the tests and the errors in what a command printed.
+func (j *Judge) Read(c *shadowrun.Command, view *workspace.View, exit runner.Exit, printed string) report.Report {
+	if printed == "" {
+		return report.Report{}
+	}
+	return report.Parse(report.Run{
+		Command: c.Spelling(), Output: printed, ExitCode: exit.Code, Interrupted: !exit.Finished(),
+		Root: j.Runner.Workspace.Root(), Cwd: c.Cwd, Files: toolchain.In(view),
+	})
+}
+
+// run runs an approved command, and remembers it if it is a test. Each time that it has run, inspect may add to
+// the run, and return a check to record.
+func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(context.Context, *Run) *workspace.Check) (*Run, error) {
+	var run *Run
+	c.Inspect = func(ctx context.Context, result *shadowrun.Result) *workspace.Check {
+		run = &Run{Result: result, Report: j.Read(c, result.View, result.Exit, result.Printed())}
+		run.cell = j.newCell(ctx, c, run)
+		return inspect(ctx, run)
+	}
+	if _, err := j.Runner.Run(ctx, c); err != nil {
+		return nil, err
+	}
+	if run.cell.checkID = run.CheckID; c.IsTest && !run.Exit.Cancelled {
+		j.Memory.remember(run.cell)
+	}
+	return run, nil
+}
+
+func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *cell {
+	made := &cell{
+		command: j.Runner.Secrets.Text(c.Line), cwd: c.Cwd, network: c.Network, timeout: c.Timeout,
+		ended: time.Now(), place: c.Place, extra: run.Extra(),
+		clean: c.Place == shadowrun.Clean || c.IsCheck && len(run.Extra()) == 0,
+		exit:  run.Exit, report: run.Report, lacked: run.Lacked, doubt: run.Doubt(),
+	}
+	if c.Changeset != nil {
+		made.changesetID = c.Changeset.ID()
+	}
+	if c.IsTest {
+		made.setting = j.settingOf(run.View.Saw(ctx), c)
+		made.tail = string([]byte(output.Tail(run.Printed(), toldBytes))) // a copy, so that the rest can be freed
+	}
+	return made
+}
+
+func (j *Judge) settingOf(content string, c *shadowrun.Command) setting {
+	s := setting{content: content, conditions: j.Runner.Conditions(c.Settings)}
+	if c.Place != shadowrun.Baseline {
+		s.installs = j.installsDigest(c.Changeset)
+	}
+	return s
+}
+
+// record is a run as the changeset keeps it. Found is nil for a command that is no test.
+func (j *Judge) record(c *shadowrun.Command, run *Run, found *finding.Finding) *workspace.Check {
+	check := &workspace.Check{
+		Command: j.Runner.Secrets.Text(c.Line), Cwd: c.Cwd, ExitCode: run.cell.status(), IsTest: found != nil,
+		Summary: run.Report.Summary, Output: output.Tail(run.Printed(), recordedBytes),
+		Doubt: cmp.Or(run.Lacked.Doubt(), run.cell.doubt), Finding: found,
+	}
+	if interruption := run.cell.interruption(); check.Summary == "" && interruption != "" {
+		check.Summary = capitalised(interruption)
+	}
+	switch {
+	case check.Doubt != "" || check.ExitCode != 0:
+	case run.Report.NoTests:
+		check.Doubt = "it ran no tests"
+	case run.Report.Failed > 0:
+		check.Doubt = fmt.Sprintf("its output reports %d failed", run.Report.Failed)
+	}
+	for _, failure := range run.Report.Failures {
+		check.Failures = append(check.Failures, workspace.Failure(failure))
+	}
+	return check
+}

@@ -1,0 +1,218 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tenon/internal/api"
+	"tenon/internal/finding"
+	"tenon/internal/shadowrun"
+	"tenon/internal/verdict/report"
+	"tenon/internal/words"
+)
+
+// maxWarnings is the most warnings about tests that one verdict has.
+const maxWarnings = 8
+
+// weakening is the ways in which a change makes the check easier to pass.
+type weakening struct {
+	*change
+	// The rest comes from the third cell. stopped holds the tests that no longer run though the files still declare
+	// them, and bent those that fail in their old form.
+	oldTests      *cell
+	stopped, bent []report.Test
+	// fewer counts the tests that no longer run, where they have no names.
+	fewer int
+}
+
+func (c *change) weakening() *weakening { return &weakening{change: c} }
+
+// runOldTests runs the new code under the tests and the check as they were, and compares that with now.
+func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, c *change, w *weakening) {
+	var only []string
+	if !c.shared {
+		only = c.oldFiles
+	}
+	spec := comparison{
+		activity: "Running the tests as they were", title: "Ran the tests as they were",
+		hunkIDs: c.code, place: shadowrun.Clean, only: only,
+	}
+	if len(c.code) == 0 && now.installs == "" { // then it is the second cell, which may be needed anyway
+		spec.hunkIDs, spec.place, spec.only = nil, shadowrun.Baseline, nil
+	}
+	if w.oldTests = e.cell(ctx, s, spec); w.oldTests == nil {
+		return
+	}
+	// To tell a test that passes from one that isn't run, the passes need names.
+	needsNames := w.oldTests.failed() || now.report.Skipped > 0 || w.oldTests.picked == "" && w.oldTests.ran() != now.ran()
+	if needsNames && now.report.UnnamedPasses && now.place == shadowrun.Working && e.prepare(s, e.view, nil).Line != s.command.Line {
+		if !c.shared && len(c.newFiles) > 0 && w.oldTests.picked != "" {
+			only = c.newFiles
+		} else {
+			only = nil
+		}
+		now = cmp.Or(e.cell(ctx, s, comparison{
+			activity: "Listing the tests that run", title: "Listed the tests that run",
+			hunkIDs: slices.Concat(c.code, c.tests, c.checks), place: shadowrun.Clean, only: only, anew: true,
+		}), now)
+	}
+	w.compare(now)
+}
+
+func (w *weakening) compare(now *cell) {
+	before := w.oldTests
+	ranFewer := before.picked == now.picked && now.ran() < before.ran()
+	ranNow := map[string]bool{}
+	for _, test := range now.report.Tests {
+		ranNow[test.Name] = ranNow[test.Name] || test.Status != report.Skipped
+	}
+	for _, test := range before.report.Tests {
+		if test.Status == report.Skipped || w.declaresGone(test) {
+			continue
+		}
+		status := now.report.StatusOf(test)
+		isAmong := func(tests []declared) bool {
+			return slices.ContainsFunc(tests, func(d declared) bool { return d.matches(test) })
+		}
+		switch isMoved := isAmong(w.moved) || ranNow[test.Name] && len(w.moved) > 0; {
+		case status == report.Failed:
+		case !isMoved && (status == report.Absent || status == report.Skipped || now.foundNoTests()):
+			w.stopped = append(w.stopped, test)
+		case test.Status != report.Failed:
+		case !isMoved && !isAmong(w.edited) && now.report.UnnamedPasses && ranFewer:
+			w.stopped = append(w.stopped, test)
+		default:
+			w.bent = append(w.bent, test)
+		}
+	}
+	if ranFewer && len(w.stopped)+len(w.removed)+len(w.skipped) == 0 {
+		w.fewer = before.ran() - now.ran()
+	}
+}
+
+// declaresGone reports whether the files themselves show that a test is removed or skipped.
+func (w *weakening) declaresGone(test report.Test) bool {
+	isIt := func(d declared) bool {
+		return d.matches(test) || d.keptFromLoading(test) && !slices.Contains(w.newFiles, d.path)
+	}
+	return slices.ContainsFunc(w.removed, isIt) || slices.ContainsFunc(w.skipped, isIt)
+}
+
+// drops reports whether a test is removed, skipped or no longer run.
+func (w *weakening) drops(test report.Test) bool {
+	return w.declaresGone(test) || slices.ContainsFunc(w.stopped, test.Same)
+}
+
+// failsUnnamed reports whether the tests as they were fail on the new code, with no test to blame.
+func (w *weakening) failsUnnamed() bool {
+	return w.oldTests != nil && w.oldTests.failed() && len(w.oldTests.report.Failing()) == 0 && !w.oldTests.foundNoTests()
+}
+
+// dropsTests reports whether some test that was there may no longer run.
+func (w *weakening) dropsTests() bool {
+	return len(w.removed)+len(w.skipped)+len(w.stopped) > 0 || w.failsUnnamed() && (len(w.checks) > 0 || w.deletesTestFile)
+}
+
+// report adds the warnings, and the ground to withhold the change if there is one. Old may be nil.
+func (w *weakening) report(found *finding.Finding, now, old *cell) {
+	w.warnOf(found, w.skipped, "was skipped", "were skipped")
+	w.warnOf(found, w.removed, "was removed", "were removed")
+	w.warnOf(found, w.declare(w.stopped), "no longer runs", "no longer run")
+	w.warnOf(found, w.declare(w.bent), "fails in its old form", "fail in their old form")
+	if w.fewer > 0 {
+		caveat := fmt.Sprintf("it runs %s fewer", words.Count(w.fewer, "test"))
+		warn(found, api.Warning{Kind: api.TestsChanged, Message: "With the change, " + caveat + "."}, caveat)
+	}
+	if w.failsUnnamed() && !now.failed() && len(w.tests) > 0 {
+		name := words.Some(w.oldFiles, 3)
+		warn(found, api.Warning{
+			Kind: api.TestsChanged, HunkIDs: w.tests,
+			Message: strings.TrimSuffix("The check fails with the tests as they were: "+name, ": ") + ".",
+		}, "the tests had to change")
+	}
+	for _, file := range w.checkFiles[:min(len(w.checkFiles), maxWarnings)] {
+		warn(found, api.Warning{
+			Kind: api.CheckChanged, Path: file.path, HunkIDs: file.hunkIDs,
+			Message: fmt.Sprintf("The change edits %s, which says what the check runs.", file.path),
+		}, "it edits the check in "+finding.Short(file.path))
+	}
+	if w.dropsTests() {
+		found.Withheld = w.groundToWithhold(now, old)
+	}
+}
+
+// declare gives results the form of declarations, with the hunks of any that the change edits.
+func (w *weakening) declare(tests []report.Test) []declared {
+	list := make([]declared, len(tests))
+	for i, test := range tests {
+		list[i].Name, list[i].path = cmp.Or(test.Name, test.File), test.Path
+		if d := slices.IndexFunc(w.edited, func(d declared) bool { return d.matches(test) || d.keptFromLoading(test) }); d >= 0 {
+			list[i].changedFile = w.edited[d].changedFile
+		}
+	}
+	return list
+}
+
+// warnOf gives one warning for each file.
+func (w *weakening) warnOf(found *finding.Finding, tests []declared, singular, plural string) {
+	say := func(tests []declared, most int) string {
+		var names []string
+		for _, test := range tests {
+			names = append(names, finding.Short(test.Name))
+		}
+		if len(names) == 1 {
+			return names[0] + " " + singular
+		}
+		return words.Some(names, most) + " " + plural
+	}
+	for rest := tests; len(rest) > 0; {
+		warning := api.Warning{Kind: api.TestsChanged, Path: rest[0].path}
+		var group, others []declared
+		for _, test := range rest {
+			if test.path == warning.Path || len(found.Warnings) >= maxWarnings {
+				group, warning.HunkIDs = append(group, test), append(warning.HunkIDs, test.hunkIDs...)
+			} else {
+				others = append(others, test)
+			}
+		}
+		warning.Message, rest = say(group, 5)+".", others
+		if warning.Path != "" && len(found.Warnings) < maxWarnings {
+			warning.Message = "In " + warning.Path + ", " + warning.Message
+		}
+		warning.HunkIDs = slices.Compact(slices.Sorted(slices.Values(warning.HunkIDs)))
+		warn(found, warning, say(tests, 1))
+	}
+}
+
+// groundToWithhold says how the change gets rid of a failing test, or is "". A test that passed may go along with
+// its feature. To keep one and not run it, when it would fail, is never a fix.
+func (w *weakening) groundToWithhold(now, old *cell) string {
+	if old != nil {
+		if i := slices.IndexFunc(old.report.Failing(), w.drops); i >= 0 {
+			return fmt.Sprintf("The change stops running %s, which fails without it.", finding.Short(old.report.Failing()[i].Name))
+		}
+	}
+	if w.oldTests != nil {
+		// Where the run without the change stopped early or names no tests, the third cell has to speak for it.
+		unsure := old == nil || old.failed() && !old.report.Complete
+		for _, test := range w.oldTests.report.Failing() {
+			isRemoved := slices.ContainsFunc(w.removed, func(d declared) bool { return d.matches(test) || d.keptFromLoading(test) })
+			isCase := slices.ContainsFunc(w.edited, func(d declared) bool { return d.matches(test) })
+			if w.drops(test) && (unsure || !isRemoved && !isCase && !test.NoLoad) {
+				return fmt.Sprintf("The change stops running %s, which would fail.", finding.Short(test.Name))
+			}
+		}
+		mendsTheCheck := now.report.SomePassed() && w.oldTests.ran() == 0 && !w.deletesTestFile && len(w.oldTests.lacked.Causes) > 0
+		if w.failsUnnamed() && (old == nil || old.failed()) && !mendsTheCheck {
+			return "The check fails without the change, and passes only with what the change does to it or to its tests."
+		}
+		return ""
+	}
+	if old == nil || old.failed() && !old.report.Complete {
+		return "The change removes or skips a test, and it isn't known whether that test passes without the change."
+	}
+	return ""
+}
