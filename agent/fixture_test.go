@@ -55,7 +55,7 @@ func stall() reply {
 	return reply{Text: "Let me think about this for a good long while.", Hold: make(chan struct{})}
 }
 
-// server is the rooms below lsp on a scratch project, with a scripted model. It approves all but the kinds of question in deny.
+// server is the rooms below lsp on a scratch project, with a scripted model. It approves all but the kinds and places of question in deny.
 type server struct {
 	*agent.Agent
 	t           *testing.T
@@ -109,7 +109,11 @@ func (s *server) configure(change func(*agent.Settings)) {
 
 func (s *server) use(provider string) {
 	s.configure(func(settings *agent.Settings) {
-		settings.Provider, settings.BaseURL = provider, s.model.BaseURL(provider)
+		settings.Provider, settings.API = provider, ""
+		if provider == "responses" {
+			settings.Provider, settings.API = "openai", provider
+		}
+		settings.BaseURL = s.model.BaseURL(settings.Provider)
 	})
 }
 
@@ -118,7 +122,7 @@ func (s *server) testWith(command string) {
 }
 
 func forEachProvider(t *testing.T, test func(t *testing.T, provider string)) {
-	for _, provider := range []string{"openai", "anthropic"} {
+	for _, provider := range []string{"openai", "responses", "anthropic"} {
 		t.Run(provider, func(t *testing.T) { test(t, provider) })
 	}
 }
@@ -153,7 +157,7 @@ func (s *server) Approve(_ context.Context, question tools.Question) (tools.Deci
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.asked = append(s.asked, question)
-	if slices.Contains(s.deny, string(question.Kind)) {
+	if slices.Contains(s.deny, string(question.Kind)) || slices.Contains(s.deny, string(question.Where)) {
 		return "deny", nil
 	}
 	return "once", nil

@@ -94,17 +94,21 @@ func TestRewindSurvivesARestart(t *testing.T) {
 func TestATaskCanChangeProvider(t *testing.T) {
 	look := view("a.txt")
 	look.Reasoning = "Look first."
-	s := newServer(t, files{"a.txt": "one\n"}, look, say("Done."), look, say("Done."), say("Done."))
+	s := newServer(t, files{"a.txt": "one\n"}, look, say("Done."), look, say("Done."), look, say("Done."), say("Done."))
 	task := s.complete()
 	contains(t, s.model.Requests()[1].Body, `"reasoning_content":"Look first."`)
 	s.use("anthropic")
 	s.followUp(task, "Again")
 	lacks(t, s.model.Saw(2), "Look first.")
 	contains(t, s.model.Saw(3), "Look first.", "c2lnbmVk")
+	s.use("responses")
+	s.followUp(task, "Again")
+	lacks(t, s.model.Saw(4), "c2lnbmVk", "Look first.")
+	contains(t, s.model.Saw(5), "c2VhbGVk")
 	s.use("openai")
 	s.followUp(task, "Again")
-	lacks(t, s.model.Saw(4), "c2lnbmVk")
-	equal(t, s.joined(agent.EventThinking), "Look first.Look first.")
+	lacks(t, s.model.Saw(6), "c2lnbmVk", "c2VhbGVk")
+	equal(t, s.joined(agent.EventThinking), strings.Repeat("Look first.", 3))
 }
 
 func TestASecondServerCanWatchATaskButNotTouchIt(t *testing.T) {

@@ -30,12 +30,22 @@ func TestMistakesComeBackAsResults(t *testing.T) {
 func TestACallThatWasCutOffIsNeverRun(t *testing.T) {
 	forEachProvider(t, func(t *testing.T, provider string) {
 		cut := together(write("whole.txt", "x\n"), write("half.txt", "valid JSON, but only half of the fi"))
-		cut.Finish = map[string]string{"openai": "length", "anthropic": "max_tokens"}[provider]
+		cut.Finish = map[string]string{"openai": "length", "responses": "max_output_tokens", "anthropic": "max_tokens"}[provider]
 		s := newServer(t, nil, cut, say("Sorry."))
 		s.use(provider)
 		equal(t, s.staged(s.complete()), "whole.txt")
 		contains(t, s.model.Saw(1), "cut off")
 	})
+}
+
+func TestCallsThatKeepBeingCutOffEndTheTurn(t *testing.T) {
+	cut := func(n int) reply {
+		return reply{Calls: write("big.txt", strings.Repeat("x", n)).Calls, Finish: "length"}
+	}
+	s := newServer(t, nil, cut(1), cut(2), write("a.txt", "x"), cut(3), view("a.txt"), cut(4), cut(5), say("Unreached."))
+	s.start(agent.Request{})
+	s.ends(1, agent.Limit, "model.maxOutputTokens")
+	equal(t, len(s.model.Requests()), 7)
 }
 
 func TestWordsThatAreCutOffGoOnTwice(t *testing.T) {
@@ -55,7 +65,7 @@ func TestACallWrittenAsTextIsRun(t *testing.T) {
 func TestAnEmptyOrRefusedReplyLeavesAHistoryThatProvidersAccept(t *testing.T) {
 	forEachProvider(t, func(t *testing.T, provider string) {
 		refusal := write("a.txt", "x\n")
-		refusal.Finish = map[string]string{"openai": "content_filter", "anthropic": "refusal"}[provider]
+		refusal.Finish = map[string]string{"openai": "content_filter", "responses": "content_filter", "anthropic": "refusal"}[provider]
 		s := newServer(t, nil, say(" "), refusal, say("Done."))
 		s.use(provider)
 		task := s.complete("without a word")

@@ -12,6 +12,7 @@ import (
 
 type requestBody struct {
 	Messages []message
+	Input    []inputItem
 	Tools    []json.RawMessage
 }
 
@@ -23,11 +24,41 @@ func (b requestBody) offersTools() bool {
 type message struct {
 	Role       string
 	Content    json.RawMessage
-	ToolCallID string `json:"tool_call_id"`
-	ToolCalls  []struct {
-		ID       string
-		Function struct{ Name, Arguments string }
-	} `json:"tool_calls"`
+	ToolCallID string     `json:"tool_call_id"`
+	ToolCalls  []chatCall `json:"tool_calls"`
+}
+
+type chatCall struct {
+	ID       string
+	Function struct{ Name, Arguments string }
+}
+
+// inputItem is a part of a request to the Responses API.
+type inputItem struct {
+	Type, Role, Name, Arguments string
+	CallID                      string `json:"call_id"`
+	Content                     json.RawMessage
+}
+
+// asChat turns items into the messages of chat completions, which has the same rules about calls.
+func asChat(items []inputItem) (messages []message) {
+	for _, item := range items {
+		switch item.Type {
+		case "function_call":
+			if len(messages) == 0 || messages[len(messages)-1].Role != "assistant" {
+				messages = append(messages, message{Role: "assistant"})
+			}
+			call := chatCall{ID: item.CallID}
+			call.Function.Name, call.Function.Arguments = item.Name, item.Arguments
+			last := &messages[len(messages)-1]
+			last.ToolCalls = append(last.ToolCalls, call)
+		case "function_call_output":
+			messages = append(messages, message{Role: "tool", ToolCallID: item.CallID})
+		case "message", "":
+			messages = append(messages, message{Role: item.Role, Content: item.Content})
+		}
+	}
+	return messages
 }
 
 type contentBlock struct {
@@ -125,10 +156,10 @@ func checkAnthropic(messages []message) error {
 
 // textOf joins the strings of a request's system prompt and messages.
 func textOf(body []byte) string {
-	var parts struct{ System, Messages json.RawMessage }
+	var parts struct{ System, Messages, Instructions, Input json.RawMessage }
 	_ = json.Unmarshal(body, &parts)
 	var text strings.Builder
-	decoder := json.NewDecoder(bytes.NewReader(slices.Concat(parts.System, parts.Messages)))
+	decoder := json.NewDecoder(bytes.NewReader(slices.Concat(parts.System, parts.Messages, parts.Instructions, parts.Input)))
 	for {
 		token, err := decoder.Token()
 		if err != nil {

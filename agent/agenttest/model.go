@@ -1,4 +1,4 @@
-// Package agenttest is a scripted model on loopback. It speaks both providers' wire formats, and fails the
+// Package agenttest is a scripted model on loopback. It speaks the providers' three wire formats, and fails the
 // test if it gets a history that they would refuse. It imports neither SDK, so tests that use it link quickly.
 package agenttest
 
@@ -166,7 +166,11 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		check, stream = checkAnthropic, m.streamAnthropic
 	}
 	var body requestBody
-	if err = json.Unmarshal(raw, &body); err == nil {
+	err = json.Unmarshal(raw, &body)
+	if strings.HasSuffix(r.URL.Path, "/responses") {
+		stream, body.Messages = m.streamResponses, asChat(body.Input)
+	}
+	if err == nil {
 		err = check(body.Messages)
 	}
 	if err != nil {

@@ -91,3 +91,44 @@ func (m *Model) streamAnthropic(reply Reply, inputTokens int) []string {
 	event("message_stop", object{})
 	return events
 }
+
+func (m *Model) streamResponses(reply Reply, inputTokens int) []string {
+	var events []string
+	event := func(kind string, body object) {
+		body["type"] = "response." + kind
+		events = append(events, fmt.Sprintf("event: response.%s\ndata: %s\n\n", kind, encode(body)))
+	}
+	index := 0
+	item := func(whole object, deltaType, text string) {
+		whole["id"] = fmt.Sprint("item_", index)
+		event("output_item.added", object{"output_index": index, "item": object{"type": whole["type"], "id": whole["id"]}})
+		for _, piece := range pieces(text) {
+			event(deltaType+".delta", object{"output_index": index, "delta": piece})
+		}
+		event("output_item.done", object{"output_index": index, "item": whole})
+		index++
+	}
+
+	event("created", object{"response": object{"status": "in_progress"}})
+	if reply.Reasoning != "" {
+		summary := []object{{"type": "summary_text", "text": reply.Reasoning}}
+		item(object{"type": "reasoning", "summary": summary, "encrypted_content": "c2VhbGVk"}, "reasoning_summary_text", reply.Reasoning)
+	}
+	if reply.Text != "" {
+		content := []object{{"type": "output_text", "text": reply.Text}}
+		item(object{"type": "message", "role": "assistant", "content": content}, "output_text", reply.Text)
+	}
+	for _, call := range reply.Calls {
+		whole := object{"type": "function_call", "call_id": m.newCallID(), "name": call.Name, "arguments": call.Arguments}
+		item(whole, "function_call_arguments", call.Arguments)
+	}
+	status := "completed"
+	if reply.Finish != "" {
+		status = "incomplete"
+	}
+	event(status, object{"response": object{
+		"status": status, "incomplete_details": object{"reason": reply.Finish},
+		"usage": object{"input_tokens": inputTokens, "output_tokens": outputTokens},
+	}})
+	return events
+}

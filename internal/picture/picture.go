@@ -20,7 +20,7 @@ const (
 	MaxBytes  = 32 << 20
 	maxPixels = 64_000_000
 
-	// Anthropic scales down whatever has a longer side, and the other providers allow more.
+	// This is the least that any of the large providers takes without scaling it down again.
 	longestSide = 1568
 	// Every request repeats the images of its conversation, so this is well below any provider's limit for one.
 	mostBytesSent = 1 << 20

@@ -116,3 +116,15 @@ func TestBackoffObeysRetryAfterWithinReason(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWaitsForAQuotaOutlastItsMinute(t *testing.T) {
+	var total time.Duration
+	for retries := range 5 {
+		wait, _ := backoff(ParseRefusal(http.StatusTooManyRequests, []byte("Quota exceeded")), retries)
+		total += wait
+	}
+	named, _ := backoff(ParseRefusal(http.StatusTooManyRequests, []byte("Please try again in 1m2.5s.")), 0)
+	if total <= time.Minute || total > longestWait || named != 62500*time.Millisecond {
+		t.Errorf("the waits add up to %v, and the one that the server named is %v", total, named)
+	}
+}

@@ -26,11 +26,14 @@ func speakAnthropic(ctx context.Context, x *exchange) (model.Reply, error) {
 		option.WithBaseURL(x.baseURL), option.WithHTTPClient(x.httpClient()), option.WithMaxRetries(0),
 		option.WithoutOpenTelemetry(),
 	}
-	// Anthropic and Bedrock take a bearer token, Azure takes X-Api-Key, and other servers may want either.
+	if x.isVertex() {
+		options = append(options, option.WithJSONDel("model"), option.WithMiddleware(x.toVertex))
+	}
+	// Azure takes X-Api-Key, Anthropic and the other clouds a bearer token, and any other server may want either.
 	if x.key != "" && !x.isAzure() {
 		options = append(options, option.WithAPIKey(x.key))
 	}
-	if x.key != "" && !x.hosted && !strings.HasSuffix(x.host, ".api.aws") {
+	if x.key != "" && !x.hosted && !x.isBedrock() && !x.isVertex() {
 		options = append(options, option.WithHeader("X-Api-Key", x.key))
 	}
 	service := anthropic.NewMessageService(options...)

@@ -35,6 +35,7 @@ var (
 	needsReasoningField    = quirkOf(`reasoning_content.*(passed back|missing|required)|missing .?reasoning_content`, "")
 
 	noReasoningField = quirkOf(`reasoning_content|reasoning_details|messages.{1,20}reasoning`, "")
+	noItemIDs        = quirkOf(`item .*not found|not persisted`, "")
 	noStreamOptions  = quirkOf(`stream_options|include_usage`, "")
 	noCacheControl   = quirkOf(`cache_control`, "")
 	noCacheKey       = quirkOf(`prompt_cache_key`, "")
@@ -50,8 +51,8 @@ var (
 // quirks are in the order in which an error is tried against them, the more specific first.
 var quirks = []*quirk{
 	needsResponses, needsNewLimit, needsOldLimit, needsReplyAfterResults, needsShortIDs, needsReasoningField,
-	noReasoningField, noStreamOptions, noCacheControl, noCacheKey, noEagerInput, noEncrypted, noEffort, noSummary,
-	noThinking, noImages,
+	noReasoningField, noItemIDs, noStreamOptions, noCacheControl, noCacheKey, noEagerInput, noEncrypted, noEffort,
+	noSummary, noThinking, noImages,
 }
 
 // Dialects remembers what servers' errors have said that they want. The zero value is ready for concurrent use.

@@ -60,10 +60,6 @@ func (e endpoint) httpClient() model.HTTPClient {
 	return model.HTTPClient{Network: e.network, Query: e.query}
 }
 
-func (e endpoint) isAzure() bool {
-	return strings.Contains(e.host, ".azure.") || e.vendor == "openai" && strings.Contains(e.query, "api-version=")
-}
-
 // vendors are in order of preference when the environment has keys for both.
 var vendors = []vendor{anthropicVendor, openaiVendor}
 
@@ -171,6 +167,8 @@ func choose(s Settings) (vendor, error) {
 		pick = func(v vendor) bool { return v.name == s.Provider }
 	case strings.HasSuffix(strings.TrimRight(base, "/"), "/v1") || strings.Contains(base, "/openai/"):
 		return openaiVendor, nil // Anthropic's SDK adds the version itself
+	case strings.HasSuffix(strings.TrimRight(base, "/"), "/anthropic"):
+		return anthropicVendor, nil
 	case s.APIKeyEnv != "" && s.BaseURL == "":
 		// A key of unknown origin is never sent to a provider that was only guessed.
 		pick = func(v vendor) bool { return v.keyEnv == s.APIKeyEnv }

@@ -116,6 +116,9 @@ func (x *exchange) assistantItems(message model.Message) (items []inputItem) {
 		items, calls = append(items, item), calls[1:]
 	}
 	for _, item := range layout {
+		if item.ID != "" && x.needs(noItemIDs) {
+			item.ID = ""
+		}
 		switch {
 		case item.Type != "function_call":
 			items = append(items, param.Override[inputItem](item))
