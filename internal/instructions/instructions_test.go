@@ -75,7 +75,7 @@ func firstWords(rules []Rules) string {
 
 func TestRulesComeFromThePersonThenFromTheTopDown(t *testing.T) {
 	r := open(t, files{
-		"config/AGENTS.md": "mine @~/notes.md", "home/notes.md": "notes", "AGENTS.md": "beyond",
+		"config/AGENTS.md": "mine 见：@~/notes.md。谢谢", "home/notes.md": "notes", "AGENTS.md": "beyond",
 		"repo/AGENTS.md": "top\n- see (@docs/style.md), and @docs/my\\ tests.md#unit.", "repo/CLAUDE.md": "unused",
 		"repo/docs/style.md": "style @../AGENTS.md @../package.json", "repo/docs/my tests.md": "tests",
 		"repo/package.json": "json @docs/unused.md", "repo/docs/unused.md": "unused",

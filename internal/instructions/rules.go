@@ -122,7 +122,7 @@ func locate(written, from string) string {
 var (
 	fence    = regexp.MustCompile("^[ \t>]*(`{3,}|~{3,})")
 	codeSpan = regexp.MustCompile("``.*?``|`[^`]*`")
-	mention  = regexp.MustCompile(`(?:^|[\s\p{Zs}(*])@((?:\\ |[^\s\p{Zs}#])+)`)
+	mention  = regexp.MustCompile(`(?:^|[\s\p{Zs}(*（：])@((?:\\ |[^\s\p{Zs}#。，、）])+)`)
 	unescape = strings.NewReplacer(`\ `, " ", `\`, "/")
 )
 
