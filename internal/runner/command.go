@@ -28,6 +28,9 @@ type Command struct {
 	Stdin io.Reader
 	// Stdout and Stderr get the raw output, each from a goroutine of its own. Nil discards it.
 	Stdout, Stderr io.Writer
+	// Stdio, if set, holds the input and the two outputs of a command that a Runner starts, in place of those above.
+	// The first that is a terminal becomes its controlling one. They may be closed once Start has returned.
+	Stdio []*os.File
 	// Timeout ends the command after this long. Zero means never.
 	Timeout time.Duration
 	// Limits and Confinement bind commands that a Runner starts. Run ignores them.

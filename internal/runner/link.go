@@ -12,7 +12,7 @@ import (
 )
 
 // maxFiles is the most open files that one message carries.
-const maxFiles = 2
+const maxFiles = 3
 
 // Link carries values and open files between the server and a helper. Each message is a 4-byte length, which
 // the files ride on, and then gob. Any goroutine may send, and one at a time may receive.

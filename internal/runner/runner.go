@@ -49,7 +49,11 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 	if command.Unlimited {
 		start.Limits = Limits{}
 	}
-	supervisor, err := r.hand(start, output.writers)
+	files := output.writers
+	if command.Stdio != nil {
+		files = command.Stdio
+	}
+	supervisor, err := r.hand(start, files)
 	closeAll(output.writers)
 	if err != nil {
 		output.drain()

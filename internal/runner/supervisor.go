@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -117,7 +119,7 @@ func supervise(leader int, limits Limits, stop <-chan order) report {
 
 func (l *launchOrder) fork(output []*os.File) (pid int, err error) {
 	defer closeAll(output)
-	if len(output) != 2 {
+	if len(output) < 2 {
 		return 0, errors.New("its output did not reach the supervisor")
 	}
 	err = OnOwnThread(func() error {
@@ -126,9 +128,15 @@ func (l *launchOrder) fork(output []*os.File) (pid int, err error) {
 				return err
 			}
 		}
-		attributes := &syscall.ProcAttr{
-			Dir: l.Dir, Env: l.Env, Sys: &syscall.SysProcAttr{Setsid: true},
-			Files: []uintptr{os.Stdin.Fd(), output[0].Fd(), output[1].Fd()}, // a helper's input is /dev/null
+		attributes := &syscall.ProcAttr{Dir: l.Dir, Env: l.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
+		if len(output) == 2 {
+			attributes.Files = []uintptr{os.Stdin.Fd()} // a helper's input is /dev/null
+		}
+		for _, file := range output {
+			if _, err := unix.IoctlGetWinsize(int(file.Fd()), unix.TIOCGWINSZ); err == nil && !attributes.Sys.Setctty {
+				attributes.Sys.Setctty, attributes.Sys.Ctty = true, len(attributes.Files)
+			}
+			attributes.Files = append(attributes.Files, file.Fd())
 		}
 		if pid, err = syscall.ForkExec(l.Program, l.Args, attributes); err != nil {
 			return fmt.Errorf("%s in %s: %w", l.Program, l.Dir, err)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"tenon/internal/paths"
 	"tenon/workspace"
 )
@@ -102,7 +104,16 @@ func (s *Sorter) isShadowOnly(name string, isDir bool) bool {
 	case s.overrides[inRoot]:
 		return false
 	}
-	return s.inputs.Workspace.Private(inRoot) || s.rules.Ignored(inRoot, isDir) || s.inDependency(dir)
+	return s.inputs.Workspace.Private(inRoot) || s.rules.Ignored(inRoot, isDir) || s.inDependency(dir) ||
+		slices.ContainsFunc(s.inputs.Unstaged, func(pattern string) bool { return matchesAsIgnored(pattern, inRoot) })
+}
+
+func matchesAsIgnored(pattern, name string) bool {
+	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	pattern = strings.TrimPrefix(pattern, "/")
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 }
 
 // inDependency reports whether dir is, or lies in, a dependency or cache folder that git doesn't track.

@@ -111,7 +111,8 @@ type call struct {
 	shadow.RunInputs
 	line string
 	// in is "clean", "baseline", or "" for the shadow of the changeset's own commands.
-	in string
+	in    string
+	stdio []*os.File
 	// after runs before the lease ends.
 	after func(*shadow.Lease, *result)
 }
@@ -143,7 +144,9 @@ func (f *fixture) start(c call) (*shadow.Lease, func() result) {
 	run, err := lease.Prepare(ctx, &c.RunInputs)
 	must(f.t, err)
 	var printed strings.Builder
-	process, err := run.Start(ctx, runner.Command{Args: runner.Shell("exec 2>&1; " + c.line), Dir: f.root, Env: c.Env, Stdout: &printed})
+	process, err := run.Start(ctx, runner.Command{
+		Args: runner.Shell("exec 2>&1; " + c.line), Dir: f.root, Env: c.Env, Stdout: &printed, Stdio: c.stdio,
+	})
 	must(f.t, err)
 	return lease, func() (r result) {
 		defer lease.Release()

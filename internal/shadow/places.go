@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/fault"
 	"tenon/internal/paths"
 	"tenon/internal/runner"
 )
@@ -95,6 +96,23 @@ func (s *RunInputs) absolute(names []string) (resolved []string) {
 
 // Credentials lists, in order, the files and folders where a person's keys and tokens may be. Some don't exist.
 func Credentials(env []string) []string { return locate(credentials, env) }
+
+// HiddenCredentials is Credentials without the program's Own.
+func (s *RunInputs) HiddenCredentials() []string {
+	return slices.DeleteFunc(Credentials(s.Env), func(name string) bool { return slices.Contains(s.Own, name) })
+}
+
+// checkOwn refuses a folder that would make the project, or Tenon's own files, really writable.
+func (s *RunInputs) checkOwn() error {
+	for _, own := range s.Own {
+		for _, guarded := range append([]string{s.Top, cmp.Or(s.GitDir, s.Top)}, s.Hidden...) {
+			if real := paths.Real(own); paths.Contains(real, guarded) || paths.Contains(guarded, real) {
+				return fault.Errorf(fault.Permission, "%s can't be made writable, because it overlaps %s", own, guarded)
+			}
+		}
+	}
+	return nil
+}
 
 // RegistrySettings lists the files that say where packages come from. Installs need them, and they may hold tokens.
 func RegistrySettings(env []string) []string { return locate(registrySettings, env) }

@@ -27,6 +27,9 @@ type leasedRun struct {
 
 // Prepare brings the shadow into line with a run's inputs, for one command.
 func (l *Lease) Prepare(ctx context.Context, given *RunInputs) (_ Run, err error) {
+	if err := given.checkOwn(); err != nil {
+		return nil, err
+	}
 	inputs, owner := *given, l.owner()
 	r := &leasedRun{lease: l, inputs: &inputs, view: newFileSet(given.Files, given.Overrides)}
 	if inputs.Began, err = fileClock(l.Dir); err != nil {

@@ -98,6 +98,10 @@ type RunInputs struct {
 	// Writable lists more cache folders, and Sockets the Unix sockets, or folders of them, that can be reached.
 	// Their paths are absolute, or start with ~/.
 	Writable, Sockets []string
+	// Own lists a program's own files and folders outside the project, by absolute paths. What it writes there is real.
+	Own []string
+	// Unstaged lists patterns, as in a .gitignore at the root, for more writes to treat as ignored output.
+	Unstaged []string
 	// IsCheck marks a run of the project's check, whose Outcome is to list Extra.
 	// IsInstall marks a line that does nothing but install, for Lease.SaveInstall.
 	IsCheck, IsInstall bool

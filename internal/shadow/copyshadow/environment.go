@@ -59,8 +59,8 @@ func (r *run) environment(real []string) []string {
 // so a path that still leads there fails in place of testing the wrong code.
 func (r *run) rules(env []string) sandbox.Rules {
 	rules := sandbox.Rules{
-		Writable: append(r.inputs.ExposedSockets(), r.temp),
-		Hidden:   slices.Concat(r.inputs.Hidden, shadow.Credentials(r.inputs.Env)),
+		Writable: slices.Concat([]string{r.temp}, r.inputs.ExposedSockets(), r.inputs.Own),
+		Hidden:   slices.Concat(r.inputs.Hidden, r.inputs.HiddenCredentials()),
 		Readable: append([]string{r.realObjects()}, r.inputs.Revealed...),
 		Frozen:   shadow.RegistrySettings(env),
 	}

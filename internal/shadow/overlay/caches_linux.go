@@ -42,7 +42,7 @@ func planCaches(dir string, inputs *shadow.RunInputs) cachePlan {
 	for _, cache := range caches {
 		// An overlay can't hold its own layers, and the project has one already.
 		overlaps := func(other string) bool { return paths.Contains(cache, other) || paths.Contains(other, cache) }
-		if !overlaps(dir) && !overlaps(inputs.Top) && !slices.ContainsFunc(plan.paths, overlaps) && plan.makeRoomFor(cache, resolver) {
+		if !slices.ContainsFunc(slices.Concat([]string{dir, inputs.Top}, inputs.Own, plan.paths), overlaps) && plan.makeRoomFor(cache, resolver) {
 			plan.paths = append(plan.paths, cache)
 		}
 	}

@@ -53,7 +53,7 @@ func planWalls(dir string, inputs *shadow.RunInputs, mount *layers.Mount, caches
 		return p.Walls, err
 	}
 	restored := p.restoreNeeded()
-	p.exposeSockets()
+	p.letThrough()
 	slices.SortStableFunc(p.Replaced, func(a, b keeper.Bind) int { return strings.Compare(a.Target, b.Target) })
 	for _, path := range slices.Concat(inputs.Hidden, p.credentials()) {
 		p.hide(path)
@@ -109,14 +109,17 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 	return folders
 }
 
-// exposeSockets binds each granted socket at its real path and, if a scratch folder has taken the link that led
-// there, at the path by which it was granted.
-func (p *wallPlan) exposeSockets() {
-	for _, socket := range p.inputs.ExposedSockets() {
-		real := paths.Real(socket)
+// letThrough binds each granted socket, and each of the program's own paths, at its real path and, if a
+// scratch folder has taken the link that led there, at the path by which it was granted.
+func (p *wallPlan) letThrough() {
+	for _, name := range slices.Concat(p.inputs.ExposedSockets(), p.inputs.Own) {
+		real := paths.Real(name)
+		if p.stat(real) == nil {
+			continue
+		}
 		p.Through = append(p.Through, keeper.Bind{Source: real, Target: real, Writable: true})
-		if socket != real && p.inScratch(socket) {
-			p.Through = append(p.Through, keeper.Bind{Source: socket, Target: socket, Writable: true})
+		if name != real && p.inScratch(name) {
+			p.Through = append(p.Through, keeper.Bind{Source: name, Target: name, Writable: true})
 		}
 	}
 }
@@ -142,7 +145,7 @@ func pathsIn(env []string) (paths []string) {
 }
 
 func (p *wallPlan) credentials() []string {
-	return slices.DeleteFunc(shadow.Credentials(p.inputs.Env), p.isRevealed)
+	return slices.DeleteFunc(p.inputs.HiddenCredentials(), p.isRevealed)
 }
 
 func (p *wallPlan) isRevealed(path string) bool {

@@ -31,7 +31,10 @@ const (
 )
 
 // devices are what ordinary programs write to.
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty",
+	"/dev/ptmx", "/dev/pts", "/dev/shm",
+}
 
 var abi = sync.OnceValue(func() int {
 	version, _ := ll.LandlockGetABIVersion() // a kernel without Landlock gives -1
