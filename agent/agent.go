@@ -80,7 +80,9 @@ func (a *Agent) Start(request Request) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	header := history.Header{ID: history.NewID(), Mode: string(cmp.Or(request.Mode, ModeEdit)), ChosenModel: request.Model}
+	header := history.Header{
+		ID: history.NewID(), Mode: string(cmp.Or(request.Mode, ModeEdit)), ChosenModel: request.Model,
+	}
 	if request.Prompt != "" {
 		client, err := a.connect(*a.settings.Load(), request.Model)
 		if err != nil {

@@ -80,5 +80,6 @@ func (a *Agent) TryModel(ctx context.Context) (string, error) {
 		return "", model.Redact(err, a.tools.Redact)
 	}
 	took := time.Since(began).Round(time.Millisecond)
-	return strings.TrimSpace(fmt.Sprintf("%s at %s made a tool call in %v. %s", client.Name, client.Host, took, remark)), nil
+	return strings.TrimSpace(fmt.Sprintf("%s at %s made a tool call in %v. %s",
+		client.Name, client.Host, took, remark)), nil
 }

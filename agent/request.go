@@ -47,7 +47,8 @@ func (r Request) check() error {
 	case !slices.Contains([]Mode{"", ModeEdit, ModeAsk, ModePlan}, r.Mode):
 		return invalid(`the mode is %.40q. Use "edit", "ask" or "plan"`, r.Mode)
 	case len(r.Context) > maxSelections:
-		return invalid("the context has %d places, and the most is %d. Name the rest in the prompt", len(r.Context), maxSelections)
+		return invalid("the context has %d places, and the most is %d. Name the rest in the prompt",
+			len(r.Context), maxSelections)
 	case len(r.Model) > maxModelName || strings.ContainsFunc(r.Model, unicode.IsControl):
 		return invalid("%.40q is not the name of a model. Use one that the provider lists", r.Model)
 	case r.Prompt != "" && len(r.Plan) > 0:
@@ -66,7 +67,9 @@ func (a *Agent) prompt(r Request) (history.Prompt, error) {
 	if err := r.check(); err != nil {
 		return history.Prompt{}, err
 	}
-	prompt := history.Prompt{ID: history.NewPromptID(), Text: r.Prompt, Mode: string(r.Mode), Model: strings.TrimSpace(r.Model)}
+	prompt := history.Prompt{
+		ID: history.NewPromptID(), Text: r.Prompt, Mode: string(r.Mode), Model: strings.TrimSpace(r.Model),
+	}
 	prompt.Expanded = a.instructions().Expand(r.Prompt)
 	for i, selection := range r.Context {
 		switch {
@@ -100,11 +103,13 @@ func (a *Agent) attachment(name string, data []byte) (history.Attachment, error)
 		return history.Attachment{Name: name, Image: &image}, err
 	}
 	if len(data) > maxAttachedBytes {
-		return history.Attachment{}, fmt.Errorf("is larger than %d MiB. Attach only the part that matters", maxAttachedBytes>>20)
+		return history.Attachment{}, fmt.Errorf("is larger than %d MiB. Attach only the part that matters",
+			maxAttachedBytes>>20)
 	}
 	text, ok := plaintext.Decode(data)
 	if !ok {
-		return history.Attachment{}, errors.New("is neither text nor a PNG, JPEG, GIF or WebP image, so it can't be attached")
+		return history.Attachment{}, errors.New("is neither text nor a PNG, JPEG, GIF or WebP image, " +
+			"so it can't be attached")
 	}
 	return history.Attachment{Name: name, Text: a.tools.Redact(text)}, nil
 }
@@ -114,7 +119,8 @@ func checkPrompt(prompt string) error {
 	case strings.TrimSpace(prompt) == "":
 		return invalid("the prompt is empty. Say what the task should do")
 	case len(prompt) > maxPromptBytes:
-		return invalid("the prompt is larger than %d MiB. Put the long part in a file, and name that", maxPromptBytes>>20)
+		return invalid("the prompt is larger than %d MiB. Put the long part in a file, and name that",
+			maxPromptBytes>>20)
 	}
 	return nil
 }

@@ -45,7 +45,9 @@ func (a *Agent) steer(t *task, prompt history.Prompt) error {
 	t.next = a
 	_ = t.outbox.add(t.owner.options.OnEvent, func() (Event, error) { // the log keeps any error
 		t.log.Queue(prompt)
-		return t.log.Record(Event{Type: EventWaiting, PromptID: prompt.ID, Text: prompt.Text, Paths: prompt.Paths()}), nil
+		return t.log.Record(Event{
+			Type: EventWaiting, PromptID: prompt.ID, Text: prompt.Text, Paths: prompt.Paths(),
+		}), nil
 	})
 	a.working.Go(t.outbox.flush)
 	return t.log.Err()

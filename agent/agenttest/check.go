@@ -159,7 +159,8 @@ func textOf(body []byte) string {
 	var parts struct{ System, Messages, Instructions, Input json.RawMessage }
 	_ = json.Unmarshal(body, &parts)
 	var text strings.Builder
-	decoder := json.NewDecoder(bytes.NewReader(slices.Concat(parts.System, parts.Messages, parts.Instructions, parts.Input)))
+	all := slices.Concat(parts.System, parts.Messages, parts.Instructions, parts.Input)
+	decoder := json.NewDecoder(bytes.NewReader(all))
 	for {
 		token, err := decoder.Token()
 		if err != nil {

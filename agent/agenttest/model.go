@@ -129,7 +129,9 @@ func (m *Model) BaseURL(provider string) string {
 
 // Settings are initialization options that point a server at the model.
 func (m *Model) Settings(provider string) map[string]any {
-	return map[string]any{"model": map[string]any{"provider": provider, "name": "scripted", "baseUrl": m.BaseURL(provider)}}
+	return map[string]any{"model": map[string]any{
+		"provider": provider, "name": "scripted", "baseUrl": m.BaseURL(provider),
+	}}
 }
 
 // Requests are those that took a reply from the script, oldest first.
@@ -211,7 +213,8 @@ func (m *Model) next(request Request, offersTools bool) Reply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.limit > 0 && len(request.Body) > m.limit {
-		return Refuse(http.StatusBadRequest, fmt.Sprintf("This model's maximum context length is %d tokens.", m.limit/4))
+		return Refuse(http.StatusBadRequest,
+			fmt.Sprintf("This model's maximum context length is %d tokens.", m.limit/4))
 	}
 	if !offersTools {
 		return Say(SummaryText)

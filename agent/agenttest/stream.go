@@ -48,13 +48,19 @@ func (m *Model) streamOpenAI(reply Reply, inputTokens int) []string {
 		delta(object{"content": piece})
 	}
 	for n, call := range reply.Calls {
-		delta(object{"tool_calls": []object{{"index": n, "id": m.newCallID(), "type": "function", "function": object{"name": call.Name}}}})
+		delta(object{"tool_calls": []object{{
+			"index": n, "id": m.newCallID(), "type": "function", "function": object{"name": call.Name},
+		}}})
 		for _, piece := range pieces(call.Arguments) {
 			delta(object{"tool_calls": []object{{"index": n, "function": object{"arguments": piece}}}})
 		}
 	}
-	chunk(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reply.finish("tool_calls", "stop")}}})
-	chunk(object{"choices": []object{}, "usage": object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens}})
+	chunk(object{"choices": []object{
+		{"index": 0, "delta": object{}, "finish_reason": reply.finish("tool_calls", "stop")},
+	}})
+	chunk(object{
+		"choices": []object{}, "usage": object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens},
+	})
 	return append(events, "data: [DONE]\n\n")
 }
 
@@ -77,17 +83,24 @@ func (m *Model) streamAnthropic(reply Reply, inputTokens int) []string {
 		index++
 	}
 
-	event("message_start", object{"message": object{"role": "assistant", "content": []object{}, "usage": object{"input_tokens": inputTokens}}})
+	event("message_start", object{"message": object{
+		"role": "assistant", "content": []object{}, "usage": object{"input_tokens": inputTokens},
+	}})
 	if reply.Reasoning != "" {
-		block(object{"type": "thinking"}, "thinking_delta", "thinking", reply.Reasoning, object{"type": "signature_delta", "signature": "c2lnbmVk"})
+		block(object{"type": "thinking"}, "thinking_delta", "thinking", reply.Reasoning,
+			object{"type": "signature_delta", "signature": "c2lnbmVk"})
 	}
 	if reply.Text != "" {
 		block(object{"type": "text"}, "text_delta", "text", reply.Text)
 	}
 	for _, call := range reply.Calls {
-		block(object{"type": "tool_use", "id": m.newCallID(), "name": call.Name, "input": object{}}, "input_json_delta", "partial_json", call.Arguments)
+		block(object{"type": "tool_use", "id": m.newCallID(), "name": call.Name, "input": object{}},
+			"input_json_delta", "partial_json", call.Arguments)
 	}
-	event("message_delta", object{"delta": object{"stop_reason": reply.finish("tool_use", "end_turn")}, "usage": object{"output_tokens": outputTokens}})
+	event("message_delta", object{
+		"delta": object{"stop_reason": reply.finish("tool_use", "end_turn")},
+		"usage": object{"output_tokens": outputTokens},
+	})
 	event("message_stop", object{})
 	return events
 }
@@ -101,7 +114,9 @@ func (m *Model) streamResponses(reply Reply, inputTokens int) []string {
 	index := 0
 	item := func(whole object, deltaType, text string) {
 		whole["id"] = fmt.Sprint("item_", index)
-		event("output_item.added", object{"output_index": index, "item": object{"type": whole["type"], "id": whole["id"]}})
+		event("output_item.added", object{
+			"output_index": index, "item": object{"type": whole["type"], "id": whole["id"]},
+		})
 		for _, piece := range pieces(text) {
 			event(deltaType+".delta", object{"output_index": index, "delta": piece})
 		}
@@ -112,14 +127,17 @@ func (m *Model) streamResponses(reply Reply, inputTokens int) []string {
 	event("created", object{"response": object{"status": "in_progress"}})
 	if reply.Reasoning != "" {
 		summary := []object{{"type": "summary_text", "text": reply.Reasoning}}
-		item(object{"type": "reasoning", "summary": summary, "encrypted_content": "c2VhbGVk"}, "reasoning_summary_text", reply.Reasoning)
+		item(object{"type": "reasoning", "summary": summary, "encrypted_content": "c2VhbGVk"},
+			"reasoning_summary_text", reply.Reasoning)
 	}
 	if reply.Text != "" {
 		content := []object{{"type": "output_text", "text": reply.Text}}
 		item(object{"type": "message", "role": "assistant", "content": content}, "output_text", reply.Text)
 	}
 	for _, call := range reply.Calls {
-		whole := object{"type": "function_call", "call_id": m.newCallID(), "name": call.Name, "arguments": call.Arguments}
+		whole := object{
+			"type": "function_call", "call_id": m.newCallID(), "name": call.Name, "arguments": call.Arguments,
+		}
 		item(whole, "function_call_arguments", call.Arguments)
 	}
 	status := "completed"

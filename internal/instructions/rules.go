@@ -138,7 +138,8 @@ func imports(text string) (written []string) {
 		case marks != nil && strings.HasPrefix(marks[1], open):
 			open = ""
 		case open == "":
-			for _, match := range mention.FindAllStringSubmatch(codeSpan.ReplaceAllString(line, " "), mostMentions-len(written)) {
+			prose := codeSpan.ReplaceAllString(line, " ")
+			for _, match := range mention.FindAllStringSubmatch(prose, mostMentions-len(written)) {
 				written = append(written, strings.TrimRight(unescape.Replace(match[1]), ".,;:!?)*"))
 			}
 		}

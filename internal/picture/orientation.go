@@ -24,7 +24,8 @@ func orientationOf(data []byte) orientation {
 	table := exif[min(int64(order.Uint32(exif[4:])), int64(len(exif))):]
 	for i := 0; 2+(i+1)*entrySize <= len(table) && i < int(order.Uint16(table)); i++ {
 		entry := table[2+i*entrySize:]
-		if value := orientation(order.Uint16(entry[8:])); order.Uint16(entry) == orientationTag && value >= 1 && value <= 8 {
+		value := orientation(order.Uint16(entry[8:]))
+		if order.Uint16(entry) == orientationTag && value >= 1 && value <= 8 {
 			return value
 		}
 	}

@@ -49,7 +49,9 @@ func Find(host, name string) (Model, bool) {
 	models, bare := all(), bareName(name)
 	i := slices.IndexFunc(models, func(m Model) bool { return m.Host == host && m.Name == name })
 	if i < 0 {
-		i = slices.IndexFunc(models, func(m Model) bool { return slices.Contains(closedHosts, m.Host) && bareName(m.Name) == bare })
+		i = slices.IndexFunc(models, func(m Model) bool {
+			return slices.Contains(closedHosts, m.Host) && bareName(m.Name) == bare
+		})
 	}
 	if i < 0 {
 		return Model{}, false

@@ -166,7 +166,8 @@ func (l *Log) Withdraw(promptID string) (api.TaskEvent, error) {
 	defer l.mu.Unlock()
 	if l.state.transcript.indexOf(promptID) < l.taken {
 		return api.TaskEvent{}, workspace.Errorf(workspace.Stale,
-			"that prompt is not waiting: the model has it already, or it was withdrawn. Cancel the turn to stop its work")
+			"that prompt is not waiting: the model has it already, or it was withdrawn. "+
+				"Cancel the turn to stop its work")
 	}
 	return l.record(api.TaskEvent{Type: api.EventWithdrawn, PromptID: promptID}), nil
 }
@@ -239,7 +240,8 @@ func (l *Log) Rewind(turn int, restore func(mark string) error) error {
 			l.header.ID, turn, len(l.state.ends))
 	}
 	if l.state.ends[turn-1].mark == "" {
-		return workspace.Errorf(workspace.Failed, "there is no record of the hunks at the end of turn %d. Choose another turn", turn)
+		return workspace.Errorf(workspace.Failed,
+			"there is no record of the hunks at the end of turn %d. Choose another turn", turn)
 	}
 	if err := restore(l.state.ends[turn-1].mark); err != nil {
 		return err

@@ -61,7 +61,8 @@ func (s *state) apply(e entry) {
 	case e.Rewind >= 1 && e.Rewind <= len(s.ends):
 		end := s.ends[e.Rewind-1]
 		s.transcript, s.events, s.ends = end.transcript, s.events[:end.events], s.ends[:e.Rewind]
-		s.transcript.Messages, s.transcript.Prompts = slices.Clip(end.transcript.Messages), slices.Clip(end.transcript.Prompts)
+		s.transcript.Messages = slices.Clip(end.transcript.Messages)
+		s.transcript.Prompts = slices.Clip(end.transcript.Prompts)
 		s.transcript.Waiting, s.usage.ContextTokens = nil, end.contextTokens
 	default:
 		s.skipped++

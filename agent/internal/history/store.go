@@ -146,7 +146,8 @@ func (s Store) readHeader(id string) (Header, error) {
 	}
 	switch {
 	case header.Version > version:
-		return Header{}, fmt.Errorf("task %s was written by a newer Tenon (format %d; this one reads %d). Upgrade to open it", id, header.Version, version)
+		return Header{}, fmt.Errorf("task %s was written by a newer Tenon (format %d; this one reads %d). "+
+			"Upgrade to open it", id, header.Version, version)
 	case err != nil:
 		return Header{}, s.damaged(id, err)
 	case header.Version < 1 || header.ID != id || header.ChangesetID == "":
@@ -177,7 +178,8 @@ func replay(file io.Reader) (*state, int64, error) {
 }
 
 func (s Store) damaged(id string, cause error) error {
-	return fmt.Errorf("the record of task %s is damaged (%w). Its changeset is not affected. Delete %s to forget the task",
+	return fmt.Errorf("the record of task %s is damaged (%w). Its changeset is not affected. "+
+		"Delete %s to forget the task",
 		id, cause, s.path(id, ""))
 }
 

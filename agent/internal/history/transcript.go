@@ -74,7 +74,8 @@ type Addition struct {
 	Replaces bool `json:"replaces,omitempty"`
 }
 
-// Transcript is what a task's model has been told and has said. It is a value: the log never changes one that it gave out.
+// Transcript is what a task's model has been told and has said.
+// It is a value: the log never changes one that it gave out.
 type Transcript struct {
 	Messages []model.Message
 	// Prompts have reached the model, and Waiting ones have yet to.
@@ -110,7 +111,9 @@ func (t *Transcript) add(addition *Addition) {
 // the person speaks first, and each call has one result, in order.
 func (t *Transcript) addMessage(message model.Message) {
 	if len(t.Messages) == 0 && message.Role == model.Assistant {
-		t.Messages = append(t.Messages, model.Message{Role: model.User, Text: "(The start of this conversation was lost.)"})
+		t.Messages = append(t.Messages, model.Message{
+			Role: model.User, Text: "(The start of this conversation was lost.)",
+		})
 	}
 	skipped := t.unanswered()
 	if len(message.Results) > 0 {

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"context"
 	"strings"
 
@@ -60,7 +61,7 @@ func (t *turn) follow(ctx context.Context) error {
 	return nil
 }
 
-// send makes a request, and makes it again in another form if the server refuses it for its tools, its size or its reasoning.
+// send makes a request, and again in another form if the server refuses its tools, its size or its reasoning.
 func (t *turn) send(ctx context.Context) (model.Request, model.Reply, error) {
 	listener := model.Listener{
 		Text:     func(delta string) { t.Emit(api.TaskEvent{Type: api.EventText, Delta: delta}) },
@@ -108,7 +109,11 @@ func (t *turn) offered() []model.Tool {
 	var offered []model.Tool
 	for _, spec := range t.specs {
 		if t.Mode != Ask || !spec.Stages {
-			offered = append(offered, model.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.InputSchema})
+			// The dispatcher refuses an unknown argument anyway, and models assume as much.
+			schema := bytes.Replace(spec.InputSchema, []byte(`"additionalProperties":false,`), nil, 1)
+			offered = append(offered, model.Tool{
+				Name: spec.Name, Description: spec.Description, Schema: schema,
+			})
 		}
 	}
 	return offered

@@ -73,7 +73,9 @@ func (t *turn) brief(ctx context.Context, prompts []history.Prompt) {
 }
 
 func (t *turn) project(ctx context.Context, skills []instructions.Command) prompt.Project {
-	return prompt.Project{Probe: t.Tools.Probe(ctx), CheckCommand: t.Tools.CheckCommand(t.Changeset.View()), Skills: skills}
+	return prompt.Project{
+		Probe: t.Tools.Probe(ctx), CheckCommand: t.Tools.CheckCommand(t.Changeset.View()), Skills: skills,
+	}
 }
 
 // show renders a selection in so many bytes. It goes through view, so that a private file stays private.

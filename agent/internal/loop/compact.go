@@ -38,7 +38,7 @@ func (t *turn) compact(ctx context.Context, why string) error {
 	}
 	addition := history.Addition{Replaces: true}
 	handover.Rules, addition.Rules = t.rules(foldersOf(transcript.Rules), nil)
-	addition.Message = model.Message{Role: model.User, Text: handover.String(), Images: latestImages(transcript.Prompts)}
+	addition.Role, addition.Text, addition.Images = model.User, handover.String(), latestImages(transcript.Prompts)
 	t.Log.Add(addition)
 	t.forgetSeen()
 	t.window.surplus = 0

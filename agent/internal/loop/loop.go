@@ -23,7 +23,7 @@ const (
 	Plan = "plan"
 )
 
-// secondChances is how often a turn sends the model back for the same reason: failed tests, a bad plan, a reply cut off.
+// secondChances is how often a turn sends the model back for one reason, such as failed tests or a bad plan.
 const secondChances = 2
 
 const keepsBeingCut = "The model's replies keep running into the limit on their length (model.maxOutputTokens)."
@@ -112,7 +112,8 @@ func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 	ctx = context.WithoutCancel(ctx)
 	tested, verdict := t.verdict(ctx)
 	done := api.TaskEvent{
-		Type: api.EventDone, Status: ended.status, Tested: string(tested), Outcome: string(t.Changeset.Evidence(ctx).Outcome),
+		Type: api.EventDone, Status: ended.status, Tested: string(tested),
+		Outcome: string(t.Changeset.Evidence(ctx).Outcome),
 		Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict),
 	}
 	done.Fix, done.Advice = model.Remedy(ended.cause)
@@ -123,24 +124,34 @@ func (t *turn) converse(ctx context.Context) *ending {
 	for range t.MaxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil {
-			failure := &ending{api.Failed, t.Tools.Redact(err.Error()), err}
-			if errors.Is(err, model.ErrTooLong) {
-				failure.status = api.Limit
-			}
-			return failure
+			return t.failure(err)
 		}
 		if ended := t.act(ctx, reply); ended != nil {
 			return ended
 		}
 	}
-	return end(api.Limit, "The turn has used its %d model calls (task.maxSteps). Send another prompt to go on.", t.MaxSteps)
+	return end(api.Limit, "The turn has used its %d model calls (task.maxSteps). Send another prompt to go on.",
+		t.MaxSteps)
+}
+
+// failure ends a turn whose model gave no reply.
+func (t *turn) failure(err error) *ending {
+	ended := &ending{api.Failed, t.Tools.Redact(err.Error()), err}
+	if errors.Is(err, model.ErrTooLong) {
+		ended.status = api.Limit
+	}
+	if fix, _ := model.Remedy(err); fix == model.FixModel && t.chosen != "" {
+		ended.message += " This task keeps the model that was chosen for it until you choose another."
+	}
+	return ended
 }
 
 // act does what a reply calls for.
 func (t *turn) act(ctx context.Context, reply model.Reply) *ending {
 	switch {
 	case reply.Stop == model.Refused:
-		return end(api.Failed, "The model declined to answer. Reword the prompt, or rewind the task. %s", reply.Explanation)
+		return end(api.Failed, "The model declined to answer. Reword the prompt, or rewind the task. %s",
+			reply.Explanation)
 	case len(reply.Calls) > 0:
 		return t.runCalls(ctx, reply)
 	case reply.Stop == model.Truncated:

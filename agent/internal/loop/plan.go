@@ -34,7 +34,8 @@ func (t *turn) propose(ctx context.Context, answer string) *ending {
 		}
 		return t.finish(ctx, ended.message)
 	}
-	if ended := t.approve(ctx, strings.TrimSpace(answer), "The model will carry out this plan. Its edits are staged for your review."); ended != nil {
+	const reason = "The model will carry out this plan. Its edits are staged for your review."
+	if ended := t.approve(ctx, strings.TrimSpace(answer), reason); ended != nil {
 		return ended
 	}
 	t.tell(prompt.Approved.String())
@@ -56,7 +57,8 @@ func (t *turn) approve(ctx context.Context, summary, reason string) *ending {
 
 // runPlan runs steps in order after one approval. seen is set when a model wrote them.
 func (t *turn) runPlan(ctx context.Context, steps []plan.Step, seen *tools.Seen) *ending {
-	if ended := t.approve(ctx, plan.Describe(steps), "These steps run in order, and their commands won't ask again. Edits are staged for your review."); ended != nil {
+	const reason = "These steps run in order, and their commands won't ask again. Edits are staged for your review."
+	if ended := t.approve(ctx, plan.Describe(steps), reason); ended != nil {
 		return ended
 	}
 	var reports []string

@@ -32,7 +32,8 @@ func (r *repeats) note(j *job) {
 	if json.Unmarshal([]byte(j.Arguments), &arguments) != nil {
 		arguments = j.Arguments
 	}
-	key := sha256.Sum256(fmt.Append(nil, j.Name, "\x00", arguments, "\x00", durations.ReplaceAllString(j.result.Text, "")))
+	result := durations.ReplaceAllString(j.result.Text, "")
+	key := sha256.Sum256(fmt.Append(nil, j.Name, "\x00", arguments, "\x00", result))
 	if r.known == nil {
 		r.known = map[[sha256.Size]byte]bool{}
 	}

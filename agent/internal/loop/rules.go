@@ -64,7 +64,8 @@ func (t *turn) fitRules(files []instructions.Rules) {
 	}
 	for i, file := range files {
 		if len(file.Text) > longest {
-			t.notice("The rules would take more than a third of the model's window, so the middle of " + file.Path + " is left out.")
+			t.notice("The rules would take more than a third of the model's window, so the middle of " +
+				file.Path + " is left out.")
 			files[i].Text = clip(file.Text, longest)
 		}
 	}
@@ -79,7 +80,8 @@ func (t *turn) skills() (offered []instructions.Command) {
 			continue
 		}
 		if room -= len(skill.Name) + len(skill.Description) + len(skill.Source); room < 0 {
-			t.warn("There are too many skills for this model's window, so it isn't told of those from %s on.", skill.Name)
+			t.warn("There are too many skills for this model's window, so it isn't told of those from %s on.",
+				skill.Name)
 			break
 		}
 		offered = append(offered, skill)

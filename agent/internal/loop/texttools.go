@@ -29,7 +29,8 @@ func (t *turn) droppedTools(ctx context.Context, request model.Request) bool {
 // useTextTools switches to describing the tools in the prompt, for a server that can't pass them to its model.
 func (t *turn) useTextTools() {
 	t.textTools = true
-	t.notice("This server can't pass tools to the model, so they are described in the prompt instead. A model made for tool calls does better.")
+	t.notice("This server can't pass tools to the model, so they are described in the prompt instead. " +
+		"A model made for tool calls does better.")
 }
 
 // asText rewrites a request so that its tools, calls and results are all plain text.

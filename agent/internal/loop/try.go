@@ -34,7 +34,8 @@ func Try(ctx context.Context, client *model.Client) (remark string, err error) {
 	}
 	wellFormed := func(call model.Call) bool { return call.Name == tools[0].Name && argumentsOf(call)["path"] != nil }
 	if !slices.ContainsFunc(reply.Calls, wellFormed) {
-		return "", fmt.Errorf("%s at %s answered %.80q, but made no well-formed tool call. Tasks need a model that can call tools: check model.name",
+		return "", fmt.Errorf("%s at %s answered %.80q, but made no well-formed tool call. "+
+			"Tasks need a model that can call tools: check model.name",
 			client.Name, client.Host, reply.Text)
 	}
 	return remark, nil

@@ -53,7 +53,8 @@ func (w *window) measured(request model.Request, usage model.Usage) (warning str
 		return ""
 	}
 	w.warned = true
-	return fmt.Sprintf("The server counted %d tokens in a prompt of about %d, so it may be dropping the rest, as Ollama does. "+
+	return fmt.Sprintf("The server counted %d tokens in a prompt of about %d, "+
+		"so it may be dropping the rest, as Ollama does. "+
 		"Give the model a larger window, and set model.contextTokens to its size.", usage.Input, estimate)
 }
 
@@ -71,5 +72,6 @@ func clip(text string, limit int) string {
 	}
 	keep := max(limit-notice, 0)
 	head, tail := text[:keep*2/3], text[len(text)-keep/3:]
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes cut to fit. Ask for a smaller part to see them.]\n%s", head, len(text)-len(head)-len(tail), tail), "")
+	gap := fmt.Sprintf("\n[%d bytes cut to fit. Ask for a smaller part to see them.]\n", len(text)-len(head)-len(tail))
+	return strings.ToValidUTF8(head+gap+tail, "")
 }

@@ -55,7 +55,8 @@ func (c *Client) advice(err error) (fix, advice string) {
 	case errors.Is(err, ErrIncomplete):
 		return "", "Send another prompt to go on."
 	case !refused:
-		return FixModel, "Check that the server is up and that model.baseUrl is right, then send another prompt to go on."
+		return FixModel, "Check that the server is up and that model.baseUrl is right, " +
+			"then send another prompt to go on."
 	case refusal.badKey() || refusal.Status == http.StatusForbidden:
 		return FixKey, c.KeyAdvice
 	case IsOverflow(err):

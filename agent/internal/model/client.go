@@ -82,7 +82,9 @@ func (c *Client) Ask(ctx context.Context, request Request, listener Listener) (R
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, request Request, listener Listener, patience time.Duration) (Reply, error) {
+func (c *Client) attempt(
+	ctx context.Context, request Request, listener Listener, patience time.Duration,
+) (Reply, error) {
 	ctx, watch := watchReply(ctx, patience, cmp.Or(c.MaxOutput, min(c.Window, longestReply)))
 	defer watch.stop()
 	reply, err := c.Provider.Stream(ctx, request, listener.complete(watch.admit))

@@ -79,10 +79,13 @@ func (r *Refusal) read(value any) {
 }
 
 var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too (long|large)|` +
-		`maximum prompt length|input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|` +
+	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|` +
+		`(prompt|input) (is )?too (long|large)|` +
+		`maximum prompt length|input token count.*exceeds|reduce the length|` +
+		`request_too_large|exceeded model token limit|` +
 		`tokens to keep from the initial prompt|too (many images|much media)`)
-	noToolsWords = regexp.MustCompile(`(?i)not support (tool|function)|tools? (use|calling|param).*(not supported|requires)|` +
+	noToolsWords = regexp.MustCompile(`(?i)not support (tool|function)|` +
+		`tools? (use|calling|param).*(not supported|requires)|` +
 		`enable-auto-tool-choice|that support tool use`)
 	reasoningWords = regexp.MustCompile(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|` +
 		`thought.signature|encrypted.content.*(could not|did not match)|required (following|.reasoning.) item`)
@@ -97,7 +100,8 @@ var (
 func IsOverflow(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
 	return ok && refusal.Status != http.StatusTooManyRequests &&
-		(refusal.Status == http.StatusRequestEntityTooLarge || overflowWords.MatchString(refusal.Code+" "+refusal.Message))
+		(refusal.Status == http.StatusRequestEntityTooLarge ||
+			overflowWords.MatchString(refusal.Code+" "+refusal.Message))
 }
 
 // RefusesTools reports whether a request failed because the server can't pass tools to its model.
@@ -136,7 +140,8 @@ func (r *Refusal) temporary() bool {
 	case r.Status == http.StatusTooManyRequests:
 		return !strings.Contains(r.Code, "insufficient_quota")
 	}
-	return r.Status == http.StatusRequestTimeout || r.Status == http.StatusConflict || r.Status >= http.StatusInternalServerError
+	return r.Status == http.StatusRequestTimeout || r.Status == http.StatusConflict ||
+		r.Status >= http.StatusInternalServerError
 }
 
 func retryAfter(header http.Header) time.Duration {

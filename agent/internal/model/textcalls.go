@@ -15,7 +15,8 @@ var (
 	parameter   = regexp.MustCompile(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
 	valueStart  = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
 	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"(\s*})?`)
-	separators  = regexp.MustCompile(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|\[TOOL_CALLS\]|<\|python_tag\|>)*`)
+	separators  = regexp.MustCompile(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|` +
+		`\[TOOL_CALLS\]|<\|python_tag\|>)*`)
 )
 
 // CallsInText finds the calls that a model wrote as JSON or tags in its text, and returns the words before them.
@@ -29,7 +30,8 @@ func CallsInText(text string, tools []Tool) (words string, calls []Call) {
 	const mostStarts = 100 // each try may read the rest of the text
 	for _, start := range valueStart.FindAllStringSubmatchIndex(text, mostStarts) {
 		calls, rest := jsonCalls(text[start[2]:])
-		if calls != nil && rest == "" && !slices.ContainsFunc(calls, func(c Call) bool { return find(tools, c.Name) == nil }) {
+		unknown := func(call Call) bool { return find(tools, call.Name) == nil }
+		if calls != nil && rest == "" && !slices.ContainsFunc(calls, unknown) {
 			return strings.TrimSpace(text[:start[2]]), calls
 		}
 	}
@@ -116,8 +118,9 @@ func jsonCall(value json.RawMessage) (Call, bool) {
 		return jsonCall(fields.Function)
 	}
 	call := Call{
-		Name:      cmp.Or(fields.Name, fields.Tool),
-		Arguments: cmp.Or(string(fields.Arguments), string(fields.Parameters), string(fields.Args), string(fields.Input)),
+		Name: cmp.Or(fields.Name, fields.Tool),
+		Arguments: cmp.Or(string(fields.Arguments), string(fields.Parameters),
+			string(fields.Args), string(fields.Input)),
 	}
 	return call, call.Name != "" && call.Arguments != ""
 }

@@ -30,7 +30,8 @@ func (c HTTPClient) Do(request *http.Request) (*http.Response, error) {
 	body := &watchedBody{ReadCloser: response.Body}
 	body.alive, _ = request.Context().Value(aliveKey{}).(func())
 	kind := response.Header.Get("Content-Type")
-	if response.StatusCode >= http.StatusMultipleChoices || strings.Contains(kind, "application/json") || strings.Contains(kind, "html") {
+	if response.StatusCode >= http.StatusMultipleChoices ||
+		strings.Contains(kind, "application/json") || strings.Contains(kind, "html") {
 		defer body.Close()
 		return wholeResponse(response, body)
 	}
@@ -52,7 +53,10 @@ func wholeResponse(response *http.Response, body io.Reader) (*http.Response, err
 		refusal.RetryAfter = cmp.Or(retryAfter(response.Header), refusal.RetryAfter)
 		return nil, refusal
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return nil, &Refusal{Status: response.StatusCode, Message: fmt.Sprintf("the server redirects to %q", response.Header.Get("Location"))}
+		return nil, &Refusal{
+			Status:  response.StatusCode,
+			Message: fmt.Sprintf("the server redirects to %q", response.Header.Get("Location")),
+		}
 	case err != nil:
 		return nil, err
 	case json.Compact(&oneLine, data) == nil:

@@ -87,7 +87,8 @@ func (p *lineParser) line(line string) {
 	case strings.HasPrefix(line, "#"):
 		p.comment = strings.TrimSpace(p.comment + " " + strings.TrimLeft(line, "# "))
 	case !p.prose || madeUp:
-		p.fail(p.read, "%.60q is not a step. Start it with EXECUTE:, READ_FILE:, MAKE_DIR:, RUN_SCRIPT: or WRITE_FILE:", line)
+		p.fail(p.read, "%.60q is not a step. "+
+			"Start it with EXECUTE:, READ_FILE:, MAKE_DIR:, RUN_SCRIPT: or WRITE_FILE:", line)
 	}
 }
 
@@ -144,7 +145,8 @@ func (p *lineParser) block() string {
 		line := p.lines[p.read]
 		p.read++
 		// As in Markdown, a fence that is indented much further is part of the text.
-		if inner := fenceLine.FindStringSubmatch(line); inner != nil && strings.HasPrefix(inner[2], fence) && len(inner[1]) < len(indent)+4 {
+		if inner := fenceLine.FindStringSubmatch(line); inner != nil && strings.HasPrefix(inner[2], fence) &&
+			len(inner[1]) < len(indent)+4 {
 			if strings.TrimSpace(inner[3]) != "" {
 				depth++
 			} else if depth--; depth == 0 {

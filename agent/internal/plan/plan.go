@@ -123,7 +123,9 @@ func parseJSON(text string) ([]Step, error) {
 		decoder := json.NewDecoder(bytes.NewReader(item))
 		decoder.DisallowUnknownFields()
 		if decoder.Decode(&steps[i]) != nil {
-			return nil, fmt.Errorf(`line %d: step %d must be an object with "tool", "arguments" and perhaps "description"`, 1+strings.Count(text[:offset], "\n"), i+1)
+			return nil, fmt.Errorf(`line %d: step %d must be an object with `+
+				`"tool", "arguments" and perhaps "description"`,
+				1+strings.Count(text[:offset], "\n"), i+1)
 		}
 	}
 	return steps, nil

@@ -47,7 +47,9 @@ func (x *exchange) messageParams() anthropic.MessageNewParams {
 	// Left to itself, Claude shows neither its thinking nor its notes between calls. Adaptive thinking came with
 	// the same models as the effort "max".
 	if adaptive := x.facts.Name == "" || slices.Contains(x.facts.Efforts, "max"); adaptive && !x.needs(noThinking) {
-		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{Display: anthropic.ThinkingConfigAdaptiveDisplaySummarized}
+		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{
+			Display: anthropic.ThinkingConfigAdaptiveDisplaySummarized,
+		}
 	}
 	if x.effort != "" && !x.needs(noEffort) {
 		params.OutputConfig.Effort = anthropic.OutputConfigEffort(x.effort)
@@ -128,7 +130,8 @@ func (x *exchange) blocks(message model.Message, setup string) []anthropic.Conte
 		blocks = append(blocks, anthropic.NewToolResultBlock(result.CallID, result.Text, result.Failed))
 	}
 	for _, image := range message.Images {
-		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data)))
+		data := base64.StdEncoding.EncodeToString(image.Data)
+		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MediaType, data))
 	}
 	var layout []anthropicBlock
 	if !x.readEcho(message, &layout) || message.Echo.Setup != "" && message.Echo.Setup != setup {

@@ -56,7 +56,8 @@ func (x *exchange) wholeMessage(body string) (model.Reply, error) {
 	return x.messageReply(message, map[int][]byte{})
 }
 
-// anthropicBlock is one block of a reply in the echo. Thinking is signed, and has to go back unchanged and in its place.
+// anthropicBlock is one block of a reply in the echo.
+// Thinking is signed, and has to go back unchanged and in its place.
 type anthropicBlock struct {
 	Type      string `json:"type"`
 	Text      string `json:"text,omitempty"`
@@ -86,11 +87,15 @@ func (x *exchange) messageReply(message anthropic.Message, arguments map[int][]b
 			if len(arguments[i]) == 0 {
 				arguments[i] = block.Input
 			}
-			reply.Calls = append(reply.Calls, model.Call{ID: block.ID, Name: block.Name, Arguments: string(arguments[i])})
+			reply.Calls = append(reply.Calls, model.Call{
+				ID: block.ID, Name: block.Name, Arguments: string(arguments[i]),
+			})
 			blocks = append(blocks, anthropicBlock{Type: block.Type})
 		case block.Type == "redacted_thinking" || block.Type == "thinking" && (block.Signature != "" || !x.hosted):
 			thought = true
-			blocks = append(blocks, anthropicBlock{Type: block.Type, Text: block.Thinking + block.Data, Signature: block.Signature})
+			blocks = append(blocks, anthropicBlock{
+				Type: block.Type, Text: block.Thinking + block.Data, Signature: block.Signature,
+			})
 		}
 	}
 	if !thought {

@@ -88,7 +88,8 @@ func (x *exchange) chatMessages() []chatMessage {
 		for _, result := range message.Results {
 			messages = append(messages, openai.ToolMessage(result.Text, x.callID(result.CallID)))
 		}
-		said.Text, said.Images = strings.Trim(said.Text+"\n\n"+message.Text, "\n"), append(said.Images, message.Images...)
+		said.Text = strings.Trim(said.Text+"\n\n"+message.Text, "\n")
+		said.Images = append(said.Images, message.Images...)
 	}
 	addSaid()
 	// Claude is cached only where a request says so, behind a gateway too.
@@ -105,7 +106,9 @@ func chatUser(message model.Message) chatMessage {
 	}
 	var parts []openai.ChatCompletionContentPartUnionParam
 	for _, image := range message.Images {
-		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}))
+		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{
+			URL: dataURL(image),
+		}))
 	}
 	return openai.UserMessage(append(parts, openai.TextContentPart(message.Text)))
 }
@@ -153,7 +156,9 @@ func (x *exchange) chatAssistant(message model.Message) chatMessage {
 		if extra := echo.Calls[i]; extra != nil {
 			function.SetExtraFields(map[string]any{"extra_content": extra})
 		}
-		assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: function})
+		assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{
+			OfFunction: function,
+		})
 	}
 	return chatMessage{OfAssistant: &assistant}
 }

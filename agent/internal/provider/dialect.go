@@ -32,7 +32,8 @@ var (
 	// needsReplyAfterResults is a server that takes no user message straight after a tool's.
 	needsReplyAfterResults = quirkOf(`role .?user.? after role .?tool|roles must alternate`, "")
 	needsShortIDs          = quirkOf(`tool call id.*(length of |with length )9`, "")
-	needsReasoningField    = quirkOf(`reasoning_content.*(passed back|missing|required)|missing .?reasoning_content`, "")
+	needsReasoningField    = quirkOf(`reasoning_content.*(passed back|missing|required)|`+
+		`missing .?reasoning_content`, "")
 
 	noReasoningField = quirkOf(`reasoning_content|reasoning_details|messages.{1,20}reasoning`, "")
 	noItemIDs        = quirkOf(`item .*not found|not persisted`, "")
@@ -45,7 +46,8 @@ var (
 	noThinking       = quirkOf(`thinking|adaptive`, "")
 	noEffort         = quirkOf(`effort|output_config|parameter: .?reasoning`, "model.effort is left out")
 	noImages         = quirkOf(`(image|vision|multi-?modal).*(support|allowed|expected)|`+
-		`(support|unknown variant|not an? |invalid content type).*(image|vision|multi-?modal)|content.{0,20}must be a string`, "")
+		`(support|unknown variant|not an? |invalid content type).*(image|vision|multi-?modal)|`+
+		`content.{0,20}must be a string`, "")
 )
 
 // quirks are in the order in which an error is tried against them, the more specific first.
@@ -79,8 +81,9 @@ func (d *dialect) needs(q *quirk) bool {
 }
 
 var (
-	limitComplaint = regexp.MustCompile(`(?i)max_?(completion_|output_)?tokens.*(>|<|at most|too large|range|less than|exceed|maximum)`)
-	wholeNumber    = regexp.MustCompile(`\b\d{4,}\b`)
+	limitComplaint = regexp.MustCompile(`(?i)max_?(completion_|output_)?tokens.*` +
+		`(>|<|at most|too large|range|less than|exceed|maximum)`)
+	wholeNumber = regexp.MustCompile(`\b\d{4,}\b`)
 )
 
 // learn changes the dialect to answer a refusal, if that says how.
@@ -184,6 +187,7 @@ func (x *exchange) dropImages() {
 		}
 	}
 	if x.request.Messages = messages; fresh {
-		x.listener.Notice(x.identity + " takes no images, so it goes on without. Describe the image, or choose another model.")
+		x.listener.Notice(x.identity + " takes no images, so it goes on without. " +
+			"Describe the image, or choose another model.")
 	}
 }

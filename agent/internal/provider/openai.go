@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 
 	"github.com/openai/openai-go/v3"
@@ -51,6 +53,7 @@ func (e endpoint) openaiOptions(response **http.Response) []option.RequestOption
 
 // gatherer builds a reply from the events of a stream.
 type gatherer interface {
+	// add returns io.EOF for an event that nothing can follow.
 	add(data []byte) error
 	// ended reports whether the server has said why the reply ended. Only token counts can follow that.
 	ended() bool
@@ -68,7 +71,9 @@ func readEvents(response *http.Response, reply gatherer) (marked bool, err error
 		if len(data) == 0 || stream.Event().Type == "ping" {
 			continue
 		}
-		if err := reply.add(data); err != nil {
+		if err := reply.add(data); errors.Is(err, io.EOF) {
+			return true, nil
+		} else if err != nil {
 			return false, err
 		}
 	}
@@ -78,7 +83,8 @@ func readEvents(response *http.Response, reply gatherer) (marked bool, err error
 	return false, stream.Err()
 }
 
-// parameters keeps a schema's values raw, and so the order of its arguments, which a server's grammar makes the model follow.
+// parameters keeps a schema's values raw, and so the order of its arguments,
+// which a server's grammar makes the model follow.
 func parameters(tool model.Tool) (map[string]any, error) {
 	var schema map[string]json.RawMessage
 	err := json.Unmarshal(tool.Schema, &schema)

@@ -100,7 +100,8 @@ func Open(s Settings, network *model.Network, dialects *Dialects) (*model.Client
 		e.sentLimit = min(cmp.Or(e.facts.MaxOutput, v.requiredLimit), window/4)
 	}
 	return &model.Client{
-		Provider: &server{e, v.speak, dialects}, Model: e.model, Name: e.identity, Host: address.Host, KeyAdvice: advice,
+		Provider: &server{e, v.speak, dialects}, Model: e.model, Name: e.identity,
+		Host: address.Host, KeyAdvice: advice,
 		Window: window, MaxOutput: e.sentLimit, Price: e.facts.Price,
 		Patience: cmp.Or(s.StallTimeout, defaultPatience), Retries: retries,
 	}, nil
@@ -119,8 +120,11 @@ func locate(s Settings) (vendor, *url.URL, error) {
 }
 
 func (v vendor) endpoint(s Settings, address url.URL) endpoint {
-	// The default name does for other servers too: one with a single model ignores it, and the rest say that they lack it.
-	e := endpoint{vendor: v.name, api: s.API, model: cmp.Or(s.Model, v.model), effort: s.Effort, host: address.Hostname()}
+	// The default name does for other servers too:
+	// one with a single model ignores it, and the rest say that they lack it.
+	e := endpoint{
+		vendor: v.name, api: s.API, model: cmp.Or(s.Model, v.model), effort: s.Effort, host: address.Hostname(),
+	}
 	e.identity, e.hosted = v.name+"/"+e.model, e.host == v.host
 	e.query, address.RawQuery = address.RawQuery, ""
 	e.baseURL = address.String()
@@ -196,7 +200,8 @@ func (v vendor) address(s Settings) (*url.URL, error) {
 	}
 	address, err := url.Parse(text)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, model.Advise(fmt.Errorf("%s is not an http or https URL", source), model.FixModel, "Write it like "+v.defaultURL())
+		return nil, model.Advise(fmt.Errorf("%s is not an http or https URL", source), model.FixModel,
+			"Write it like "+v.defaultURL())
 	}
 	return address, nil
 }

@@ -66,7 +66,8 @@ func (x *exchange) responsesParams() (responses.ResponseNewParams, error) {
 		}
 		// A strict tool would make the model fill in every optional argument.
 		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{
-			Name: tool.Name, Description: openai.String(tool.Description), Parameters: schema, Strict: openai.Bool(false),
+			Name: tool.Name, Description: openai.String(tool.Description), Parameters: schema,
+			Strict: openai.Bool(false),
 		}})
 	}
 	for _, message := range x.request.Messages {
@@ -105,7 +106,8 @@ func userItems(message model.Message) (items []inputItem) {
 func (x *exchange) assistantItems(message model.Message) (items []inputItem) {
 	var layout []outputItem
 	if !x.readEcho(message, &layout) && message.Text != "" {
-		items = append(items, responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRoleAssistant))
+		items = append(items,
+			responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRoleAssistant))
 	}
 	calls := message.Calls
 	addCall := func(itemID string) {

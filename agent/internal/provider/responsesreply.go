@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -102,6 +103,7 @@ func (r *responsesReply) add(data []byte) error {
 	case "completed", "incomplete", "failed", "cancelled":
 		r.end = cmp.Or(event.Response, &wholeResponse{})
 		r.end.Status = cmp.Or(r.end.Status, strings.TrimPrefix(event.Type, "response."))
+		return io.EOF
 	case "error":
 		return model.ParseRefusal(0, data)
 	case "":

@@ -4,7 +4,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"math"
 	"os"
 	"path/filepath"
@@ -18,7 +17,8 @@ import (
 // sources pairs each of Catwalk's files with the host that it describes. These all charge by the token.
 var sources = [][2]string{
 	{"anthropic", "api.anthropic.com"}, {"openai", "api.openai.com"}, {"gemini", "generativelanguage.googleapis.com"},
-	{"xai", "api.x.ai"}, {"deepseek", "api.deepseek.com"}, {"moonshot", "api.moonshot.ai"}, {"minimax", "api.minimax.io"},
+	{"xai", "api.x.ai"}, {"deepseek", "api.deepseek.com"}, {"moonshot", "api.moonshot.ai"},
+	{"minimax", "api.minimax.io"},
 	{"cerebras", "api.cerebras.ai"}, {"groq", "api.groq.com"}, {"fireworks", "api.fireworks.ai"},
 	{"openrouter", "openrouter.ai"},
 }
@@ -37,21 +37,26 @@ type entry struct {
 }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: extract FOLDER")
+	if err := extract(os.Args[len(os.Args)-1]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
+}
+
+func extract(folder string) error {
 	var lines []string
 	for _, source := range sources {
-		models, err := read(filepath.Join(os.Args[1], "internal/providers/configs", source[0]+".json"), source[1])
+		models, err := read(filepath.Join(folder, "internal/providers/configs", source[0]+".json"), source[1])
 		if err != nil {
-			log.Fatal(err)
+			return err
 		}
 		for _, m := range models {
 			line, _ := json.Marshal(m) // plain data always encodes
 			lines = append(lines, string(line))
 		}
 	}
-	fmt.Printf("[\n%s\n]\n", strings.Join(lines, ",\n"))
+	_, err := fmt.Fprintf(os.Stdout, "[\n%s\n]\n", strings.Join(lines, ",\n"))
+	return err
 }
 
 func read(file, host string) ([]catalogue.Model, error) {
@@ -78,7 +83,9 @@ func read(file, host string) ([]catalogue.Model, error) {
 // price tells the two cached prices apart by size, since the files differ on which field holds which.
 func (e entry) price() model.Price {
 	round := func(price float64) float64 { return math.Round(price*1e6) / 1e6 }
-	price := model.Price{Input: round(e.Input), Output: round(e.Output), Cached: round(e.Input), CacheWritten: round(e.Input)}
+	price := model.Price{
+		Input: round(e.Input), Output: round(e.Output), Cached: round(e.Input), CacheWritten: round(e.Input),
+	}
 	for _, cached := range []float64{e.InCached, e.OutCached} {
 		if cached > 0 {
 			price.Cached, price.CacheWritten = min(price.Cached, round(cached)), max(price.CacheWritten, round(cached))
