@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"tenon/internal/paths"
 	"tenon/workspace/internal/layer"
 )
 
@@ -86,6 +88,9 @@ func (c *Changeset) Move(path, to string) error {
 
 func (c *Changeset) destination(from target, to string) (target, error) {
 	dest, err := c.target(from.base, to, false)
+	if written := filepath.Base(to); dest.name == from.name && paths.Fold(written) == paths.Fold(filepath.Base(from.name)) {
+		dest.name = filepath.Join(filepath.Dir(from.name), written) // where case is ignored, this changes only the spelling
+	}
 	switch {
 	case err != nil:
 		return dest, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"tenon/internal/api"
 	"tenon/internal/statefile"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/store"
@@ -81,6 +82,9 @@ type Summary struct {
 	ID, Title, TaskID       string
 	Revision                int
 	Tested                  Tested
+	Outcome                 api.Outcome
+	Headline                string // of the evidence
+	ApplyID                 string // of the apply that Undo would take back
 	Files, Hunks, Conflicts int
 	CanUndo, CanRestore     bool
 	LastDecision            Reversible
@@ -125,7 +129,7 @@ func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool,
 			continue
 		}
 		if summary := c.summary(); wanted(summary) {
-			_, summary.Tested = c.Checks(ctx)
+			summary.judge(c.Checks(ctx))
 			summary.Elsewhere = !ours && w.store.Held(id) && w.holds(id) == nil
 			list = append(list, summary)
 		}
@@ -136,8 +140,13 @@ func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool,
 // Summary counts the changeset's hunks without rendering them.
 func (c *Changeset) Summary(ctx context.Context) Summary {
 	summary := c.summary()
-	_, summary.Tested = c.Checks(ctx)
+	summary.judge(c.Checks(ctx))
 	return summary
+}
+
+func (s *Summary) judge(checks []Check, tested Tested) {
+	evidence := Snapshot{Checks: checks, Tested: tested}.Evidence()
+	s.Tested, s.Outcome, s.Headline = tested, evidence.Outcome, evidence.Headline
 }
 
 func (c *Changeset) summary() Summary {
@@ -156,7 +165,7 @@ func (c *Changeset) summary() Summary {
 	})
 	s.Files, s.Conflicts = len(files), c.state.Count(hunks.Status.Conflict)
 	if n := c.state.LatestApply(); n > 0 {
-		s.CanUndo, s.applied = true, c.record.Applies[n-1].Time
+		s.CanUndo, s.ApplyID, s.applied = true, applyID(n), c.record.Applies[n-1].Time
 	}
 	return s
 }

@@ -39,14 +39,21 @@ type fixture struct {
 
 var background = context.Background()
 
-func newFixture(t failer, files tree) *fixture {
-	scratch, err := os.MkdirTemp("", "tenon-fixture-")
+func scratchIn(t failer, parent string) string {
+	scratch, err := os.MkdirTemp(parent, "tenon-fixture-")
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	scratch = paths.Real(scratch)
-	d := &fixture{t: t, dir: filepath.Join(scratch, "project"), state: filepath.Join(scratch, "state"), texts: tree{}, versions: map[string]int{}}
+	return paths.Real(scratch)
+}
+
+func newFixture(t failer, files tree) *fixture { return newFixtureIn(t, "", files) }
+
+// newFixtureIn puts the project, but not its state, under a given folder.
+func newFixtureIn(t failer, parent string, files tree) *fixture {
+	d := &fixture{t: t, dir: filepath.Join(scratchIn(t, parent), "project"), state: filepath.Join(scratchIn(t, ""), "state"),
+		texts: tree{}, versions: map[string]int{}}
 	d.must(os.Mkdir(d.dir, 0o755))
 	d.put(files)
 	d.start()
@@ -312,7 +319,7 @@ func (d *fixture) read(v *View, name string) string {
 // patched is what git apply makes of a diff, in a copy of files.
 func (d *fixture) patched(files tree, diff string) tree {
 	d.t.Helper()
-	dir, err := os.MkdirTemp(filepath.Dir(d.dir), "patched-")
+	dir, err := os.MkdirTemp(filepath.Dir(d.state), "patched-")
 	d.must(errors.Join(err, writeTree(dir, files)))
 	d.git(dir, diff, "apply", "--allow-empty", "--whitespace=nowarn")
 	return d.readTree(dir)
@@ -323,7 +330,7 @@ func (d *fixture) git(dir, input string, args ...string) {
 	d.t.Helper()
 	git := exec.Command("git", args...)
 	git.Dir, git.Stdin = dir, strings.NewReader(input)
-	git.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Join(d.dir, "../..")}
+	git.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Join(dir, "../..")}
 	if out, err := git.CombinedOutput(); err != nil {
 		d.t.Fatalf("git %s: %v\n%s\n%q", args[0], err, out, input)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"reflect"
 	"regexp"
 	"slices"
@@ -15,28 +16,46 @@ import (
 	"pgregory.net/rapid"
 
 	"tenon/internal/linediff"
+	"tenon/internal/paths/pathstest"
+	"tenon/workspace/internal/staging"
 )
 
 // TestPersonAndAgentAtWork mixes everything that a person and an agent do to a few files of repeated lines.
 // Try other histories with -rapid.seed=N -rapid.checks=N.
-func TestPersonAndAgentAtWork(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		if err := flag.Set("rapid.seed", "1"); err != nil {
+func TestPersonAndAgentAtWork(t *testing.T) { runMachine(t, "") }
+
+func TestPersonAndAgentAtWorkWhereCaseIsIgnored(t *testing.T) {
+	pathstest.IgnoringCase(t, func(t *testing.T, dir string) {
+		setDefault(t, "rapid.checks", "10") // each system call is a round trip to the file system's server
+		runMachine(t, dir)
+	})
+}
+
+func setDefault(t *testing.T, name, value string) {
+	if option := flag.Lookup(name); option.Value.String() == option.DefValue {
+		if err := flag.Set(name, value); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+func runMachine(t *testing.T, parent string) {
+	setDefault(t, "rapid.seed", "1")
 	if inMemory, err := os.MkdirTemp("/dev/shm", "tenon-"); err == nil { // on a disk, syncing takes most of the time
 		t.Cleanup(func() { _ = os.RemoveAll(inMemory) })
 		t.Setenv("TMPDIR", inMemory)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		m := &machine{fixture: newFixture(t, tree{"a": someText(t), "b": someText(t), "d/c": someText(t)}), proposed: map[string]Hunk{}}
+		files := tree{"a": someText(t), "b": someText(t), "d/c": someText(t)}
+		m := &machine{fixture: newFixtureIn(t, parent, files), proposed: map[string]Hunk{}}
 		m.c = m.NewChangeset("test")
 		m.must(m.c.Keep(""))
 		t.Repeat(map[string]func(*rapid.T){
-			"type": m.typeText, "type more": m.typeText, "open": m.openFile, "save": m.save, "close": m.closeFile, "outside write": m.outsideWrite,
-			"edit": m.edit, "edit more": m.edit, "edit again": m.edit, "write": m.writeFile, "delete": m.deleteFile, "move": m.moveFile,
-			"accept": m.acceptSome, "accept all": m.acceptAll, "reject": m.reject, "undo": m.undoLatest, "settle": m.settle,
+			"type": m.typeText, "type more": m.typeText, "open": m.openFile, "save": m.save, "close": m.closeFile,
+			"outside write": m.outsideWrite, "reformat": m.reformat,
+			"edit": m.edit, "edit more": m.edit, "edit again": m.edit, "write": m.writeFile, "delete": m.deleteFile,
+			"move": m.moveFile, "accept": m.acceptSome, "accept all": m.acceptAll, "reject": m.rejectSome, "restore": m.restoreLatest,
+			"undo": m.undoSome, "settle": m.settle, "amend": m.amend, "end a turn": m.endTurn, "rewind": m.rewind,
 			"client applies": m.clientApplies, "restart": m.restart, "": m.check,
 		})
 	})
@@ -47,11 +66,13 @@ type machine struct {
 	c        *Changeset
 	typed    int
 	proposed map[string]Hunk // each hunk as it was first shown
+	applies  []string
+	marks    []string
 }
 
 var (
-	someName  = rapid.SampledFrom([]string{"a", "a", "a", "b", "b", "d/c", "d", "a/e", "n"})
-	someLine  = rapid.SampledFrom([]string{"x", "x", "y", "}", "", "é🙂", "a\rb"})
+	someName  = rapid.SampledFrom([]string{"a", "a", "a", "b", "b", "d/c", "d", "a/e", "n", "A", "D", "D/C"})
+	someLine  = rapid.SampledFrom([]string{"x", "x", " x", "y = 1", "}", "", "é🙂", "a\rb"})
 	typedWord = regexp.MustCompile(`<\d+>`)
 )
 
@@ -107,6 +128,9 @@ func (m *machine) openFile(t *rapid.T) {
 
 func (m *machine) save(t *rapid.T) {
 	name := someKey(t, m.texts)
+	if m.disk.Twin(name) != "" {
+		t.Skip("it would be saved over another file")
+	}
 	m.put(tree{name: m.texts[name]})
 }
 
@@ -119,6 +143,25 @@ func (m *machine) outsideWrite(t *rapid.T) {
 	} else {
 		m.put(tree{name: m.scribble(t, m.onDisk()[name])})
 	}
+}
+
+// reformat changes a file's white space, in its buffer if it is open.
+func (m *machine) reformat(t *rapid.T) {
+	name := someKey(t, m.seen())
+	style := rapid.SampledFrom([][]string{{"\n", "\n "}, {"\n ", "\n\t"}, {" ", ""}, {"}", "\n}"}, {"=", " ="}}).Draw(t, "style")
+	text := strings.ReplaceAll(m.seen()[name], style[0], style[1])
+	if _, open := m.texts[name]; open {
+		m.show(name, text)
+	} else {
+		m.put(tree{name: text})
+	}
+}
+
+// stored is a name as the proposal spells it.
+func (m *machine) stored(name string) string {
+	stored, err := m.c.View().Resolve(name)
+	m.must(err)
+	return stored
 }
 
 // proposal is the files that the changeset's view has.
@@ -174,6 +217,7 @@ func (m *machine) writeFile(t *rapid.T) {
 	name, text := someName.Draw(t, "name"), someText(t)
 	m.stages(t, func(want tree) error {
 		_, err := m.c.Write(name, text, nil)
+		name := m.stored(name)
 		if want[name] = m.proposal()[name]; err == nil && strings.ReplaceAll(want[name], "\r", "") != strings.ReplaceAll(text, "\r", "") {
 			t.Fatalf("writing %q gave %q", text, want[name])
 		}
@@ -184,7 +228,7 @@ func (m *machine) writeFile(t *rapid.T) {
 func (m *machine) deleteFile(t *rapid.T) {
 	name := someName.Draw(t, "name")
 	m.stages(t, func(want tree) error {
-		maps.DeleteFunc(want, func(file, _ string) bool { return strings.HasPrefix(file+"/", name+"/") })
+		maps.DeleteFunc(want, func(file, _ string) bool { return strings.HasPrefix(file+"/", m.stored(name)+"/") })
 		return errOf(m.c.Delete(name))
 	})
 }
@@ -192,10 +236,14 @@ func (m *machine) deleteFile(t *rapid.T) {
 func (m *machine) moveFile(t *rapid.T) {
 	from, to := someName.Draw(t, "from"), someName.Draw(t, "to")
 	m.stages(t, func(want tree) error {
+		source, target := m.stored(from), m.stored(to)
+		if source == target {
+			target = path.Join(path.Dir(source), path.Base(to))
+		}
 		for file, text := range maps.Clone(want) {
-			if strings.HasPrefix(file+"/", from+"/") {
+			if strings.HasPrefix(file+"/", source+"/") {
 				delete(want, file)
-				want[to+file[len(from):]] = text
+				want[target+file[len(source):]] = text
 			}
 		}
 		return m.c.Move(from, to)
@@ -224,13 +272,15 @@ func (m *machine) keepsTyping(before tree, removable string) {
 
 func (m *machine) apply(t *rapid.T, ids []string) bool {
 	before, proposal, unresolved, wasOpen := m.seen(), m.proposal(), hunksOf(m.c), maps.Clone(m.texts)
-	if _, err := m.c.Apply(background, ids, nil); err != nil {
+	applied, err := m.c.Apply(background, ids, nil)
+	if err != nil {
 		if !strings.Contains(err.Error(), "since the editor loaded it") {
 			m.fails(err, Stale, "can't go ahead")
 		}
 		m.wantSeen(before)
 		return false
 	}
+	m.applies = append(m.applies, applied.ID)
 	removable := ""
 	for _, id := range ids {
 		removable += m.proposed[id].OldText
@@ -295,10 +345,67 @@ func (m *machine) clientApplies(t *rapid.T) {
 	m.wantHunks(m.c, "")
 }
 
-func (m *machine) reject(t *rapid.T) {
-	before := m.seen()
-	m.must(errOf(m.c.Reject(m.someHunks(t, false))))
+func (m *machine) rejectSome(t *rapid.T) {
+	before, proposal, ids := m.seen(), m.proposal(), m.someHunks(t, false)
+	conflicts := len(m.someHunks(t, true)) < len(hunksOf(m.c))
+	m.must(errOf(m.c.Reject(ids)))
 	m.wantSeen(before)
+	if len(ids) > 0 && !conflicts && rapid.Bool().Draw(t, "restore at once") {
+		m.must(errOf(m.c.Restore(nil)))
+		m.same("the proposal after a restore", m.proposal(), proposal)
+	}
+}
+
+// restoreLatest checks that taking back an earlier reject costs no hunk that is unresolved.
+func (m *machine) restoreLatest(*rapid.T) {
+	before, unresolved := m.seen(), hunksOf(m.c)
+	if _, err := m.c.Restore(nil); err != nil && KindOf(err) != NotFound {
+		m.fails(err, Stale, "staged since")
+	}
+	m.wantSeen(before)
+	for _, id := range idsOf(unresolved) {
+		if !m.c.state.Chosen(staging.All)[id] {
+			m.t.Fatalf("hunk %s of %+v was lost", id, unresolved)
+		}
+	}
+}
+
+func (m *machine) amend(t *rapid.T) {
+	name, before := someKey(t, m.proposal()), m.seen()
+	m.must(m.c.Amend(name, m.scribble(t, m.read(m.c.View(), name))))
+	m.wantSeen(before)
+}
+
+// endTurn marks, and may check that a later turn's work is all that a rewind takes away.
+func (m *machine) endTurn(t *rapid.T) {
+	m.marks = append(m.marks, m.mark(m.c))
+	if len(m.someHunks(t, true)) < len(hunksOf(m.c)) || !rapid.Bool().Draw(t, "review, go on and rewind") {
+		return
+	}
+	if rapid.Bool().Draw(t, "amend") && len(m.proposal()) > 0 {
+		m.amend(t)
+	}
+	m.must(errOf(m.c.Reject(m.someHunks(t, false))))
+	m.check(t)
+	reviewed, conflicts := m.proposal(), len(m.someHunks(t, true)) < len(hunksOf(m.c))
+	m.writeFile(t)
+	m.must(m.c.Rewind(m.marks[len(m.marks)-1]))
+	if !conflicts {
+		m.same("the proposal after a rewind", m.proposal(), reviewed)
+	}
+}
+
+func (m *machine) rewind(t *rapid.T) {
+	if len(m.marks) == 0 {
+		t.Skip("no turn has ended")
+	}
+	before, rejected := m.seen(), m.c.rejected()
+	m.marks = m.marks[:rapid.IntRange(1, len(m.marks)).Draw(t, "turn")]
+	m.must(m.c.Rewind(m.marks[len(m.marks)-1]))
+	m.wantSeen(before)
+	if i := slices.IndexFunc(hunksOf(m.c), func(h Hunk) bool { return rejected[h.ID] }); i >= 0 {
+		t.Fatalf("the rejected hunk %+v is back", hunksOf(m.c)[i])
+	}
 }
 
 func (m *machine) settle(*rapid.T) {
@@ -309,9 +416,9 @@ func (m *machine) settle(*rapid.T) {
 	m.wantSeen(before)
 }
 
-func (m *machine) undoLatest(t *rapid.T) {
-	before := m.seen()
-	if _, err := m.c.Undo(background); err != nil {
+func (m *machine) undoSome(t *rapid.T) {
+	before, id := m.seen(), rapid.SampledFrom(append([]string{""}, m.applies...)).Draw(t, "apply")
+	if _, err := m.c.UndoApply(background, id); err != nil {
 		if kind := KindOf(err); kind != Stale && kind != NotFound {
 			t.Fatal(err)
 		}

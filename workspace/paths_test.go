@@ -100,3 +100,30 @@ func TestAViewIsItsThreeLayersAtOneMoment(t *testing.T) {
 		t.Errorf("unsaved are %s", got)
 	}
 }
+
+func TestHiddenPlacesArePrivateUnderTheRootAndInReadableFolders(t *testing.T) {
+	d := newFixture(t, tree{".ssh/id": "secret", "dotfiles/netrc": "secret", ".netrc": "-> dotfiles/netrc", "notes": "open"})
+	outside := filepath.Join(filepath.Dir(d.dir), "outside")
+	d.must(writeTree(outside, tree{".aws/key": "secret", ".aws/named/config": "open", "notes": "open"}))
+	d.configure(Settings{Readable: []string{outside, outside + "/.aws/named"}})
+	d.must(errOf(d.Files(background)))
+	d.Hide([]string{d.path(".ssh"), d.path(".netrc"), outside + "/.aws", filepath.Dir(d.dir)})
+	view := d.Attach(nil).View()
+	for _, name := range []string{".ssh/id", ".SSH/id", ".netrc", "dotfiles/netrc"} {
+		d.fails(errOf(view.Read(name)), Permission, "private")
+	}
+	d.fails(errOf(d.NewChangeset("test").Write(".ssh/authorized_keys", "", nil)), Permission)
+	d.fails(errOf(d.View().Read(outside+"/.aws/key")), Permission, "private")
+	d.read(d.View(), outside+"/.aws/named/config")
+	for _, dir := range []string{".", outside} {
+		scope, err := d.View().Scope(background, dir)
+		d.must(err)
+		if found := scope.Paths(); len(found) != 1 || filepath.Base(found[0]) != "notes" {
+			t.Errorf("a search of %s covers %q", dir, found)
+		}
+		scope.Close()
+	}
+	if entries, err := d.View().ReadDir(outside); err != nil || len(entries) != 1 {
+		t.Fatalf("the readable folder lists %v, %v", entries, err)
+	}
+}

@@ -20,21 +20,25 @@ func BenchmarkFileSize(b *testing.B) {
 			for size, lines := range []int{10_000, 100_000} {
 				steps[size] = work.prepare(underHunks(b, lines))
 			}
-			var times [2][]time.Duration
-			for i := 0; b.Loop(); i++ {
-				for size, step := range steps {
-					start := time.Now()
-					step(i)
-					times[size] = append(times[size], time.Since(start))
-				}
-			}
-			small, large := median(times[0]), median(times[1])
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(small, "ms/10k-lines")
-			b.ReportMetric(large, "ms/100k-lines")
-			b.ReportMetric(large/small, "ratio")
+			compare(b, "10k-lines", steps[0], "100k-lines", steps[1])
 		})
 	}
+}
+
+// compare runs two steps in turn, and reports the median time of each and their ratio.
+func compare(b *testing.B, smallName string, small func(i int), largeName string, large func(i int)) {
+	var times [2][]time.Duration
+	for i := 0; b.Loop(); i++ {
+		for size, step := range []func(int){small, large} {
+			start := time.Now()
+			step(i)
+			times[size] = append(times[size], time.Since(start))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(times[0]), "ms/"+smallName)
+	b.ReportMetric(median(times[1]), "ms/"+largeName)
+	b.ReportMetric(median(times[1])/median(times[0]), "ratio")
 }
 
 func median(times []time.Duration) float64 {
@@ -74,4 +78,13 @@ func typeOneKey(d *fixture, c *Changeset, text string) func(int) {
 			d.t.Fatalf("typing disturbed the hunks")
 		}
 	}
+}
+
+// BenchmarkMissingDepth compares reading a missing path 1,000 folders deep with one 100 deep.
+func BenchmarkMissingDepth(b *testing.B) {
+	d := newFixture(b, tree{"d/d/f": ""})
+	read := func(depth int) func(int) {
+		return func(int) { d.fails(errOf(d.View().Read(strings.Repeat("d/", depth)+"x")), NotFound) }
+	}
+	compare(b, "100-deep", read(100), "1000-deep", read(1000))
 }

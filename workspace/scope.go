@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"tenon/internal/paths"
 	"tenon/workspace/internal/filetable"
 )
 
@@ -132,11 +131,9 @@ func (s *Scope) fillOutside(ctx context.Context, w *Workspace, isDir bool) (err 
 		return nil
 	}
 	rules := w.rules.Load()
-	readable := rules.ReadableFolder(dir)
 	closed := func(path string) bool {
 		// A readable folder may hold the root, whose files go by other names and may be staged.
-		relative, _ := paths.Within(readable, s.outside+path)
-		return s.outside+path == rules.Root || s.outside+path == rules.State || rules.Private(relative)
+		return s.outside+path == rules.Root || rules.PrivateOutside(s.outside+path)
 	}
 	s.Others, err = s.folder.Walk(ctx, "", closed, filetable.NewMatcher(s.folder))
 	for i, path := range s.Others {

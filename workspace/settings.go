@@ -51,6 +51,28 @@ func (w *Workspace) AddReadable(dirs []string) {
 	w.combineSettings()
 }
 
+// Hide makes files and folders private for all clients, wherever they are: under the root, or in a readable folder.
+// It is for what commands can't see either, such as ~/.ssh. The paths are absolute and need not exist.
+func (w *Workspace) Hide(places []string) {
+	var resolved []string
+	for _, place := range places {
+		if filepath.IsAbs(place) { // one that is a link is private both there and where it leads
+			resolved = append(resolved, filepath.Join(paths.Real(filepath.Dir(place)), filepath.Base(place)), paths.Real(place))
+		}
+	}
+	reclassify := false
+	w.mu.Lock()
+	for _, client := range w.clients {
+		rules, changed := client.rules.Load().Hiding(resolved)
+		client.rules.Store(&rules)
+		reclassify = reclassify || changed
+	}
+	w.mu.Unlock()
+	if reclassify {
+		w.filesReconfigured()
+	}
+}
+
 // combineSettings gives each client its rules. They share the file table, the index and the shadows, so a file that
 // is private to one is private to all, and the first encoding that one chose counts for all.
 func (w *Workspace) combineSettings() {

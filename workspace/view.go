@@ -70,14 +70,19 @@ func (w *Workspace) Decode(data []byte) (text []byte, ok bool) {
 func (w *Workspace) Encoding() string { return w.disk.Encoding() }
 
 func linksIn(tree *layer.Tree) confine.Links {
-	return func(name string) (string, bool) {
-		if name == "." || tree.TypeAt(name) != layer.Symlink {
-			return "", false
+	tree = tree.Frozen() // so that each folder on the way is examined once
+	return func(name string) confine.Found {
+		if name == "." {
+			return confine.Found{Name: name}
 		}
-		if link := tree.At(name); link.Type == layer.Symlink && link.Data != nil {
-			return link.Data.Data, true
+		stored, kind := tree.Spelling(name)
+		found := confine.Found{Name: stored, Missing: kind == Missing}
+		if kind == Symlink {
+			if link := tree.At(stored); link.Type == Symlink && link.Data != nil {
+				found.Target = link.Data.Data
+			}
 		}
-		return "", false
+		return found
 	}
 }
 
@@ -165,10 +170,12 @@ func (v *View) ReadDir(dir string) ([]Entry, error) {
 			return Errorf(InvalidArgument, "%s is not a folder", dir)
 		}
 		all, err := at.tree.List(at.name)
-		state := v.w.rules.Load().State
+		private := v.w.Private
+		if path.IsAbs(at.Path) {
+			private = v.w.rules.Load().PrivateOutside
+		}
 		for _, entry := range all {
-			private := v.w.Private(entry.Path)
-			if entry.Path = path.Join(at.Path, entry.Name); !private && entry.Path != state {
+			if entry.Path = path.Join(at.Path, entry.Name); !private(entry.Path) {
 				entries = append(entries, entry)
 			}
 		}

@@ -9,7 +9,6 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,6 +21,7 @@ import (
 	"weak"
 
 	"tenon/internal/paths"
+	"tenon/internal/statefile"
 	"tenon/workspace/internal/apply"
 	"tenon/workspace/internal/baseline"
 	"tenon/workspace/internal/confine"
@@ -102,15 +102,15 @@ func Open(root string, options Options) (*Workspace, error) {
 		disk: &layer.Disk{Root: dir}, held: map[string]*Changeset{}, sleeping: map[string]weak.Pointer[Changeset]{}}}
 	w.opened, w.clients = w, []*Workspace{w}
 	home := paths.Real(options.StateHome)
-	sum := sha256.Sum256([]byte(root))
-	w.store.Dir = filepath.Join(home, "projects", fmt.Sprintf("%.40s-%x", filepath.Base(root), sum[:8]))
+	w.store.Dir = statefile.ProjectDir(home, root)
 	if err := errors.Join(os.MkdirAll(w.store.Dir, 0o700), os.Chmod(home, 0o700)); err != nil {
 		w.report(fmt.Sprintf("The state folder can't be used, so edits can't be staged: %v. Set XDG_STATE_HOME to a writable folder.", err))
 	}
 	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor,
 		Others: w.otherEngines, Report: w.report, Patience: editorPatience}
 	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), Disk: w.disk}
-	w.rules.Store(&confine.Rules{Root: root, State: home})
+	w.rules.Store(&confine.Rules{Root: root, State: home, IgnoresCase: w.disk.IgnoresCase()})
+	w.Hide([]string{home, w.store.Dir})
 	if err := w.Configure(options.Settings); err != nil {
 		w.report(err.Error())
 	}
@@ -166,5 +166,5 @@ func (w *Workspace) report(problem string) {
 // The error is Permission for what is private or lies outside the root and the readable folders.
 func (w *Workspace) Resolve(path string) (string, error) { return w.View().Resolve(path) }
 
-// Private reports whether a root-relative path is a private file, lies in a private folder, or is Tenon's own state.
+// Private reports whether a root-relative path is a private file or lies in a private folder. See Hide too.
 func (w *Workspace) Private(path string) bool { return w.opened.rules.Load().Private(path) }

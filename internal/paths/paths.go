@@ -4,6 +4,10 @@ package paths
 import (
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Within returns name relative to dir, or false if it isn't at or under dir. Both are clean, and both are
@@ -44,4 +48,12 @@ func Real(name string) string {
 		return filepath.Join(Real(parent), filepath.Base(name))
 	}
 	return name
+}
+
+// Fold gives the same string for names that a file system which ignores case and Unicode form takes for one.
+func Fold(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(name)
+	}
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(name)))
 }

@@ -3,6 +3,7 @@ package confine
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -26,11 +27,36 @@ type Rules struct {
 	State    string   // Tenon's own state, which may lie under the root
 	Readable []string // folders outside the root
 	Globs    []Glob   // private files
+	// IgnoresCase makes the globs match in any case, as the root's file system does.
+	IgnoresCase bool
+
+	// The hidden places, State among them, are folded: no spelling of one may be read on any file system.
+	hidden       []string        // absolute
+	hiddenInRoot map[string]bool // those under the root, relative to it
+}
+
+// Hiding returns the rules with more absolute paths made private, and whether that changes any under the root.
+// A folder that holds the root is left out, since the person chose to work in it.
+func (r Rules) Hiding(places []string) (_ Rules, changed bool) {
+	root, known := paths.Fold(r.Root), len(r.hiddenInRoot)
+	r.hidden, r.hiddenInRoot = slices.Clone(r.hidden), map[string]bool{}
+	for _, place := range places {
+		if place = paths.Fold(place); !paths.Contains(place, root) && !slices.Contains(r.hidden, place) {
+			r.hidden = append(r.hidden, place)
+		}
+	}
+	for _, place := range r.hidden {
+		if relative, inside := paths.Within(root, place); inside {
+			r.hiddenInRoot[relative] = true
+		}
+	}
+	return r, len(r.hiddenInRoot) != known
 }
 
 // Glob is one entry of files.private.
 type Glob struct {
 	pattern  string
+	folded   string
 	anchored bool
 }
 
@@ -47,28 +73,58 @@ func ParseGlobs(patterns []string) ([]Glob, error) {
 			errs = append(errs, fault.Errorf(fault.InvalidArgument, "files.private holds %q, which is not a valid glob, so it hides nothing", written))
 			continue
 		}
-		globs = append(globs, Glob{norm.NFC.String(pattern), anchored})
+		globs = append(globs, Glob{norm.NFC.String(pattern), paths.Fold(pattern), anchored})
 	}
 	return globs, errors.Join(errs...)
 }
 
 // Private reports whether a root-relative path is private, or lies in a private folder.
 func (r *Rules) Private(name string) bool {
-	if state, inside := paths.Within(r.Root, r.State); inside {
-		if _, inside := paths.Within(state, name); inside {
-			return true
+	if len(r.hiddenInRoot) > 0 {
+		for folded := paths.Fold(name); folded != ""; folded = parent(folded) {
+			if r.hiddenInRoot[folded] {
+				return true
+			}
 		}
 	}
-	if len(r.Globs) > 0 {
+	return r.matches(name)
+}
+
+// PrivateOutside is Private for an absolute path in a readable folder. A readable folder that was named inside a
+// hidden place opens that much of it, except in Tenon's state.
+func (r *Rules) PrivateOutside(name string) bool {
+	folded := paths.Fold(name)
+	hides := func(place string) bool {
+		opens := func(dir string) bool { return paths.Contains(dir, name) && paths.Contains(place, paths.Fold(dir)) }
+		return paths.Contains(place, folded) && !slices.ContainsFunc(r.Readable, opens)
+	}
+	relative, _ := paths.Within(r.ReadableFolder(name), name)
+	return paths.Contains(paths.Fold(r.State), folded) || slices.ContainsFunc(r.hidden, hides) || r.matches(relative)
+}
+
+func parent(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+// matches reports whether a relative path or one of its folders is a .env file or matches a glob.
+func (r *Rules) matches(name string) bool {
+	if len(r.Globs) > 0 && r.IgnoresCase {
+		name = paths.Fold(name)
+	} else if len(r.Globs) > 0 {
 		name = norm.NFC.String(name) // macOS may store an accent apart from its letter
 	}
-	for ; name != "." && name != "" && name != "/"; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
+	for ; name != "." && name != ""; name = parent(name) {
 		base := name[strings.LastIndexByte(name, '/')+1:]
 		if isEnvFile(base) {
 			return true
 		}
 		for _, g := range r.Globs {
-			if g.anchored && doublestar.MatchUnvalidated(g.pattern, name) || !g.anchored && doublestar.MatchUnvalidated(g.pattern, base) {
+			pattern, subject := g.pattern, base
+			if r.IgnoresCase {
+				pattern = g.folded
+			}
+			if g.anchored {
+				subject = name
+			}
+			if doublestar.MatchUnvalidated(pattern, subject) {
 				return true
 			}
 		}
@@ -90,11 +146,18 @@ func isEnvFile(base string) bool {
 	}
 }
 
-// Links returns the target of the symlink at a canonical path under the root, if there is one.
-type Links func(name string) (target string, ok bool)
+// Links looks up a path under the root whose folder is canonical.
+type Links func(name string) Found
 
-// Canonical follows every link in a path, the last too if follow is set, and returns it relative to the
-// root, or absolute if it is outside. private reports whether it led through a private name.
+// Found is what resolving a path needs to know of one of its parts.
+type Found struct {
+	Name    string // the path so far, with its last part spelled as it is stored
+	Target  string // of a symlink
+	Missing bool
+}
+
+// Canonical follows every link in a path, the last too if follow is set. It returns the path as it is stored and
+// relative to the root, or absolute if it is outside. private reports whether it led through a private name.
 func (r *Rules) Canonical(name string, follow bool, links Links) (canonical string, private bool, err error) {
 	if strings.Contains(name, "\x00") || len(name) > maxPathBytes {
 		return "", false, fault.Errorf(fault.InvalidArgument, "%.200q is not a valid path", name)
@@ -108,21 +171,27 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 	for hops := 0; len(rest) > 0; {
 		next := path.Join(at, rest[0])
 		rest = rest[1:]
-		target, isLink := "", false
+		var found Found
 		if relative, inside := paths.Within(r.Root, next); inside {
-			target, isLink = links(relative)
-			private = private || isLink && r.Private(relative)
-		} else if outside, err := os.Readlink(next); err == nil {
-			target, isLink = outside, true
+			found = links(relative)
+			next, private = path.Join(r.Root, found.Name), private || found.Target != "" && r.Private(found.Name)
+		} else if r.respellsRoot(next) {
+			next = r.Root
+		} else if found.Target, err = os.Readlink(next); err != nil {
+			found.Missing = errors.Is(err, fs.ErrNotExist)
 		}
-		if !isLink || len(rest) == 0 && !follow {
+		if found.Missing && !slices.Contains(rest, "..") {
+			at = path.Join(next, strings.Join(rest, "/")) // nothing below it can be a link
+			break
+		}
+		if found.Target == "" || len(rest) == 0 && !follow {
 			at = next
 			continue
 		}
 		if hops++; hops > maxLinks {
 			return "", false, fault.Errorf(fault.Unsupported, "%s leads through a loop of symlinks", name)
 		}
-		if rest = append(strings.Split(target, "/"), rest...); path.IsAbs(target) {
+		if rest = append(strings.Split(found.Target, "/"), rest...); path.IsAbs(found.Target) {
 			at = "/"
 		}
 	}
@@ -132,6 +201,16 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 	return at, private, nil
 }
 
+// respellsRoot reports whether an absolute path is the root in another case or Unicode form.
+func (r *Rules) respellsRoot(name string) bool {
+	if paths.Fold(name) != paths.Fold(r.Root) {
+		return false
+	}
+	other, otherErr := os.Lstat(name)
+	root, rootErr := os.Lstat(r.Root)
+	return otherErr == nil && rootErr == nil && os.SameFile(other, root)
+}
+
 // ForReading returns the canonical name of a path that may be read.
 func (r *Rules) ForReading(name string, links Links) (string, error) {
 	canonical, private, err := r.Canonical(name, true, links)
@@ -139,13 +218,10 @@ func (r *Rules) ForReading(name string, links Links) (string, error) {
 		return "", err
 	}
 	if path.IsAbs(canonical) {
-		dir := r.ReadableFolder(canonical)
-		if dir == "" {
+		if r.ReadableFolder(canonical) == "" {
 			return "", fault.Errorf(fault.Permission, "%s is %w %s; only folders in files.readable can be read there", name, fault.ErrOutside, r.Root)
 		}
-		relative, _ := paths.Within(dir, canonical)
-		_, isState := paths.Within(r.State, canonical)
-		private = private || isState || r.Private(relative)
+		private = private || r.PrivateOutside(canonical)
 	}
 	if private {
 		return "", privateError(name)
@@ -192,5 +268,6 @@ func (r *Rules) Writable(name string) error {
 }
 
 func privateError(name string) error {
-	return fault.Errorf(fault.Permission, "%s is private (a .env file, a match for files.private, or Tenon's own state); ask the person for what you need from it", name)
+	return fault.Errorf(fault.Permission, "%s is private (a .env file, a match for files.private, a store of "+
+		"credentials, or Tenon's own settings or state); ask the person for what you need from it", name)
 }

@@ -141,7 +141,7 @@ func Load(disk *layer.Disk, file string) (*Journal, error) {
 func (j *Journal) Run(i int) error {
 	step := j.Steps[i]
 	if step.From != "" {
-		return j.rename(step.From, step.Path)
+		return j.rename(i, step.From, step.Path)
 	}
 	now := j.disk.Read(step.Path)
 	switch step = step.on(now); {
@@ -213,15 +213,20 @@ func (j *Journal) takeBack(i int) (restored bool, err error) {
 	step := j.Steps[i]
 	_ = j.disk.Root.Remove(j.temporary(i))
 	if step.From != "" {
+		if j.exists(j.parked(i)) {
+			return true, j.rename(i, j.parked(i), step.From)
+		}
 		if j.exists(step.From) || !j.exists(step.Path) {
 			return j.exists(step.From), nil
 		}
-		return true, j.rename(step.Path, step.From)
+		return true, j.rename(i, step.Path, step.From)
 	}
 	now := j.disk.Read(step.Path)
 	switch step = step.on(now); {
 	case now.Same(step.Before):
 		return true, nil
+	case now.Type == layer.Missing && j.disk.Twin(step.Path) != "":
+		return false, nil
 	case now.Type == layer.Dir && step.After.Type == layer.Dir && !layer.NewTree(j.disk, nil).Empty(step.Path):
 		return false, nil
 	case now.SameContent(step.After), j.torn(step, now):

@@ -18,12 +18,23 @@ func (j *Journal) temporary(i int) string {
 	return path.Join(path.Dir(j.Steps[i].Path), fmt.Sprintf(".tenon-%s-%d.tmp", j.ID, i))
 }
 
-func (j *Journal) rename(from, to string) error {
+// parked is where step i's file waits while only the spelling of its name changes.
+func (j *Journal) parked(i int) string { return j.temporary(i) + ".moving" }
+
+func (j *Journal) rename(i int, from, to string) error {
 	if err := j.probe("rename " + from); err != nil {
 		return err
 	}
-	if j.exists(to) || !j.exists(from) {
+	twin := j.disk.Twin(to)
+	if j.exists(to) || !j.exists(from) || twin != "" && twin != from {
 		return fault.Errorf(fault.Stale, "%s or %s changed while it was being moved", from, to)
+	}
+	if twin == from {
+		// Linux takes a rename between two names of one file for done, and changes nothing.
+		if err := j.disk.Root.Rename(from, j.parked(i)); err != nil {
+			return err
+		}
+		return j.rename(i, j.parked(i), to)
 	}
 	return j.disk.Root.Rename(from, to)
 }
@@ -38,6 +49,8 @@ func (j *Journal) put(i int, now, want *layer.Node) error {
 		return fault.Errorf(fault.Stale, "the folder of %s is gone, or is now a link", name)
 	}
 	switch {
+	case now.Type == layer.Missing && j.disk.Twin(name) != "":
+		return fault.Errorf(fault.Stale, "%s is the same name as %s to this file system", name, j.disk.Twin(name))
 	case want.Type == layer.Missing:
 		return root.Remove(name)
 	case want.Type == layer.Dir:

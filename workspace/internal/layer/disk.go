@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -28,6 +29,8 @@ const cacheBytes = 128 << 20
 type Disk struct {
 	Root *os.Root
 
+	spellings spellings
+
 	mu     sync.Mutex // guards the rest
 	legacy string
 	cache  map[string]cached
@@ -43,6 +46,11 @@ type cached struct {
 type stamp struct {
 	size, modified, changed int64
 	inode                   uint64
+}
+
+func stampOf(info fs.FileInfo) stamp {
+	stat := info.Sys().(*syscall.Stat_t)
+	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(stat), stat.Ino}
 }
 
 // SetEncoding names the encoding of files that are neither UTF-8 nor marked.
@@ -61,34 +69,56 @@ func (d *Disk) Encoding() string {
 
 // Forget makes the next reads go to the disk.
 func (d *Disk) Forget() {
+	d.spellings.forget()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.cache, d.size = nil, 0
 }
 
-// Lstat describes a path without following a link anywhere in it. It returns nil if there is nothing.
+// Lstat describes a path without following a link anywhere in it. It returns nil if there is nothing, and that
+// includes a name which the file system would match with an entry spelled otherwise.
 // folders, if not nil, remembers which of the ancestors are folders.
 func (d *Disk) Lstat(name string, folders map[string]bool) (fs.FileInfo, error) {
-	if parent := path.Dir(name); parent != "." {
-		isDir, known := folders[parent]
+	info, _, err := d.lookUp(name, folders)
+	return info, err
+}
+
+// lookUp is Lstat, and also returns the twin that stands in the way of the path, if any.
+func (d *Disk) lookUp(name string, folders map[string]bool) (info fs.FileInfo, twin string, err error) {
+	for end := 0; !folders[path.Dir(name)]; end++ {
+		n := strings.IndexByte(name[end:], '/')
+		if n < 0 {
+			break
+		}
+		end += n
+		isDir, known := folders[name[:end]]
 		if !known {
-			info, err := d.Lstat(parent, folders)
-			if err != nil {
-				return nil, err
+			if info, twin, err = d.entry(name[:end]); twin != "" || err != nil {
+				return nil, twin, err
 			}
 			if isDir = info != nil && info.IsDir(); folders != nil {
-				folders[parent] = isDir
+				folders[name[:end]] = isDir
 			}
 		}
 		if !isDir {
-			return nil, nil
+			return nil, "", nil
 		}
 	}
-	info, err := d.Root.Lstat(name)
+	return d.entry(name)
+}
+
+// entry is lookUp for a path whose ancestors are known to be folders.
+func (d *Disk) entry(name string) (info fs.FileInfo, twin string, err error) {
+	info, err = d.Root.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, nil
+		return nil, "", nil
+	} else if err != nil {
+		return nil, "", err
 	}
-	return info, err
+	if stored := d.storedName(name, info); stored != name {
+		return nil, stored, nil
+	}
+	return info, "", nil
 }
 
 // TypeOf classifies a mode.
@@ -110,15 +140,14 @@ func (d *Disk) at(name string, folders map[string]bool) *Node {
 	if info == nil || !info.Mode().IsRegular() {
 		return d.load(name, info, err)
 	}
-	stat := info.Sys().(*syscall.Stat_t)
-	now := stamp{info.Size(), info.ModTime().UnixNano(), changeTime(stat), stat.Ino}
+	now := stampOf(info)
 	d.mu.Lock()
 	entry, legacy := d.cache[name], d.legacy
 	d.mu.Unlock()
 	if entry.node != nil && entry.stamp == now {
 		return entry.node
 	}
-	trusted := settled(now)
+	trusted := settled(now, time.Now())
 	node := d.load(name, info, nil)
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -131,13 +160,14 @@ func (d *Disk) at(name string, folders map[string]bool) *Node {
 	return node
 }
 
-// settled reports whether the file system's clock has surely ticked since a stamp, so that another write would change it.
-func settled(s stamp) bool {
+// settled reports whether the file system's clock had surely ticked between a stamp and a later time, so that
+// another write would change the stamp.
+func settled(s stamp, by time.Time) bool {
 	tick := 100 * time.Millisecond
 	if s.changed%int64(tick/10) == 0 {
 		tick = 3 * time.Second // a file system that keeps only coarse times
 	}
-	return time.Since(time.Unix(0, s.changed)) > tick
+	return by.Sub(time.Unix(0, s.changed)) > tick
 }
 
 // Read returns what is at a path now.

@@ -47,7 +47,11 @@ func (t *Tree) With(staged map[string]*Node) *Tree {
 }
 
 // Frozen returns a tree that reads each path once, so that one piece of work sees one state. It is for a single goroutine.
+// A tree that is frozen already is returned as it is.
 func (t *Tree) Frozen() *Tree {
+	if t.nodes != nil {
+		return t
+	}
 	next := *t
 	next.nodes, next.folders = map[string]*Node{}, map[string]bool{}
 	return &next

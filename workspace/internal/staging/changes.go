@@ -155,6 +155,8 @@ func (s *State) blocked(base *layer.Tree, chosen hunks.Choice, morePrune []strin
 		} else if change.After.Type != layer.Missing {
 			if file := tree.Blocker(change.Path); file != "" {
 				blocked = append(blocked, blockage{swaps[i], file + " is a file, where " + change.Path + " needs a folder"})
+			} else if twin := base.Twin(change.Path); twin != "" && tree.TypeAt(twin) != layer.Missing {
+				blocked = append(blocked, blockage{swaps[i], twin + " is the same name to this file system"})
 			}
 		}
 	}

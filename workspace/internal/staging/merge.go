@@ -113,12 +113,14 @@ func (s *State) settleSwap(base *layer.Tree, swap *Swap) error {
 	if swap.Kind == Move {
 		want = s.Proposal(base, All).At(swap.From)
 	}
+	twin := base.Twin(swap.Path)
+	inTheWay := base.Blocker(swap.Path) != "" || twin != "" && s.Proposal(base, All).TypeAt(twin) != layer.Missing
 	switch {
 	case swap.Kind == Chmod || swap.Kind == Move && want.Data == nil:
 		return fault.Errorf(fault.Stale, "the file that hunk %s changes is gone; reject the hunk", swap.ID)
 	case now.Err != nil:
 		return now.Err
-	case now.Type == layer.Dir || want.Type != layer.Missing && base.Blocker(swap.Path) != "":
+	case now.Type == layer.Dir || want.Type != layer.Missing && inTheWay:
 		return fault.Errorf(fault.Stale, "a file or folder of yours is in the way of %s; move it, or reject hunk %s", swap.Path, swap.ID)
 	}
 	s.remove(swap)

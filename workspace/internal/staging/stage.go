@@ -153,7 +153,9 @@ func (s *State) Move(base *layer.Tree, from, to string, node *layer.Node) {
 	}
 	have := base.At(origin)
 	replaced := earlier != nil && earlier.Pending() && earlier.Kind == Replace
-	if replaced || have.OnDisk().Type == layer.Missing || s.unresolved[to] != nil || base.TypeAt(to) != layer.Missing || base.Blocker(to) != "" {
+	twin := base.Twin(to)
+	taken := s.unresolved[to] != nil || base.TypeAt(to) != layer.Missing || base.Blocker(to) != "" || twin != "" && twin != origin
+	if replaced || taken || have.OnDisk().Type == layer.Missing {
 		s.Put(base, from, layer.Nothing)
 		s.Put(base, to, node)
 		return
