@@ -35,6 +35,11 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 		return fault.Errorf(fault.Failed, "%s is open, but there is no editor to change it", changes[0].Source())
 	}
 	edits, _ := render.Edits(layer.NewTree(e.Disk, e.Buffers), changes)
+	for _, c := range changes {
+		if c.After.Text != nil {
+			defer e.Buffers.MarkEdited(c.Path, c.After.Text.Data, e.Buffers.TypedText(c.Source()))
+		}
+	}
 	if err := e.Editor.Edit(ctx, edits); err != nil {
 		if len(changes) > 1 {
 			e.await(min(grace, e.Patience), changes, e.done) // Helix keeps the files that came before the one it refused

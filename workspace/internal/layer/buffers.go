@@ -18,8 +18,9 @@ type buffer struct {
 	loaded  *Node                // the latest state of the disk that the editor is known to have had
 	node    atomic.Pointer[Node] // the last that over made
 
-	serial   int64       // rises with each change in any editor
-	untyped  atomic.Bool // the text has been the disk's, or is a copy of another buffer's
+	serial   int64                  // rises with each change in any editor
+	untyped  atomic.Bool            // the text has been the disk's, or is a copy of another buffer's
+	typed    atomic.Pointer[string] // the text before Tenon's edits, if they are the latest changes
 	compared atomic.Pointer[comparison]
 }
 

@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"cmp"
 	"maps"
 
 	"tenon/internal/linediff"
@@ -61,6 +62,22 @@ func (b *Buffers) Standing(disk *Disk, path string) Standing {
 func (b *Buffers) MarkCopy(path, text string) {
 	if open := b.snapshot()[path]; open != nil && linediff.SameLines(open.text.Data, text) {
 		open.untyped.Store(true)
+	}
+}
+
+// TypedText is an open file's text as the person last left it, without the edits that Tenon has made since.
+func (b *Buffers) TypedText(path string) string {
+	open := b.snapshot()[path]
+	if open == nil {
+		return ""
+	}
+	return *cmp.Or(open.typed.Load(), &open.text.Data)
+}
+
+// MarkEdited notes that a buffer, if it holds the text, got it by Tenon's edit of one with the given TypedText.
+func (b *Buffers) MarkEdited(path, text, typed string) {
+	if open := b.snapshot()[path]; open != nil && linediff.SameLines(open.text.Data, text) {
+		open.typed.Store(&typed)
 	}
 }
 
