@@ -27,6 +27,7 @@ const (
 type Log struct {
 	secrets *redact.Secrets
 	stream  *stream
+	decode  func(string) string
 
 	mu        sync.Mutex // guards the fields below
 	text      []byte     // once there is a gap, it lies at headSize
@@ -46,6 +47,19 @@ func NewLog(secrets *redact.Secrets, onText func(string)) *Log {
 		l.stream = &stream{redactor: secrets.Stream(), onText: onText}
 	}
 	return l
+}
+
+// Decoding has the log read its lines with decode, and not as UTF-8. Call it before the first Write.
+func (l *Log) Decoding(decode func(raw string) string) *Log {
+	l.decode = decode
+	return l
+}
+
+func (l *Log) decoded(raw string) string {
+	if l.decode == nil {
+		return raw
+	}
+	return l.decode(raw)
 }
 
 // Write takes raw output.
@@ -133,10 +147,13 @@ func (l *Log) send(last bool) {
 		if !last && (l.returned || l.redrawn) {
 			end = l.lineStart // a progress bar: wait for its last state
 		}
+		if rest := l.text[min(max(l.sent, l.lineStart), end):end]; !last && l.decode != nil && !utf8.Valid(rest) {
+			end = l.lineStart // it may end in half a character
+		}
 		if end = min(end, headSize); end <= l.sent {
 			return ""
 		}
-		text := string(l.text[l.sent:end])
+		text := l.decoded(string(l.text[l.sent:end]))
 		if l.unsaid {
 			text = "\n" + text
 		}
@@ -156,9 +173,9 @@ func (l *Log) Text(ended bool) string {
 		hide = l.secrets.Stream().Next
 	}
 	if gap == 0 {
-		return valid(hide(text))
+		return valid(hide(l.decoded(text)))
 	}
-	head, tail := l.secrets.Text(text[:headSize]), hide(text[min(headSize, len(text)):])
+	head, tail := l.secrets.Text(l.decoded(text[:headSize])), hide(l.decoded(text[min(headSize, len(text)):]))
 	head, tail = Head(head, max(len(head)-margin, 0)), Tail(tail, max(len(tail)-margin, min(len(tail), margin)))
 	lost := gap + int64(len(text)-len(head)-len(tail))
 	return valid(fmt.Sprintf("%s\n[About %d%s\n%s", head, lost, gapNotice, tail))

@@ -70,8 +70,26 @@ func (c *command) result(r ran, notes notes) tool.Result {
 		notes = notes.add("The command left processes running, which were ended. Start a server with background: true.")
 	}
 	headline := cmp.Or(c.interruption(r.exit), fmt.Sprintf("Exit code %d", data.ExitCode))
-	text := paragraphs(fmt.Sprintf("%s (%s).", headline, c.place()), strings.Join(notes, "\n"), r.report.String(), shown.String())
-	return tool.Result{Kind: r.kind(), Retryable: r.exit.TimedOut || r.transient, Text: text, Data: data, Changeset: c.changeset()}
+	opening := paragraphs(fmt.Sprintf("%s (%s).", headline, c.place()), strings.Join(notes, "\n"))
+	result := tool.Result{Kind: r.kind(), Retryable: r.exit.TimedOut || r.transient, Data: data, Changeset: c.changeset()}
+	result.Text = paragraphs(opening, r.report.String(), shown.String())
+	if brief := c.brief(r, data.OutputID); brief != "" {
+		result.Brief = paragraphs(opening, brief)
+	}
+	return result
+}
+
+// brief is what a model reads of a test run, or "" for another command. Unless it is "", outputID holds the output.
+func (c *command) brief(r ran, outputID string) string {
+	run := report.Run{Command: c.line, Output: r.printed.both(), ExitCode: r.status(), Interrupted: !r.exit.Finished()}
+	brief, shortened := r.report.Brief(run)
+	if !shortened {
+		return brief
+	}
+	if outputID == "" {
+		outputID = c.jobs.remember(r)
+	}
+	return paragraphs(brief, fmt.Sprintf(`[All %d bytes: job {"id": %q, "action": "output"}]`, len(run.Output), outputID))
 }
 
 // failure is the result of a command that Tenon couldn't see through.
