@@ -71,7 +71,7 @@ func (c *command) result(r ran, notes notes) tool.Result {
 	}
 	headline := cmp.Or(c.interruption(r.exit), fmt.Sprintf("Exit code %d", data.ExitCode))
 	opening := paragraphs(fmt.Sprintf("%s (%s).", headline, c.place()), strings.Join(notes, "\n"))
-	result := tool.Result{Kind: r.kind(), Retryable: r.exit.TimedOut || r.transient, Data: data, Changeset: c.changeset()}
+	result := tool.Result{Kind: r.kind(), Retryable: r.exit.TimedOut || r.transient, Data: data, Changeset: c.Changeset}
 	result.Text = paragraphs(opening, r.report.String(), shown.String())
 	if brief := c.brief(r, data.OutputID); brief != "" {
 		result.Brief = paragraphs(opening, brief)
@@ -79,9 +79,10 @@ func (c *command) result(r ran, notes notes) tool.Result {
 	return result
 }
 
-// brief is what a model reads of a test run, or "" for another command. Unless it is "", outputID holds the output.
+// brief is what a model reads of a test run, or "" for another command. The output is kept under outputID, if
+// it has one already.
 func (c *command) brief(r ran, outputID string) string {
-	run := report.Run{Command: c.line, Output: r.printed.both(), ExitCode: r.status(), Interrupted: !r.exit.Finished()}
+	run := report.Run{Command: c.Spelling(), Output: r.printed.both(), ExitCode: r.status(), Interrupted: !r.exit.Finished()}
 	brief, shortened := r.report.Brief(run)
 	if !shortened {
 		return brief
@@ -95,7 +96,7 @@ func (c *command) brief(r ran, outputID string) string {
 // failure is the result of a command that Tenon couldn't see through.
 func (c *command) failure(err error) tool.Result {
 	result := tool.Fail(err)
-	result.Changeset = c.changeset()
+	result.Changeset = c.Changeset
 	return result
 }
 
@@ -103,7 +104,7 @@ func (c *command) place() string {
 	switch {
 	case c.isLive:
 		return "live"
-	case c.network:
+	case c.Network:
 		return c.where() + " shadow, with the network"
 	}
 	return c.where() + " shadow"
@@ -113,9 +114,9 @@ func (c *command) place() string {
 func (c *command) interruption(exit runner.Exit) string {
 	switch {
 	case exit.TimedOut && c.isVerification:
-		return fmt.Sprintf("Timed out after %g s", c.timeout.Seconds())
+		return fmt.Sprintf("Timed out after %g s", c.Timeout.Seconds())
 	case exit.TimedOut:
-		return fmt.Sprintf("Timed out after %g s; raise timeout_s, or start a server with background: true", c.timeout.Seconds())
+		return fmt.Sprintf("Timed out after %g s; raise timeout_s, or start a server with background: true", c.Timeout.Seconds())
 	case exit.Cancelled:
 		return "Cancelled"
 	case exit.Limit != "":
