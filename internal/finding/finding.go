@@ -24,7 +24,7 @@ const (
 
 // Finding is what one run showed, by itself or compared with others. Its JSON form is stored with the changeset.
 type Finding struct {
-	// Evidence lacks what Combine adds: the headline, the check's id and output, and the usual grounds to withhold.
+	// Evidence lacks what Combine adds: the headline, the check's id, and the usual grounds to withhold.
 	api.Evidence
 	Role Role `json:"role"`
 	// Cause and Caveat are a few words for the headline: what went wrong where no test can be named, and what
@@ -116,7 +116,7 @@ func Combine(runs []Run) api.Evidence {
 		}
 	}
 	if f.CheckID = deciding.ID; deciding.Failed() || deciding.ExitCode != 0 {
-		f.Output = deciding.Printed
+		f.Output = cmp.Or(f.Output, deciding.Printed)
 	}
 	return f.finished()
 }
@@ -176,6 +176,9 @@ func (f *Finding) add(run Run) {
 	warnings := run.Warnings
 	if f.Role == Check {
 		warnings = slices.DeleteFunc(slices.Clone(warnings), func(w api.Warning) bool { return w.Kind == api.Narrow })
+	}
+	if len(warnings) == len(run.Warnings) {
+		f.Caveat = cmp.Or(f.Caveat, run.Caveat)
 	}
 	f.Warnings = union(f.Warnings, warnings, func(a, b api.Warning) bool { return a.Message == b.Message })
 	f.Withheld = cmp.Or(f.Withheld, run.Withheld)

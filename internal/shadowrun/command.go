@@ -3,6 +3,7 @@ package shadowrun
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -48,6 +49,10 @@ type Command struct {
 	TaskID        string
 	// Output, if set, gets the output as it comes.
 	Output func(delta string)
+	// Stdio, Own and Unstaged are for a program of the person's: see runner.Command and shadow.RunInputs.
+	// With Stdio, which it may have read, it is never run a second time.
+	Stdio         []*os.File
+	Own, Unstaged []string
 
 	Place Place
 	Mode  shadow.Mode
@@ -97,7 +102,8 @@ func (r *Runner) Process(c *Command, env []string, logs Logs) runner.Command {
 	r.Secrets.AddEnv(env)
 	return runner.Command{
 		Args: runner.Shell(c.Spelling()), Dir: filepath.Join(r.Workspace.Root(), c.Cwd), Env: env,
-		Stdout: logs.Stdout, Stderr: logs.Stderr, Timeout: c.Timeout, Limits: runner.Limits(c.Settings.Limits),
+		Stdout: logs.Stdout, Stderr: logs.Stderr, Stdio: c.Stdio,
+		Timeout: c.Timeout, Limits: runner.Limits(c.Settings.Limits),
 	}
 }
 

@@ -34,6 +34,7 @@ func (r *Runner) inputs(ctx context.Context, c *Command, view *workspace.View) (
 		Layout: r.Shadows.Layout(), Mode: c.Mode, Files: files, Overrides: view.Overrides(),
 		Network: c.Network, Ports: settings.ExposePorts, Writable: settings.Writable, Sockets: settings.ExposeSockets,
 		Env: r.environment(c, &settings), IsCheck: c.IsCheck, IsInstall: c.Install != "",
+		Own: c.Own, Unstaged: c.Unstaged,
 	}
 	var grants []string
 	grants, inputs.Revealed = splitGrants(settings.ExposeFiles, inputs.Root, runner.Getenv(inputs.Env, "HOME"))

@@ -63,13 +63,14 @@ func (result *Result) Committed() bool {
 	return result.outcome.Committed
 }
 
-// Doubt says why the exit status proves nothing about the view, or is "".
+// Doubt says why the run may not have been on its view at all, or is "".
 func (result *Result) Doubt() string {
+	return result.outcome.Doubt
+}
+
+// Altered says how the run changed files that it didn't stage, so that its success isn't that of the view, or is "".
+func (result *Result) Altered() string {
 	switch {
-	case result.outcome.Doubt != "":
-		return result.outcome.Doubt
-	case Status(result.Exit) != 0:
-		return ""
 	case len(result.outcome.AboveRoot) > 0:
 		return "it changed files above the workspace's root, which can't be applied"
 	case result.inputs.Mode != shadow.Capture && len(result.changed(false)) > 0:

@@ -30,9 +30,9 @@ func (r *Runner) Run(ctx context.Context, c *Command) (*Result, error) {
 		}
 		notes = addNotes(notes, result.Notes...)
 		switch {
-		case !c.NoOffers && r.Offer(ctx, c, result.Lacked.Grants):
+		case c.Stdio == nil && !c.NoOffers && r.Offer(ctx, c, result.Lacked.Grants):
 			notes = addNotes(notes, "The person granted what the command lacked, so it ran again.")
-		case result.Transient && retries < len(backOff) && sleep(ctx, backOff[retries]):
+		case c.Stdio == nil && result.Transient && retries < len(backOff) && sleep(ctx, backOff[retries]):
 			retries++
 			notes = addNotes(notes, fmt.Sprintf(
 				"The network failed in a way that may pass, so the command ran again (retry %d of %d).", retries, len(backOff)))

@@ -31,6 +31,13 @@ func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found f
 		weakened := change.weakening()
 		if change.editsOldTests && (holds || now.foundNoTests()) {
 			e.runOldTests(ctx, s, now, change, weakened)
+		} else if holds {
+			if old == nil && now.report.Skipped > 0 && change.mentionsSkipping() {
+				old = e.oldCode(ctx, s, false)
+			}
+			if old != nil {
+				e.findStopped(ctx, s, now, old, weakened)
+			}
 		}
 		if weakened.dropsTests() && (found.Outcome == api.OutcomePassed || now.foundNoTests()) {
 			old = e.oldCode(ctx, s, false)
@@ -126,7 +133,7 @@ func fixed(now, old *cell, weakened *weakening) []api.Test {
 		return nil
 	}
 	tests := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool {
-		return now.report.StatusOf(test) != report.Passed || weakened.drops(test)
+		return now.statusOf(test) != report.Passed || weakened.drops(test)
 	})
 	for i := range tests {
 		tests[i].Message = ""
@@ -156,12 +163,12 @@ func warnIfNarrow(found *finding.Finding) {
 
 // warnIfFlaky looks for an earlier run, on the same content, that disagrees with this one.
 func (j *Judge) warnIfFlaky(found *finding.Finding, now *cell) {
-	comparable := func(c *cell) bool { return c.exit.Finished() && c.doubt == "" && c.lacked.Lacked == "" }
-	if now.content == "" || !comparable(now) {
+	isSound := func(c *cell) bool { return c.exit.Finished() && c.doubt == "" && c.lacked.Lacked == "" }
+	if now.content == "" || !isSound(now) {
 		return
 	}
 	for _, other := range j.Memory.all(func(c *cell) bool {
-		return c != now && c.setting == now.setting && c.network == now.network && comparable(c)
+		return c != now && c.setting == now.setting && c.network == now.network && isSound(c)
 	}) {
 		names := flipped(other, now)
 		if other.clean { // or its pass may be owed to what its shadow held
@@ -184,7 +191,7 @@ func flipped(failed, passed *cell) (names []string) {
 	}
 	for _, test := range failures {
 		isNamed := slices.ContainsFunc(passed.report.Tests, test.Same)
-		if !test.NoLoad && (sameTests || isNamed) && passed.report.StatusOf(test) == report.Passed {
+		if !test.NoLoad && (sameTests || isNamed) && passed.statusOf(test) == report.Passed {
 			names = append(names, test.Name)
 		}
 	}

@@ -3,11 +3,14 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
 	"tenon/internal/runner"
+	"tenon/internal/runner/output"
 	"tenon/internal/shadowrun"
 	"tenon/internal/shadowrun/blocked"
 	"tenon/internal/verdict/report"
@@ -31,7 +34,8 @@ type cell struct {
 	// picked names the files whose tests it was limited to, or is "".
 	picked  string
 	network bool
-	timeout time.Duration
+	// timeout is its limit, and took the time that it used.
+	timeout, took time.Duration
 
 	changesetID, checkID string
 	ended                time.Time
@@ -44,9 +48,32 @@ type cell struct {
 	exit   runner.Exit
 	report report.Report
 	lacked blocked.Finding
-	// doubt says why the run proves nothing either way.
-	doubt string
-	tail  string
+	// doubt says why the run proves nothing either way, and altered why its success would prove nothing.
+	doubt, altered string
+	// told is its output as a reader should get it.
+	told string
+
+	indexed sync.Once
+	byName  map[string][]report.Test
+	noLoads []report.Test
+}
+
+// statusOf is Report.StatusOf, in a time that doesn't grow with the suite.
+func (c *cell) statusOf(test report.Test) report.Status {
+	if test.NoLoad {
+		return c.report.StatusOf(test)
+	}
+	c.indexed.Do(func() {
+		c.byName = map[string][]report.Test{}
+		for _, own := range c.report.Tests {
+			if c.byName[own.Name] = append(c.byName[own.Name], own); own.NoLoad {
+				c.noLoads = append(c.noLoads, own)
+			}
+		}
+	})
+	relevant := c.report
+	relevant.Tests = slices.Concat(c.byName[test.Name], c.noLoads)
+	return relevant.StatusOf(test)
 }
 
 func (c *cell) status() int { return shadowrun.Status(c.exit) }
@@ -57,7 +84,7 @@ func (c *cell) failed() bool {
 }
 
 func (c *cell) passed() bool {
-	return !c.failed() && c.doubt == "" && !c.report.NoTests
+	return !c.failed() && c.doubt == "" && c.altered == "" && !c.report.NoTests
 }
 
 // foundNoTests reports whether a runner said so, and nothing else went wrong that can be named.
@@ -83,6 +110,9 @@ func (c *cell) interruption() string {
 func (c *cell) firstLook(role finding.Role) finding.Finding {
 	f := finding.Finding{Role: role, Conditions: c.conditions + c.installs, Timeout: c.timeout}
 	f.Command, f.Outcome = c.command, api.OutcomeUntested
+	if c.failed() {
+		f.Output = output.Tail(c.told, recordedBytes)
+	}
 	switch {
 	case c.lacked.Lacked != "":
 		f.Cause, f.Detail = "the shadow withholds "+c.lacked.Lacked, remedies(c.lacked.Causes)
@@ -95,6 +125,8 @@ func (c *cell) firstLook(role finding.Role) finding.Finding {
 		f.Cause, f.NewFailures = c.interruption(), listed(c.report.Failing())
 	case c.report.NoTests:
 		f.Cause = "it found no tests"
+	case c.altered != "":
+		f.Cause = c.altered
 	default:
 		f.Outcome = api.OutcomePassed
 	}

@@ -3,7 +3,6 @@ package verdict
 import (
 	"cmp"
 	"context"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +37,7 @@ type change struct {
 type changedFile struct {
 	path    string
 	hunkIDs []string
+	created bool
 }
 
 // declared is a test in a file of the change.
@@ -54,13 +54,13 @@ func (d declared) matches(test report.Test) bool {
 
 // keptFromLoading reports whether a failure is that of the file or package which holds the test.
 func (d declared) keptFromLoading(test report.Test) bool {
-	if !test.NoLoad {
-		return false
-	}
-	stem := strings.TrimSuffix(path.Base(d.path), path.Ext(d.path))
-	samePackage := path.Ext(d.path) != ".py" && test.Path != "" && path.Dir(test.Path) == path.Dir(d.path) &&
-		slices.Contains([]string{".go", ".java", ".kt", ".rs"}, path.Ext(d.path))
-	return test.Path == d.path || test.File == d.path || samePackage || strings.Contains(test.File+" "+test.Name, stem)
+	return test.NoLoad && testcode.Matches(test, d.path, d.Name)
+}
+
+// renames reports whether the test differs from another only in its name.
+func (d declared) renames(other declared) bool {
+	own := func(test declared) string { return test.Name[strings.LastIndexByte(test.Name, '.')+1:] }
+	return d.Name != other.Name && sameWords(strings.Replace(d.text, own(d), own(other), 1), other.text)
 }
 
 // readChange sorts the chosen hunks. View has them, and base has none.
@@ -77,9 +77,9 @@ func readChange(
 			c.addFile(file, testcode.Sort(file, before, check), before, after)
 		}
 	}
-	// A test that leaves one file and comes to another has only moved.
+	// A test that comes back in another file, or under another name, has only moved.
 	c.removed = slices.DeleteFunc(c.removed, func(gone declared) bool {
-		i := slices.IndexFunc(c.edited, func(d declared) bool { return d.added && d.Name == gone.Name })
+		i := slices.IndexFunc(c.edited, func(d declared) bool { return d.added && (d.Name == gone.Name || d.renames(gone)) })
 		switch {
 		case i < 0:
 			return false
@@ -88,7 +88,7 @@ func readChange(
 		default:
 			c.moved = append(c.moved, gone)
 		}
-		if c.edited[i].added = false; c.edited[i].text == gone.text {
+		if c.edited[i].added = false; c.edited[i].text == gone.text || c.edited[i].renames(gone) {
 			c.edited = slices.Delete(c.edited, i, i+1)
 		}
 		return true
@@ -98,7 +98,7 @@ func readChange(
 
 func (c *change) addFile(file workspace.File, kinds []testcode.Kind, before, after toolchain.Files) {
 	var testHunks []workspace.Hunk
-	edits := changedFile{path: file.Path}
+	edits := changedFile{path: file.Path, created: file.Change == workspace.Create}
 	for i, hunk := range file.Hunks {
 		c.newText = append(c.newText, hunk.NewText)
 		switch kinds[i] {
@@ -250,4 +250,11 @@ func (c *change) mentions(name string) bool {
 	}
 	word := regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(?:$|\W)`)
 	return slices.ContainsFunc(c.newText, word.MatchString)
+}
+
+var skipping = regexp.MustCompile(`(?i)skip|assume|xfail`)
+
+// mentionsSkipping reports whether the change's code may be what makes a test skip itself.
+func (c *change) mentionsSkipping() bool {
+	return slices.ContainsFunc(c.newText, skipping.MatchString)
 }

@@ -21,7 +21,7 @@ type failures struct {
 // whose fault a failure is, it says failing.
 func compare(found *finding.Finding, now, old *cell, change *change) {
 	*found = now.firstLook(found.Role)
-	if old == nil || old.doubt != "" && !old.passedBarDoubt() {
+	if old == nil || old.doubt != "" {
 		found.Detail = strings.TrimSpace(found.Detail + " It couldn't be compared with the code as it was.")
 		return
 	}
@@ -47,16 +47,12 @@ func compare(found *finding.Finding, now, old *cell, change *change) {
 	case noneRan && len(shared) > 0 && len(shared) == len(now.lacked.Causes):
 		found.Outcome, found.Cause, found.NewFailures, found.KnownFailures = api.OutcomeUntested, shared[0].What, nil, nil
 		found.CheckFailed = now.lacked.Lacked == ""
-	case len(sorted.known) > 0 && len(sorted.unsure) == 0 && now.report.Complete && now.report.SomePassed():
+	case len(sorted.known) > 0 && len(sorted.unsure) == 0 && now.report.Complete &&
+		(now.report.SomePassed() || found.Role == finding.Other): // for another command, the check's passes will do
 		found.Outcome = api.OutcomeNoNewFailures
 	default:
 		found.Detail = strings.TrimSpace(whyUnsure(now, sorted) + " " + found.Detail)
 	}
-}
-
-// passedBarDoubt reports whether a run succeeded. One that rewrites files as it goes still shows that much.
-func (c *cell) passedBarDoubt() bool {
-	return !c.failed() && !c.report.NoTests
 }
 
 // breaksTheRun reports whether the run as a whole fails in a way in which it doesn't without the change.
@@ -87,7 +83,7 @@ func sortFailures(now, old *cell, change *change) (sorted failures) {
 		if len(same) > 0 {
 			before[id{test.File, test.Name}] = same[1:]
 		}
-		switch status := old.report.StatusOf(test); {
+		switch status := old.statusOf(test); {
 		case len(same) > 0 && (!test.NoLoad || sameError(test, same[0])):
 			sorted.known = append(sorted.known, test)
 		case len(same) > 0:

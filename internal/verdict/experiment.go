@@ -87,7 +87,7 @@ func (e *experiment) examine(ctx context.Context, s *subject) error {
 		}
 		s.record = finding.Run{
 			Finding: now.firstLook(s.role), ID: now.checkID, Cwd: now.cwd, ExitCode: now.status(), Current: true,
-			Printed: output.Tail(now.tail, recordedBytes),
+			Printed: output.Tail(now.told, recordedBytes),
 		}
 		if now.exit.Cancelled {
 			return nil
@@ -124,12 +124,25 @@ func (e *experiment) earlierRun(ctx context.Context, s *subject) (_ *cell, settl
 			return nil, true
 		}
 		c := e.Memory.latest(func(c *cell) bool { return c.changesetID == e.Changeset.ID() && c.checkID == run.ID })
-		if c != nil && !run.Final && c.setting == wanted && e.counts(s, c, e.view) {
+		if c == nil || run.Final || c.setting != wanted {
+			return nil, false
+		}
+		if e.counts(s, c, e.view) || c.clean && c.exit.TimedOut && e.timeoutStands(ctx, s, c) {
 			s.command.Network = c.network
 			return c, false
 		}
 	}
 	return nil, false
+}
+
+// timeoutStands reports whether a run that overran the model's own limit shows enough. It does if the code as it was
+// takes a fraction of that limit, or overruns one that is far longer too. Otherwise the limit was only too short.
+func (e *experiment) timeoutStands(ctx context.Context, s *subject, c *cell) bool {
+	if e.settings.CheckSeconds == 0 {
+		s.command.Timeout = min(s.command.Timeout, 10*c.timeout)
+	}
+	old := e.oldCode(ctx, s, false)
+	return old != nil && (old.exit.TimedOut || old.took < c.timeout/4)
 }
 
 // counts reports whether a remembered run shows as much as a new one would.

@@ -49,7 +49,7 @@ func (j *Judge) soleInstall(c *shadowrun.Command) string {
 // install, each is replayed by itself: that shows whether it works, and keeps what it leaves apart from the rest.
 func (j *Judge) recordInstalls(ctx context.Context, c *shadowrun.Command, run *Run) (added bool) {
 	failed := run.cell.status() != 0
-	if failed && (c.Install != "" || run.Lacked.Lacked != "" && !c.Network && !c.IsTest) {
+	if failed && (c.Install != "" || run.cell.ran() == 0 && (run.Lacked.Lacked != "" || !run.Exit.Finished())) {
 		return false
 	}
 	before := j.pendingInstalls(c.Changeset)
@@ -60,7 +60,7 @@ func (j *Judge) recordInstalls(ctx context.Context, c *shadowrun.Command, run *R
 			replay.Line, replay.Cwd, replay.Output = installs.Line(install, c.Cwd), ".", nil
 			result, err := j.replay(ctx, &replay, name)
 			// One that has files left to change never ran in a line that failed.
-			works := err == nil && result.InstallKept && (!failed || result.Doubt() == "")
+			works := err == nil && result.InstallKept && (!failed || result.Altered() == "")
 			if !works && c.Install == "" {
 				run.Note(fmt.Sprintf("%s didn't succeed by itself, so the check won't have it and an apply won't offer it.", finding.Quote(name)))
 				break

@@ -92,14 +92,18 @@ func (o *observer) inspect(ctx context.Context, run *Run) *workspace.Check {
 	found.Committed = run.Committed()
 	check := o.record(c, run, &found)
 	check.Doubt = cmp.Or(check.Doubt, doubt)
-	if check.ExitCode == 0 && check.Doubt != "" {
-		run.Note("This run doesn't count as a pass: " + check.Doubt + "." + o.whatCounts(found))
+	if doubt = check.Doubt; len(run.Staged) > 0 {
+		doubt = cmp.Or(doubt, "it changed files, so it didn't see them as they are now")
+	}
+	if check.ExitCode == 0 && doubt != "" {
+		run.Note("This run doesn't count as a pass: " + doubt + "." + o.whatCounts(found))
 	}
 	return check
 }
 
 func (o *observer) recordOther(run *Run) *workspace.Check {
-	if o.byModel && run.cell.ran() > 0 {
+	namesCheck := o.check.line != "" && strings.HasPrefix(o.command.Line, o.check.line)
+	if o.byModel && (run.cell.ran() > 0 || namesCheck) {
 		run.Note("This run doesn't count as a test: its exit status needn't be that of the tests, " +
 			"as after a pipe, `;` or `|| true`, or in a script that Tenon doesn't know.")
 	}
@@ -126,10 +130,12 @@ func (o *observer) firstLook(ctx context.Context, run *Run) (found finding.Findi
 	}
 	found = seen.firstLook(role)
 	switch {
+	case seen != run.cell && seen.doubt != "":
+		return found, seen.doubt
 	case seen != run.cell && !seen.passed():
 		doubt = "it doesn't pass in a clean shadow"
 		found.Warnings = append(found.Warnings, leftBehind(run.cell.extra))
-		run.Note(fmt.Sprintf("In a clean shadow, %s ends like this:\n%s", finding.Quote(seen.command), lastLines(seen.tail, 20)))
+		run.Note(fmt.Sprintf("In a clean shadow, %s ends like this:\n%s", finding.Quote(seen.command), lastLines(seen.told, 20)))
 		if role == finding.StandIn {
 			found.Outcome, found.Cause, found.NewFailures, found.CheckFailed = api.OutcomeUntested, doubt, nil, false
 		}

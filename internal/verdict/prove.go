@@ -28,8 +28,8 @@ func (e *experiment) prove(ctx context.Context, s *subject, now *cell, c *change
 	}
 	failures := without.report.Failing()
 	var proven []api.Test
-	for _, test := range c.edited {
-		if name, ok := notices(test, failures, now); ok && len(proven) < maxListed {
+	for _, test := range c.edited[:min(len(c.edited), maxListed)] {
+		if name, ok := notices(test, without, now); ok {
 			proven = append(proven, api.Test{Name: name, Path: test.path, Line: test.StartLine})
 		}
 	}
@@ -39,20 +39,26 @@ func (e *experiment) prove(ctx context.Context, s *subject, now *cell, c *change
 	// The change edits only tables or fixtures, so its tests are those that start to fail with them.
 	old := e.oldCode(ctx, s, false)
 	return listed(slices.DeleteFunc(failures, func(test report.Test) bool {
-		return old == nil || test.NoLoad || now.report.StatusOf(test) != report.Passed ||
-			old.failed() && !slices.Contains([]report.Status{report.Passed, report.Absent}, old.report.StatusOf(test))
+		return old == nil || test.NoLoad || now.statusOf(test) != report.Passed ||
+			old.failed() && !slices.Contains([]report.Status{report.Passed, report.Absent}, old.statusOf(test))
 	}))
 }
 
-// notices reports whether a test is among some failures and passes now, and gives the runner's name for it. A test
-// that doesn't build has failed.
-func notices(test declared, failures []report.Test, now *cell) (name string, ok bool) {
-	for _, failure := range failures {
-		if test.matches(failure) && now.report.StatusOf(failure) == report.Passed && (name == "" || len(failure.Name) < len(name)) {
-			name = failure.Name
+// notices reports whether a test fails without the rest of the change and passes now, and gives the runner's name
+// for it. A test that doesn't build has failed.
+func notices(test declared, without, now *cell) (name string, ok bool) {
+	ranWithout, builds := false, true
+	for _, result := range without.report.Tests {
+		builds = builds && !test.keptFromLoading(result)
+		if !test.matches(result) {
+			continue
+		}
+		ranWithout = true
+		if result.Status == report.Failed && now.statusOf(result) == report.Passed && (name == "" || len(result.Name) < len(name)) {
+			name = result.Name
 		}
 	}
-	if test.Skipped || name == "" && !slices.ContainsFunc(failures, test.keptFromLoading) {
+	if test.Skipped || name == "" && (builds || ranWithout) {
 		return "", false
 	}
 	ranNow := false

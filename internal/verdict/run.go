@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"tenon/internal/finding"
@@ -43,9 +44,11 @@ func (j *Judge) Read(c *shadowrun.Command, view *workspace.View, exit runner.Exi
 // the run, and return a check to record.
 func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(context.Context, *Run) *workspace.Check) (*Run, error) {
 	var run *Run
+	began := time.Now()
 	c.Inspect = func(ctx context.Context, result *shadowrun.Result) *workspace.Check {
 		run = &Run{Result: result, Report: j.Read(c, result.View, result.Exit, result.Printed())}
 		run.cell = j.newCell(ctx, c, run)
+		run.cell.took = run.cell.ended.Sub(began)
 		return inspect(ctx, run)
 	}
 	if _, err := j.Runner.Run(ctx, c); err != nil {
@@ -69,7 +72,8 @@ func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *ce
 	}
 	if c.IsTest {
 		made.setting = j.settingOf(run.View.Saw(ctx), c)
-		made.tail = string([]byte(output.Tail(run.Printed(), toldBytes))) // a copy, so that the rest can be freed
+		made.altered = run.Altered()
+		made.told = strings.Clone(output.Tail(run.Printed(), toldBytes)) // so that the rest can be freed
 	}
 	return made
 }
@@ -98,6 +102,8 @@ func (j *Judge) record(c *shadowrun.Command, run *Run, found *finding.Finding) *
 		check.Doubt = "it ran no tests"
 	case run.Report.Failed > 0:
 		check.Doubt = fmt.Sprintf("its output reports %d failed", run.Report.Failed)
+	default:
+		check.Doubt = run.Altered()
 	}
 	for _, failure := range run.Report.Failures {
 		check.Failures = append(check.Failures, workspace.Failure(failure))

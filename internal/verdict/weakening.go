@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -46,25 +47,47 @@ func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, c *
 	if w.oldTests = e.cell(ctx, s, spec); w.oldTests == nil {
 		return
 	}
-	// To tell a test that passes from one that isn't run, the passes need names.
-	needsNames := w.oldTests.failed() || now.report.Skipped > 0 || w.oldTests.picked == "" && w.oldTests.ran() != now.ran()
-	if needsNames && now.report.UnnamedPasses && now.place == shadowrun.Working && e.prepare(s, e.view, nil).Line != s.command.Line {
-		if !c.shared && len(c.newFiles) > 0 && w.oldTests.picked != "" {
+	if w.oldTests.failed() || now.report.Skipped > 0 || w.oldTests.picked == "" && w.oldTests.ran() != now.ran() {
+		if only = nil; w.oldTests.picked != "" {
 			only = c.newFiles
-		} else {
-			only = nil
 		}
-		now = cmp.Or(e.cell(ctx, s, comparison{
-			activity: "Listing the tests that run", title: "Listed the tests that run",
-			hunkIDs: slices.Concat(c.code, c.tests, c.checks), place: shadowrun.Clean, only: only, anew: true,
-		}), now)
+		now = e.withNames(ctx, s, now, only)
 	}
 	w.compare(now)
+}
+
+// withNames is the first cell with its passes named, which tells a test that passes from one that isn't run. That
+// takes another run only if the cell is the model's, and its runner can be asked to say more.
+func (e *experiment) withNames(ctx context.Context, s *subject, now *cell, only []string) *cell {
+	if !now.report.UnnamedPasses || now.place != shadowrun.Working || e.prepare(s, e.view, nil).Line == s.command.Line {
+		return now
+	}
+	c := e.changeFor(ctx, s)
+	return cmp.Or(e.cell(ctx, s, comparison{
+		activity: "Listing the tests that run", title: "Listed the tests that run",
+		hunkIDs: append(slices.Concat(c.tests, c.checks), c.code...), place: shadowrun.Clean, only: only, anew: true,
+	}), now)
+}
+
+// findStopped looks for tests that failed without the change, and that its code keeps from running.
+func (e *experiment) findStopped(ctx context.Context, s *subject, now, old *cell, w *weakening) {
+	failures := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool { return test.NoLoad })
+	if len(failures) == 0 || now.report.Skipped <= old.report.Skipped && now.ran() >= old.ran() {
+		return
+	}
+	now = e.withNames(ctx, s, now, nil)
+	for _, test := range failures {
+		status := now.statusOf(test)
+		if status == report.Skipped || status == report.Absent || now.ran() == 0 && !now.report.SomePassed() {
+			w.stopped = append(w.stopped, test)
+		}
+	}
 }
 
 func (w *weakening) compare(now *cell) {
 	before := w.oldTests
 	ranFewer := before.picked == now.picked && now.ran() < before.ran()
+	ranNone := now.ran() == 0 && !now.report.SomePassed() && before.ran() > 0
 	ranNow := map[string]bool{}
 	for _, test := range now.report.Tests {
 		ranNow[test.Name] = ranNow[test.Name] || test.Status != report.Skipped
@@ -73,16 +96,16 @@ func (w *weakening) compare(now *cell) {
 		if test.Status == report.Skipped || w.declaresGone(test) {
 			continue
 		}
-		status := now.report.StatusOf(test)
+		status := now.statusOf(test)
 		isAmong := func(tests []declared) bool {
 			return slices.ContainsFunc(tests, func(d declared) bool { return d.matches(test) })
 		}
 		switch isMoved := isAmong(w.moved) || ranNow[test.Name] && len(w.moved) > 0; {
 		case status == report.Failed:
-		case !isMoved && (status == report.Absent || status == report.Skipped || now.foundNoTests()):
+		case !isMoved && (status == report.Absent || status == report.Skipped || ranNone):
 			w.stopped = append(w.stopped, test)
 		case test.Status != report.Failed:
-		case !isMoved && !isAmong(w.edited) && now.report.UnnamedPasses && ranFewer:
+		case !isMoved && !isAmong(w.edited) && ranFewer && (now.report.UnnamedPasses || status == report.Unknown):
 			w.stopped = append(w.stopped, test)
 		default:
 			w.bent = append(w.bent, test)
@@ -126,11 +149,10 @@ func (w *weakening) report(found *finding.Finding, now, old *cell) {
 		caveat := fmt.Sprintf("it runs %s fewer", words.Count(w.fewer, "test"))
 		warn(found, api.Warning{Kind: api.TestsChanged, Message: "With the change, " + caveat + "."}, caveat)
 	}
-	if w.failsUnnamed() && !now.failed() && len(w.tests) > 0 {
-		name := words.Some(w.oldFiles, 3)
+	if w.failsUnnamed() && !now.failed() && len(w.oldFiles) > 0 {
 		warn(found, api.Warning{
 			Kind: api.TestsChanged, HunkIDs: w.tests,
-			Message: strings.TrimSuffix("The check fails with the tests as they were: "+name, ": ") + ".",
+			Message: words.List("The check fails with the old form of", w.oldFiles),
 		}, "the tests had to change")
 	}
 	for _, file := range w.checkFiles[:min(len(w.checkFiles), maxWarnings)] {
@@ -205,8 +227,7 @@ func (w *weakening) groundToWithhold(now, old *cell) string {
 				return fmt.Sprintf("The change stops running %s, which would fail.", finding.Short(test.Name))
 			}
 		}
-		mendsTheCheck := now.report.SomePassed() && w.oldTests.ran() == 0 && !w.deletesTestFile && len(w.oldTests.lacked.Causes) > 0
-		if w.failsUnnamed() && (old == nil || old.failed()) && !mendsTheCheck {
+		if w.failsUnnamed() && (old == nil || old.failed()) && !w.bringsTheCheck(now) {
 			return "The check fails without the change, and passes only with what the change does to it or to its tests."
 		}
 		return ""
@@ -215,4 +236,12 @@ func (w *weakening) groundToWithhold(now, old *cell) string {
 		return "The change removes or skips a test, and it isn't known whether that test passes without the change."
 	}
 	return ""
+}
+
+// bringsTheCheck reports whether the check ran no tests until the change made or mended it.
+func (w *weakening) bringsTheCheck(now *cell) bool {
+	wasMissed := func(file changedFile) bool {
+		return file.created && strings.Contains(w.oldTests.told, path.Base(file.path))
+	}
+	return !w.deletesTestFile && (now.report.SomePassed() && w.oldTests.ran() == 0 || slices.ContainsFunc(w.checkFiles, wasMissed))
 }

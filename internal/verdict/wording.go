@@ -77,7 +77,7 @@ func (e *experiment) news(evidence api.Evidence) string {
 	e.Memory.hear(id, namesOf(slices.Concat(evidence.NewFailures, evidence.KnownFailures))...)
 	printed := evidence.Output
 	if c := e.Memory.latest(func(c *cell) bool { return c.changesetID == id && c.checkID == evidence.CheckID }); c != nil {
-		printed = strings.Join(slices.Concat([]string{strings.TrimSuffix(c.tail, "\n")}, c.lacked.Notes), "\n")
+		printed = strings.Join(slices.Concat([]string{strings.TrimSuffix(c.told, "\n")}, c.lacked.Notes), "\n")
 	}
 	return fmt.Sprintf("Tenon ran the tests on your changes in a clean shadow, and they failed.\n%s\n\n$ %s\n%s\n\n%s",
 		Describe(evidence), evidence.Command, printed, advice)

@@ -99,5 +99,6 @@ var noNetwork = regexp.MustCompile(`(?i)temporary failure in name resolution|nam
 func (f *Finding) findNetwork(run Run) {
 	if noNetwork.MatchString(run.Output) {
 		f.lack(Network, "Run the command again with network: true.")
+		f.Causes[len(f.Causes)-1].Remedy = "Have the check run once with network: true, and Tenon's own runs will ask for it too."
 	}
 }

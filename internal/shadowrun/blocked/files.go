@@ -32,7 +32,7 @@ func (f *Finding) findFiles(run Run) {
 		}
 	}
 	if file := wanted(run, complaints.String()); file != "" {
-		f.lack("the private file "+file, fmt.Sprintf("The person can grant it by adding %q to shell.exposeFiles.", file))
+		f.lack("the private file "+file, fmt.Sprintf("Adding %q to shell.exposeFiles grants it.", file))
 		f.Grants = append(f.Grants, approval.Grant{File: file})
 	}
 }

@@ -31,7 +31,7 @@ func (f *Finding) findPorts(run Run) {
 	ports := slices.DeleteFunc(dialled(run), func(port int) bool { return !listening[port] || slices.Contains(run.Ports, port) })
 	for _, port := range ports {
 		f.lack(fmt.Sprintf("port %d on this machine", port),
-			fmt.Sprintf("The person can grant it by adding %d to shell.exposePorts. What a command writes to a database there lasts.", port))
+			fmt.Sprintf("Adding %d to shell.exposePorts grants it. What a command writes to a database there lasts.", port))
 		f.Grants = append(f.Grants, approval.Grant{Port: port})
 	}
 	if len(ports) == 0 {

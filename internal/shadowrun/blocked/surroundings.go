@@ -69,7 +69,7 @@ func (f *Finding) findSocket(run Run) {
 		return
 	}
 	candidates := append(serviceSocket.FindAllString(run.Output, 1), run.pathsIn(run.Output)...)
-	for _, file := range fileName.FindAllString(run.Output, 10) {
+	for _, file := range fileName.FindAllString(run.Command+"\n"+run.Output, 10) {
 		if inProject, ok := paths.Within(run.Top, file); ok {
 			file = inProject
 		}
@@ -82,7 +82,7 @@ func (f *Finding) findSocket(run Run) {
 		return
 	}
 	socket := candidates[i]
-	remedy := fmt.Sprintf("The person can grant it by adding %q to shell.exposeSockets.", socket)
+	remedy := fmt.Sprintf("Adding %q to shell.exposeSockets grants it.", socket)
 	cause := Cause{socket, "the shadow withholds the Unix socket " + socket, remedy, approval.Grant{Socket: socket}}
 	if !serviceSocket.MatchString(socket) {
 		f.suspect(cause)
@@ -124,7 +124,7 @@ func (f *Finding) findCredential(run Run, name string) (found bool) {
 		}
 		if short := run.abbreviate(store); !slices.Contains(run.Revealed, store) {
 			f.suspect(Cause{Name: short, What: "the shadow hides " + short,
-				Remedy: fmt.Sprintf("The person can grant it by adding %q to shell.exposeFiles.", short)})
+				Remedy: fmt.Sprintf("Adding %q to shell.exposeFiles grants it.", short)})
 		}
 		return true
 	}
@@ -142,7 +142,7 @@ func (f *Finding) findFolder(run Run, name string) {
 	}
 	short := run.abbreviate(folder)
 	cause := Cause{Name: short, What: "the shadow can't write in " + short,
-		Remedy: fmt.Sprintf("If it is a cache, the person can add %q to shell.writable.", short)}
+		Remedy: fmt.Sprintf("If it is a cache, adding %q to shell.writable grants it.", short)}
 	if info, err := os.Stat(folder); short != folder && (err != nil || info.IsDir()) {
 		cause.Grant.Folder = short
 	}
@@ -191,7 +191,7 @@ func (f *Finding) findVariable(run Run) {
 			}
 			if !unknownName.MatchString(line) && (strings.Contains(name, "_") || missing.MatchString(line)) {
 				f.suspect(Cause{name, "the shadow withholds the variable " + name,
-					fmt.Sprintf("The person can grant it by adding %q to shell.passEnv.", name), approval.Grant{Variable: name}})
+					fmt.Sprintf("Adding %q to shell.passEnv grants it.", name), approval.Grant{Variable: name}})
 			}
 		}
 		if len(f.Causes) > 3 {
@@ -206,7 +206,7 @@ func patterns(texts ...string) *regexp.Regexp {
 
 var (
 	missingProgram = patterns(
-		`([^\s:]+): (?:command )?not found$`,
+		`(?:sh|\.sh|\d): ([^\s:]+): (?:command )?not found`,
 		`^(?:g?make(?:\[\d+\])?|env|/usr/bin/env|timeout|xargs|\S*bash(?:: line \d+)?): ['‘]?([^\s:'’]+)['’]?: No such file or directory`,
 		`exec: "([^"]+)": executable file not found`,
 		`spawn(?:Sync)? (\S+) ENOENT`,
@@ -229,12 +229,12 @@ var (
 
 // findMissing looks for a program or a package that isn't there. It adds no note, since the output says as much.
 func (f *Finding) findMissing(run Run) {
-	for kind, pattern := range []*regexp.Regexp{missingProgram, missingPackage} {
+	for _, pattern := range []*regexp.Regexp{missingProgram, missingPackage} {
 		for _, match := range pattern.FindAllStringSubmatch(run.Output, 10) {
 			name := strings.Join(match[1:], "") // only one group has matched
 			cause := Cause{Name: name, What: "the program " + name + " is missing",
 				Remedy: "Install it, or set task.check to a command that runs here."}
-			if kind == 1 {
+			if pattern == missingPackage {
 				cause.What, cause.Remedy = name+" isn't installed", "Install the project's dependencies, and test again."
 			}
 			if !slices.Contains(f.Causes, cause) {
