@@ -8,7 +8,9 @@ import (
 
 	"tenon/internal/runner"
 	"tenon/internal/runner/output"
+	"tenon/internal/shadowrun"
 	"tenon/internal/verdict/report"
+	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -16,10 +18,6 @@ import (
 const (
 	// shownBytes is how much output a result shows, of both streams together.
 	shownBytes = 40 << 10
-	// listedPaths is how many paths a note names.
-	listedPaths = 12
-	// interruptedStatus stands in when a command that was ended claims success, as one that traps SIGTERM can.
-	interruptedStatus = 128 + 15
 )
 
 // ran is a command that has ended.
@@ -31,10 +29,7 @@ type ran struct {
 }
 
 func (r ran) status() int {
-	if r.exit.Code == 0 && !r.exit.Finished() {
-		return interruptedStatus
-	}
-	return r.exit.Code
+	return shadowrun.Status(r.exit)
 }
 
 func (r ran) kind() workspace.Kind {
@@ -138,10 +133,7 @@ type printed struct {
 }
 
 func (p printed) both() string {
-	if p.stdout == "" || p.stderr == "" || strings.HasSuffix(p.stdout, "\n") {
-		return p.stdout + p.stderr
-	}
-	return p.stdout + "\n" + p.stderr
+	return shadowrun.Both(p.stdout, p.stderr)
 }
 
 func (p printed) fits() bool {
@@ -187,11 +179,5 @@ func (n notes) add(lines ...string) notes {
 
 // list is a note that names some paths, or "" if there are none.
 func list(what string, paths []string) string {
-	switch {
-	case len(paths) == 0:
-		return ""
-	case len(paths) > listedPaths:
-		return fmt.Sprintf("%s: %s and %d more.", what, strings.Join(paths[:listedPaths], ", "), len(paths)-listedPaths)
-	}
-	return fmt.Sprintf("%s: %s.", what, strings.Join(paths, ", "))
+	return words.List(what, paths)
 }
