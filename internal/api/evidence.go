@@ -49,7 +49,7 @@ type Evidence struct {
 
 	// CheckID names the entry of Changeset.checks that decides the outcome, if one does.
 	CheckID string `json:"checkId,omitempty"`
-	// Output is the end of what that run printed, if it failed or couldn't run.
+	// Output is what that run printed of its failures, or the end of its output, if it failed or couldn't run.
 	Output string `json:"output,omitempty"`
 	// Detail says what kept tests from running or from being compared, and what to do about it.
 	Detail string `json:"detail,omitempty"`

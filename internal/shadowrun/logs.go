@@ -22,7 +22,8 @@ func (r *Runner) NewLogs(onText func(string)) Logs {
 			receiver(text)
 		}
 	}
-	return Logs{output.NewLog(r.Secrets, onText), output.NewLog(r.Secrets, onText)}
+	newLog := func() *output.Log { return output.NewLog(r.Secrets, onText).Decoding(r.Workspace.DecodeOutput) }
+	return Logs{newLog(), newLog()}
 }
 
 // Close ends the streaming and returns all that was kept.

@@ -110,8 +110,8 @@ func (c *cell) interruption() string {
 func (c *cell) firstLook(role finding.Role) finding.Finding {
 	f := finding.Finding{Role: role, Conditions: c.conditions + c.installs, Timeout: c.timeout}
 	f.Command, f.Outcome = c.command, api.OutcomeUntested
-	if c.failed() {
-		f.Output = output.Tail(c.told, recordedBytes)
+	if len(c.report.Failing()) > 0 { // otherwise the end of the output, which the check keeps, says the most
+		f.Output = output.Head(c.told, recordedBytes)
 	}
 	switch {
 	case c.lacked.Lacked != "":

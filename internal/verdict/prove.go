@@ -11,7 +11,7 @@ import (
 
 // prove runs the new tests on the old code, and lists those of the change that fail there and pass now.
 func (e *experiment) prove(ctx context.Context, s *subject, now *cell, c *change) []api.Test {
-	onlyDrops := len(c.edited) == 0 && len(c.removed)+len(c.skipped) > 0
+	onlyDrops := len(c.edited) == 0 && len(c.removed)+len(c.skipped)+len(c.moved) > 0
 	if len(c.code) == 0 || len(c.newFiles) == 0 || onlyDrops || !now.report.SomePassed() {
 		return nil
 	}

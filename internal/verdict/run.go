@@ -73,7 +73,11 @@ func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *ce
 	if c.IsTest {
 		made.setting = j.settingOf(run.View.Saw(ctx), c)
 		made.altered = run.Altered()
-		made.told = strings.Clone(output.Tail(run.Printed(), toldBytes)) // so that the rest can be freed
+		brief, _ := run.Report.Brief(report.Run{
+			Command: c.Spelling(), Output: run.Printed(), ExitCode: made.status(), Interrupted: !run.Exit.Finished(),
+		})
+		// A copy, so that the rest of the output can be freed.
+		made.told = strings.Clone(cmp.Or(output.Head(brief, toldBytes), output.Tail(run.Printed(), toldBytes)))
 	}
 	return made
 }

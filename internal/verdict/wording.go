@@ -79,8 +79,17 @@ func (e *experiment) news(evidence api.Evidence) string {
 	if c := e.Memory.latest(func(c *cell) bool { return c.changesetID == id && c.checkID == evidence.CheckID }); c != nil {
 		printed = strings.Join(slices.Concat([]string{strings.TrimSuffix(c.told, "\n")}, c.lacked.Notes), "\n")
 	}
+	// The output explains each failure, so the lists need only name them.
+	evidence.NewFailures, evidence.KnownFailures = namesOnly(evidence.NewFailures), namesOnly(evidence.KnownFailures)
 	return fmt.Sprintf("Tenon ran the tests on your changes in a clean shadow, and they failed.\n%s\n\n$ %s\n%s\n\n%s",
 		Describe(evidence), evidence.Command, printed, advice)
+}
+
+func namesOnly(tests []api.Test) (named []api.Test) {
+	for _, test := range tests {
+		named = append(named, api.Test{Name: test.Name})
+	}
+	return named
 }
 
 func namesOf(tests []api.Test) (names []string) {

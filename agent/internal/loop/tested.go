@@ -14,6 +14,8 @@ import (
 
 // checkMemory is what a task keeps of its checks between turns.
 type checkMemory struct {
+	// remark is the part of the latest verdict's words that the evidence doesn't hold.
+	remark string
 	// lastTurn is when the previous turn ended, and lastCheck the latest check that it saw.
 	lastTurn  time.Time
 	lastCheck string
@@ -45,7 +47,10 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	snapshot := t.Changeset.SnapshotOf(ctx, workspace.Parts{Checks: true})
 	evidence := snapshot.Evidence()
 	lines := []string{t.noteCommits(snapshot.Checks)}
-	t.Memory.checked.lastTurn = time.Now()
+	t.Memory.checked.lastTurn, t.Memory.checked.remark = time.Now(), lines[0]
+	if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed && evidence.Outcome != api.OutcomePassed {
+		t.Memory.checked.remark = strings.TrimSpace(lines[0] + "\n" + t.lead(evidence))
+	}
 	if t.Changeset.Summary(ctx).Hunks > 0 || snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed {
 		lines = append(lines, t.lead(evidence), evidence.Detail, evidence.Summary())
 	}

@@ -83,7 +83,6 @@ func (c *command) configure(args bashArgs) error {
 	if args.WithoutEdits || args.Live {
 		c.View = func() (*workspace.View, error) { return c.Workspace.View(), nil }
 	}
-	c.line, c.network, c.timeout = c.Spelling(), c.Network, c.Timeout
 	return c.setCwd(args.Cwd)
 }
 

@@ -30,10 +30,6 @@ type command struct {
 	request *tool.Request
 
 	isLive, isVerification bool
-	// These repeat those of Command, for the result.
-	line    string
-	network bool
-	timeout time.Duration
 	// cwdErr is set if the view lacks Cwd. The shadow may have it among its kept output.
 	cwdErr error
 }
@@ -104,11 +100,6 @@ func (c *command) where() string {
 		return "live"
 	}
 	return c.Shadow().Name()
-}
-
-// changeset is the one that the call came with or that the command has put something in, or nil.
-func (c *command) changeset() *workspace.Changeset {
-	return c.Changeset
 }
 
 // title names a changeset that the command opens.

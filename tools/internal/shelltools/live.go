@@ -8,6 +8,7 @@ import (
 
 	"tenon/internal/policy"
 	"tenon/internal/runner"
+	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -79,8 +80,8 @@ func (c *command) recordLive(ctx context.Context, baseline *workspace.Baseline) 
 		c.Changeset = changeset
 	}
 	return notes{}.add(
-		list("Changed in the real tree, which undoing the changeset reverses", recorded.Staged),
-		list("Changed, and beyond undo", recorded.Skipped),
+		words.List("Changed in the real tree, which undoing the changeset reverses", recorded.Staged),
+		words.List("Changed, and beyond undo", recorded.Skipped),
 	)
 }
 

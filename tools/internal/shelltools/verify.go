@@ -28,7 +28,6 @@ func (s *Shell) Verify(ctx context.Context, request verdict.Request) tool.Result
 		return tool.Fail(err)
 	}
 	c := &command{Shell: s, Command: judged.Command, isVerification: true}
-	c.line, c.network, c.timeout = c.Spelling(), c.Network, c.Timeout
 	description := verdict.Describe(judged.Evidence)
 	result, data := tool.Result{Text: description, Changeset: request.Changeset}, runData{}
 	if judged.Run != nil {
