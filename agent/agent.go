@@ -219,6 +219,9 @@ func (a *Agent) Get(taskID string) (Summary, []Event, error) {
 			call := describe.Of(e.Name, e.Arguments)
 			events[i].Title, events[i].Activity, events[i].Paths = call.Title, call.Activity, call.Paths
 		}
+		if e.Type == EventDone && e.Outcome == "" { // that, or a turn that was interrupted
+			events[i].Remark = e.Message
+		}
 	}
 	if events == nil {
 		events = []Event{}

@@ -144,7 +144,7 @@ func TestCallsAreDescribedInPlainWords(t *testing.T) {
 	for i, e := range s.heard(agent.EventToolCall) {
 		result := s.heard(agent.EventToolResult)[i]
 		got = append(got, strings.Join([]string{e.Title, strings.Join(e.Paths, " "), result.Title, result.Summary}, "|"))
-		lacks(t, result.Detail, "anchor", "shadow")
+		lacks(t, result.Detail, "anchor", "shadow", "old_str")
 	}
 	equal(t, strings.Join(got, "\n"), `Read a.txt|a.txt||2 lines
 Searched for “o”|||2 matches

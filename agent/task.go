@@ -74,6 +74,7 @@ func (a *Agent) run(ctx context.Context, work loop.Task, steps []Step) (done Eve
 			done = Event{Type: EventDone, Status: Failed, Tested: string(workspace.Untested), Message: fmt.Sprintf(
 				"The task hit a fault in Tenon itself (%v); the server's log has the details. "+
 					"Staged edits are kept, and are not tested.", cause)}
+			done.Remark = done.Message
 		}
 	}()
 	return loop.Run(ctx, work, steps)
@@ -92,7 +93,8 @@ func (a *Agent) end(t *task, changeset *workspace.Changeset, record func() Event
 		if next == nil || next.closed || len(log.Transcript().Waiting) == 0 {
 			log.Close()
 		} else if err := next.begin(log, changeset, nil); err != nil {
-			done.Message += fmt.Sprintf(" Your last prompt was not started: %v.", err)
+			note := fmt.Sprintf("\nYour last prompt was not started: %v.", err)
+			done.Message, done.Remark = done.Message+note, done.Remark+note
 		}
 		return done, nil
 	})

@@ -78,6 +78,8 @@ type TaskEvent struct {
 	Total *Usage  `json:"total,omitzero" on:"usage?"`
 
 	Outcome string `json:"outcome,omitempty" on:"done?" enum:"passed,no_new_failures,broken,failing,untested,stale"`
+	// Remark is Message without what the changeset's evidence says, for a client that shows that beside it.
+	Remark string `json:"remark,omitempty" on:"done?"`
 	// Fix names what the person can change to get past a failure, and Advice is the part of Message that says how.
 	Fix    string `json:"fix,omitempty" on:"done?" enum:"key,model"`
 	Advice string `json:"advice,omitempty" on:"done?"`

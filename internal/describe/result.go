@@ -43,7 +43,7 @@ func ResultOf(tool, kind, text string, value any) Result {
 	case d.ExitCode != nil || tool == "job" && kind == "":
 		return d.command(kind)
 	case kind != "":
-		return Result{Failed: true, Detail: tail(sentenceEnd.Split(text, 2)[0])}
+		return Result{Failed: true, Detail: failure(tool, kind, text)}
 	}
 	detail := tail(advice.ReplaceAllString(text, ""))
 	switch tool {
@@ -68,6 +68,21 @@ func ResultOf(tool, kind, text string, value any) Result {
 		return Result{Summary: count(len(d.Entries), "entry", "entries"), Detail: detail}
 	}
 	return Result{Detail: detail}
+}
+
+// failure keeps the first sentence of an error, unless that would speak of the call's arguments.
+func failure(tool, kind, text string) string {
+	switch {
+	case tool == "str_replace" && kind == "no_match":
+		return "The text to replace is not in the file."
+	case tool == "str_replace" && kind == "ambiguous":
+		return "The text to replace is in the file more than once."
+	case tool == "write_file" && kind == "stale":
+		return "The model has not read the file as it is now."
+	case kind == "invalid_argument":
+		return "The model's request was not valid."
+	}
+	return tail(strings.TrimSuffix(sentenceEnd.Split(text, 2)[0], ".")) + "."
 }
 
 func (d data) command(kind string) Result {
