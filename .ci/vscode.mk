@@ -18,7 +18,7 @@ $(VSCODE_MODULES): $(VSCODE)/package-lock.json
 vsix: build $(VSCODE_MODULES)
 	rm -rf $(VSCODE)/dist
 	mkdir -p dist $(VSCODE)/dist
-	cp bin/tenon $(VSCODE)/dist/tenon
+	cp $(or $(BINARY),bin/tenon) $(VSCODE)/dist/tenon
 	cd $(VSCODE) && node build.mjs && node_modules/.bin/vsce package $(VERSION) --no-update-package-json --no-git-tag-version \
 	  --target $(VSCODE_TARGET) --no-dependencies --allow-missing-repository --skip-license --out '$(CURDIR)/$(VSIX)'
 
