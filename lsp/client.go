@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/internal/api"
+	"tenon/lsp/internal/daemon"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/server"
@@ -46,18 +47,6 @@ type ClientOptions struct {
 	Omit []string
 }
 
-// Sharing says which process holds a client's project. A program that shares one must call tools.Reexec.
-type Sharing int
-
-const (
-	// Private holds the project in this process.
-	Private Sharing = iota
-	// JoinIfRunning attaches to the project's shared server if there is one, and is otherwise Private.
-	JoinIfRunning
-	// StartOrJoin attaches to the project's shared server, and starts it if there is none.
-	StartOrJoin
-)
-
 // TaskEvent is the params of tenon/task/event. Type says which fields are set.
 type TaskEvent = api.TaskEvent
 
@@ -83,33 +72,53 @@ type Event struct {
 	Tested       string          `json:"tested"`
 }
 
-// Client is a connection to a server in this process. It opens no documents, so
-// an apply writes to disk, and it is offered no installs: an apply's data names
-// them. It is safe for concurrent use.
+// Client is a connection to a server. It opens no documents, so an apply writes to disk unless an attached editor
+// has unsaved text in the file. It is offered no installs: an apply's data names them. It is safe for concurrent use.
 type Client struct {
 	peer  *rpc.Peer
 	close func() error
 }
 
-// Connect starts a server on options.Root. ctx bounds only the handshake.
+// Connect starts a server on options.Root, or attaches to the shared one. ctx bounds only the handshake.
 func Connect(ctx context.Context, options ClientOptions) (*Client, error) {
 	root, err := filepath.Abs(options.Root)
 	if err != nil {
 		return nil, err
 	}
-	c := serveInProcess(options)
-	err = c.Call(ctx, protocol.MethodInitialize, map[string]any{
+	c := connect(ctx, root, options)
+	type object = map[string]any
+	err = c.Call(ctx, protocol.MethodInitialize, object{
 		"rootUri":               editor.FileURI(root),
 		"initializationOptions": options.Settings,
-		"capabilities": json.RawMessage(`{
-			"general": {"positionEncodings": ["utf-8"]},
-			"experimental": {"tenon": {"approve": true, "review": true, "installs": true}}}`),
+		"capabilities": object{
+			"general": object{"positionEncodings": []string{"utf-8"}},
+			"experimental": object{"tenon": object{
+				"approve": true, "review": true, "installs": true, "omit": options.Omit,
+				"unattended": !options.Attended, "askOthersFirst": options.AskOthersFirst,
+			}},
+		},
 	}, nil)
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	c.peer.Notify(protocol.MethodInitialized, struct{}{})
 	return c, nil
+}
+
+func connect(ctx context.Context, root string, options ClientOptions) *Client {
+	if options.Sharing == Private {
+		return serveInProcess(options)
+	}
+	conn, err := daemon.Attach(ctx, daemon.Options{Root: root, Version: options.Version, Start: options.Sharing == StartOrJoin})
+	if err != nil {
+		return serveInProcess(options)
+	}
+	peer := rpc.NewPeer(context.Background(), conn, conn, discard)
+	peer.Start(options.route)
+	return &Client{peer, sync.OnceValue(func() error {
+		peer.Stop()
+		return conn.Close()
+	})}
 }
 
 func serveInProcess(options ClientOptions) *Client {
@@ -186,7 +195,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	return json.Unmarshal(answer, result)
 }
 
-// Close stops the server and waits for its tasks and processes to end.
+// Close ends the client's tasks and processes, and waits for them. The server stops with its last client.
 func (c *Client) Close() error {
 	return c.close()
 }

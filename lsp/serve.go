@@ -1,6 +1,6 @@
-// Package lsp serves Tenon over the Language Server Protocol, and connects the
-// terminal to the same server in process. It is the only room that knows URIs,
-// positions and protocol types. docs/protocol.md describes the wire.
+// Package lsp serves Tenon over the Language Server Protocol, and connects Go programs, such as the terminal, to
+// the same server. It is the only package that knows URIs, positions and protocol types.
+// docs/protocol.md describes the wire.
 package lsp
 
 import (
@@ -19,13 +19,20 @@ var discard = slog.New(slog.DiscardHandler)
 type Options struct {
 	Version string
 	Log     *slog.Logger // nil discards
+	// Sharing says whether to use the process that the project's other clients use.
+	Sharing Sharing
+	// ServerLog, if set, gets what that process logs.
+	ServerLog io.Writer
 }
 
 // Serve answers one editor until it sends exit, its input ends or ctx is done,
-// and then stops every task and process. It returns an error if the editor
-// sent exit without shutdown, or the project could not be closed.
+// and then stops that editor's tasks and processes. It returns an error if the editor
+// sent exit without shutdown, a shared server died, or the project could not be closed.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	return server.Serve(ctx, in, out, options.Version, cmp.Or(options.Log, discard))
+	if options.Sharing != Private {
+		return serveShared(ctx, in, out, options)
+	}
+	return server.Serve(ctx, in, out, server.Options{Version: options.Version, Log: cmp.Or(options.Log, discard)})
 }
 
 // ConfigFile is the path of the person's settings file, which need not exist.

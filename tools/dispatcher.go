@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tenon/internal/audit"
+	"tenon/tools/internal/gittool"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -29,7 +30,8 @@ type Dispatcher struct {
 // New makes the dispatcher of a workspace. It starts no process and reads no file until it is used.
 func New(w *workspace.Workspace, options Options) *Dispatcher {
 	d := &Dispatcher{workspace: w, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
-	d.wire(options)
+	d.common = d.newCommon(options.Hidden)
+	d.wire(options.Approver)
 	d.Configure(options.Settings)
 	return d
 }
@@ -45,8 +47,27 @@ func (d *Dispatcher) List() []Spec {
 
 // Call runs a tool. Whatever goes wrong, an unknown tool and a panic included, is a failed result.
 func (d *Dispatcher) Call(ctx context.Context, call Call) Result {
+	return d.call(ctx, call, d.run)
+}
+
+// Uncommitted returns those of the root-relative paths that differ from git's latest commit.
+func (d *Dispatcher) Uncommitted(ctx context.Context, paths []string) ([]string, error) {
+	tracked, untracked, err := d.repository().Uncommitted(ctx, paths)
+	return append(tracked, untracked...), err
+}
+
+// Commit commits only the given files, and asks nothing: it is for the person's own request.
+// The data of its result is the commit's short id.
+func (d *Dispatcher) Commit(ctx context.Context, paths []string, message string) Result {
+	call := Call{Name: "commit", Arguments: []byte(message)}
+	return d.call(ctx, call, func(ctx context.Context, request *tool.Request) Result {
+		return gittool.Commit(ctx, d.git, request, paths, message)
+	})
+}
+
+func (d *Dispatcher) call(ctx context.Context, call Call, run func(context.Context, *tool.Request) Result) Result {
 	request := &tool.Request{Call: call, Workspace: d.workspace}
-	result := d.dispatch(ctx, call, func() Result { return d.run(ctx, request) })
+	result := d.dispatch(ctx, call, func() Result { return run(ctx, request) })
 	if opened := request.Opened(); opened != nil && result.Changeset != opened {
 		opened.Discard()
 	}
@@ -68,6 +89,9 @@ func (d *Dispatcher) run(ctx context.Context, request *tool.Request) Result {
 		return tool.Failf(workspace.Denied, "%s changes files, and this task may only look. Describe the change in your answer instead.", request.Name)
 	case d.registry[i].Effect == tool.Reads:
 		return d.read(ctx, d.registry[i], request)
+	}
+	if err := refuseRedactions(&d.secrets, request); err != nil {
+		return tool.Fail(err)
 	}
 	return d.registry[i].Run(ctx, request)
 }
@@ -93,6 +117,9 @@ func (d *Dispatcher) dispatch(ctx context.Context, call Call, work func() Result
 	}()
 	if err := ctx.Err(); err != nil {
 		return tool.Fail(fmt.Errorf("%s was not started: %w", call.Name, err))
+	}
+	if call.Changeset != nil {
+		call.Changeset.UseFrom(d.workspace)
 	}
 	return work()
 }

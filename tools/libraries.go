@@ -1,12 +1,12 @@
 package tools
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"strings"
 
+	"tenon/internal/environ"
 	"tenon/internal/fault"
+	"tenon/internal/runner"
 	"tenon/internal/toolchain/libraries"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -14,8 +14,9 @@ import (
 
 // openLibraries finds the folders of installed libraries and lets tools read them.
 func (d *Dispatcher) openLibraries() []string {
-	overrides := d.settings.Load().Env
-	dirs := libraries.Find(d.workspace.Root(), func(name string) string { return cmp.Or(overrides[name], os.Getenv(name)) })
+	settings := d.settings.Load()
+	env := environ.Env(runner.EnvironmentOf(settings.Environ, settings.PassEnv, settings.Env))
+	dirs := libraries.Find(d.workspace.Root(), env.Get)
 	d.workspace.AddReadable(dirs)
 	return dirs
 }

@@ -66,7 +66,8 @@ func (d *Dispatcher) gitSettings(ctx context.Context, dir string) []string {
 
 // lookingEnv is for programs that run unasked. Its PATH has no folder of the project's, such as node_modules/.bin.
 func (d *Dispatcher) lookingEnv() []string {
-	env := runner.Environment([]string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}, nil)
+	git := []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
+	env := runner.EnvironmentOf(d.settings.Load().Environ, git, nil)
 	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(env, "PATH")), func(dir string) bool {
 		resolved, err := filepath.EvalSymlinks(dir)
 		return err != nil || !filepath.IsAbs(dir) || strings.HasPrefix(resolved+"/", d.workspace.Root()+"/")

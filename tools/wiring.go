@@ -3,11 +3,11 @@ package tools
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"tenon/internal/approval"
 	"tenon/internal/audit"
+	"tenon/internal/environ"
 	"tenon/internal/index"
 	"tenon/internal/policy"
 	"tenon/internal/redact"
@@ -31,31 +31,59 @@ func Reexec() {
 	runner.Reexec()
 }
 
-// parts are what the tools share.
-type parts struct {
+// common is what the dispatchers of all of a project's clients share.
+type common struct {
+	hidden      []string
 	secrets     redact.Secrets
 	audit       *audit.Log
-	gate        *approval.Gate
 	diagnostics diagnostics.Board
 	index       *index.Index
 	installs    *installs.Record
 	shadows     *shadow.Shadows
-	shell       *shelltools.Shell
+	shells      *shelltools.Shared
 }
 
-// wire makes the parts and fills the registry.
-func (d *Dispatcher) wire(options Options) {
+// parts are what one client's tools share.
+type parts struct {
+	*common
+	attached bool // common is another dispatcher's
+	gate     *approval.Gate
+	shell    *shelltools.Shell
+	git      gittool.Deps
+}
+
+func (d *Dispatcher) newCommon(hidden []string) *common {
 	w := d.workspace
-	d.audit = audit.Open(w.StateDir(), &d.secrets)
-	d.gate = approval.New(approval.Options{Root: w.Root(), StateDir: w.StateDir(), Approver: options.Approver, Audit: d.audit, Secrets: &d.secrets, Log: d.log})
-	d.secrets.AddEnv(os.Environ())
-	d.index = index.New(w, d.log)
-	d.installs = installs.Open(w.StateDir())
-	d.shadows = shadow.New(shadow.Options{Workspace: w, Hidden: options.Hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log})
+	c := &common{
+		hidden: hidden, index: index.New(w, d.log), installs: installs.Open(w.StateDir()), shells: shelltools.NewShared(),
+	}
+	c.audit = audit.Open(w.StateDir(), &c.secrets)
+	c.shadows = shadow.New(shadow.Options{
+		Workspace: w, Hidden: hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log,
+	})
+	return c
+}
+
+// Attach makes the dispatcher of one more client, whose workspace is attached to this one's. It has its own settings,
+// questions and jobs, and shares the index, the shadows and the audit log. Close it before this one.
+func (d *Dispatcher) Attach(w *workspace.Workspace, approver Approver) *Dispatcher {
+	client := &Dispatcher{workspace: w, log: d.log, parts: parts{common: d.common, attached: true}}
+	client.settings.Store(&Settings{})
+	client.wire(approver)
+	return client
+}
+
+// wire makes one client's parts and fills the registry.
+func (d *Dispatcher) wire(approver Approver) {
+	w := d.workspace
+	d.gate = approval.New(approval.Options{
+		Root: w.Root(), StateDir: w.StateDir(), Approver: approver, Audit: d.audit, Secrets: &d.secrets, Log: d.log,
+	})
 	d.shell = shelltools.New(shelltools.Deps{
 		Workspace: w, Shadows: d.shadows, Gate: d.gate, Secrets: &d.secrets, Installs: d.installs,
-		Settings: d.settings.Load, CheckCommand: d.CheckCommand, GitSettings: d.gitSettings, Log: d.log,
+		Settings: d.settings.Load, Shared: d.shells, GitSettings: d.gitSettings, Log: d.log,
 	})
+	d.git = gittool.Deps{Gate: d.gate, Secrets: &d.secrets, Repository: d.repository, Live: d.shell.Live}
 
 	d.registry = slices.Concat(
 		filetools.Tools(),
@@ -64,7 +92,7 @@ func (d *Dispatcher) wire(options Options) {
 
 		d.shell.Tools(),
 
-		[]tool.Tool{gittool.Tool(gittool.Deps{Gate: d.gate, Secrets: &d.secrets, Repository: d.repository, Live: d.shell.Live})},
+		[]tool.Tool{gittool.Tool(d.git)},
 
 		[]tool.Tool{d.diagnostics.Tool()},
 	)
@@ -73,6 +101,9 @@ func (d *Dispatcher) wire(options Options) {
 // Configure replaces the settings. Calls that have started keep the old ones.
 func (d *Dispatcher) Configure(settings Settings) {
 	d.settings.Store(&settings)
+	env := environ.Env(settings.Environ).List()
+	d.workspace.Hide(slices.Concat(d.hidden, shadow.Credentials(env), shadow.RegistrySettings(env)))
+	d.secrets.AddEnv(env)
 	d.secrets.Add(settings.Secrets...)
 	d.shadows.SetCap(settings.ShadowMB)
 	d.gate.Configure(policy.Rules{Allow: settings.Allow, Ask: settings.Ask, Deny: settings.Deny})
@@ -91,8 +122,10 @@ func (d *Dispatcher) Status(ctx context.Context) Status {
 
 // Close ends every process and job. Close the workspace after it.
 func (d *Dispatcher) Close() error {
+	if d.shell.Close(); d.attached {
+		return nil
+	}
 	d.index.Close()
-	d.shell.Close()
 	return errors.Join(d.shadows.Close(), d.audit.Close())
 }
 

@@ -60,7 +60,7 @@ type Result struct {
 	Error     *Fault     `json:"error,omitzero"`
 	Changeset *Changeset `json:"changeset,omitzero"`
 	// Image is a picture in base64, for a call with asModel that looked at one.
-	Image     string `json:"image,omitempty"`
+	Image     []byte `json:"image,omitempty"`
 	MediaType string `json:"mediaType,omitempty"`
 }
 
@@ -68,6 +68,14 @@ type Result struct {
 type Fault struct {
 	Kind      string `json:"kind"`
 	Retryable bool   `json:"retryable"`
+}
+
+// Remedy is the data of a failure to reach the model. In a JSON-RPC error it is beside kind.
+type Remedy struct {
+	// Fix names what the person can put right, as in a done event.
+	Fix string `json:"fix,omitempty"`
+	// Advice is the part of the message that says how to, for a client that has no button for it.
+	Advice string `json:"advice,omitempty"`
 }
 
 // Approval is a question for the person: the params of tenon/approve.

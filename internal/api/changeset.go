@@ -55,6 +55,9 @@ type Detail struct {
 	Paths []string `json:"paths,omitzero"`
 }
 
+// Wanted lets params that embed a Detail be told by an interface.
+func (d Detail) Wanted() Detail { return d }
+
 // ChangesetQuery asks for a changeset.
 type ChangesetQuery struct {
 	ChangesetID string `json:"changesetId"`

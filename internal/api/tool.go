@@ -7,6 +7,8 @@ type ToolSpec struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	InputSchema json.RawMessage `json:"inputSchema"`
+	// Reads is set for a tool that changes nothing.
+	Reads bool `json:"reads,omitzero"`
 }
 
 // ToolList is every tool.

@@ -11,14 +11,14 @@ import (
 
 // finish follows an apply that left nothing pending. A shadow that holds the only
 // copy of some packages is kept for the task's next turn until the real tree has them.
-func (p *Project) finish(changeset *workspace.Changeset, installs []string) {
+func (c *Client) finish(changeset *workspace.Changeset, installs []string) {
 	switch {
 	case len(installs) == 0:
-		p.release(changeset)
-	case !p.options.OffersInstalls:
-		p.Go(func(ctx context.Context) {
+		c.release(changeset)
+	case !c.options.OffersInstalls:
+		c.Go(func(ctx context.Context) {
 			for _, command := range installs {
-				if !p.offerInstall(ctx, command) {
+				if !c.offerInstall(ctx, command) {
 					return
 				}
 			}
@@ -27,8 +27,8 @@ func (p *Project) finish(changeset *workspace.Changeset, installs []string) {
 }
 
 // offerInstall always asks, allow-listed or not: accepting a diff is no request to run anything.
-func (p *Project) offerInstall(ctx context.Context, command string) (installed bool) {
-	if !p.Tools.Ask(ctx, tools.Question{
+func (c *Client) offerInstall(ctx context.Context, command string) (installed bool) {
+	if !c.Tools.Ask(ctx, tools.Question{
 		Kind: "command", Command: command, Where: "live", Cwd: ".",
 		Summary: "Install for real: " + command,
 		Reason:  "The accepted change needs packages that exist only in the shadow. It would run on your real files and network, so save the changed files first.",
@@ -36,11 +36,11 @@ func (p *Project) offerInstall(ctx context.Context, command string) (installed b
 		return false
 	}
 	arguments, _ := json.Marshal(map[string]any{"command": command, "live": true, "timeout_s": 600})
-	result := p.Tools.Call(ctx, tools.Call{Name: "bash", Arguments: arguments, Approved: true})
+	result := c.Tools.Call(ctx, tools.Call{Name: "bash", Arguments: arguments, Approved: true})
 	if result.OK() {
-		p.options.Inform(fmt.Sprintf("Ran `%s`.", command))
+		c.options.Inform(fmt.Sprintf("Ran `%s`.", command))
 	} else if ctx.Err() == nil {
-		p.options.Warn(fmt.Sprintf("`%s` did not succeed (%s). Run it in a terminal to see why.", command, result.Kind))
+		c.options.Warn(fmt.Sprintf("`%s` did not succeed (%s). Run it in a terminal to see why.", command, result.Kind))
 	}
 	return result.OK()
 }

@@ -43,7 +43,10 @@ func (e *Editor) Ask(ctx context.Context, q tools.Question) (tools.Decision, err
 		var answer api.Answer
 		approval := api.Approval{
 			TaskID: q.TaskID, Kind: string(q.Kind), Summary: q.Summary, Command: q.Command, Reason: q.Reason,
-			Where: q.Where, Cwd: q.Cwd,
+			Where: q.Where, Cwd: q.Cwd, Detail: q.Summary, NeedsPerson: q.NeedsPerson,
+		}
+		if q.Command != "" {
+			approval.Detail = strings.Replace(q.Summary, ": "+q.Command, "", 1)
 		}
 		err := e.Call(ctx, MethodApprove, approval, &answer)
 		decision := tools.Decision(answer.Decision)

@@ -15,6 +15,7 @@ import (
 type Buffers interface {
 	BufferPath(file string) (string, bool)
 	SetBuffer(path, text string, version int)
+	BufferSaved(path string)
 	CloseBuffer(path string)
 }
 
@@ -51,7 +52,7 @@ type ChangeParams struct {
 	} `json:"contentChanges"`
 }
 
-// CloseParams are the params of didClose.
+// CloseParams are the params of didClose and didSave.
 type CloseParams struct {
 	TextDocument Identifier `json:"textDocument"`
 }
@@ -112,6 +113,14 @@ func (e *Editor) store(file string, document Document) {
 	e.buffers.SetBuffer(document.Path, document.Text, document.Version)
 }
 
+// DidSave passes on that the editor has written a document.
+func (e *Editor) DidSave(params CloseParams) error {
+	if path, ok := e.Path(params.TextDocument.URI); ok {
+		e.buffers.BufferSaved(path)
+	}
+	return nil
+}
+
 // DidClose forgets a document. If its file is open under another name too, that one counts now.
 func (e *Editor) DidClose(params CloseParams) error {
 	file, _ := FilePath(params.TextDocument.URI)
@@ -156,6 +165,13 @@ func (e *Editor) find(index map[string]*Document, key string) (Document, bool) {
 		return *document, true
 	}
 	return Document{}, false
+}
+
+// Documents are the open documents as they are now, by the workspace's name for each.
+func (e *Editor) Documents() map[string]*Document {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return maps.Clone(e.byPath)
 }
 
 // OpenPaths lists the open files.

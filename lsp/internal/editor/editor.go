@@ -30,7 +30,7 @@ type Editor struct {
 
 // New reads an editor's hello. Attach must follow before any document is opened.
 func New(peer *rpc.Peer, hello Hello) (*Editor, error) {
-	root, err := hello.root()
+	root, err := hello.Root()
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,11 @@ func New(peer *rpc.Peer, hello Hello) (*Editor, error) {
 		Can: hello.abilities(), Rules: hello.rules(), Root: root,
 		peer: peer, byFile: map[string]*Document{}, byPath: map[string]*Document{},
 	}, nil
+}
+
+// IsEditor is false for a script, which has no files open and can't edit any.
+func (e *Editor) IsEditor() bool {
+	return e.Can.ApplyEdit || len(e.OpenPaths()) > 0
 }
 
 // Call sends the editor a request.

@@ -5,6 +5,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/api"
 	"tenon/lsp/internal/position"
 	"tenon/lsp/internal/rpc"
 )
@@ -26,17 +27,22 @@ type Hello struct {
 
 // Abilities are what the editor declared.
 type Abilities struct {
-	// These three are a plugin's: it answers tenon/approve, draws the review
-	// itself, and offers the installs that an apply names.
-	Approve, Review, Installs bool
+	// These are a plugin's: it answers tenon/approve, draws the review itself, offers the installs that an apply
+	// names, and answers tenon/save.
+	Approve, Review, Installs, Save bool
+	// Unattended says that nobody is watching, and AskOthersFirst that a person is better asked in another client.
+	Unattended, AskOthersFirst bool
+	// Omit lists the parts of a changeset that it doesn't read.
+	Omit []api.Part
 
-	MessageRequests, Progress, CodeActions, LensRefresh bool
+	ApplyEdit, MessageRequests, Progress, CodeActions, LensRefresh bool
 
 	// RootsEachFile is set for Helix, which finds a root for each file that it opens.
 	RootsEachFile bool
 }
 
-func (h Hello) root() (string, error) {
+// Root is the project's path as the editor knows it.
+func (h Hello) Root() (string, error) {
 	location := h.RootURI
 	if len(h.WorkspaceFolders) > 0 {
 		location = h.WorkspaceFolders[0].URI
@@ -54,7 +60,16 @@ func (h Hello) root() (string, error) {
 }
 
 func (h Hello) abilities() Abilities {
+	var omit []api.Part
+	for _, name := range h.names("experimental", "tenon", "omit") {
+		omit = append(omit, api.Part(name))
+	}
 	return Abilities{
+		Omit:            omit,
+		Save:            h.capability("experimental", "tenon", "save") == true,
+		Unattended:      h.capability("experimental", "tenon", "unattended") == true,
+		AskOthersFirst:  h.capability("experimental", "tenon", "askOthersFirst") == true,
+		ApplyEdit:       h.capability("workspace", "applyEdit") == true,
 		Approve:         h.capability("experimental", "tenon", "approve") == true,
 		Review:          h.capability("experimental", "tenon", "review") == true,
 		Installs:        h.capability("experimental", "tenon", "installs") == true,
@@ -68,16 +83,24 @@ func (h Hello) abilities() Abilities {
 
 func (h Hello) rules() position.Rules {
 	var offered []protocol.PositionEncodingKind
-	names, _ := h.capability("general", "positionEncodings").([]any)
-	for _, name := range names {
-		if name, ok := name.(string); ok {
-			offered = append(offered, protocol.PositionEncodingKind(name))
-		}
+	for _, name := range h.names("general", "positionEncodings") {
+		offered = append(offered, protocol.PositionEncodingKind(name))
 	}
 	return position.Rules{
 		Encoding:     position.Negotiate(offered),
 		LineFeedOnly: h.ClientInfo.Name == "Neovim" || h.ClientInfo.Name == "helix",
 	}
+}
+
+// names reads a capability that is a list of strings.
+func (h Hello) names(path ...string) (names []string) {
+	values, _ := h.capability(path...).([]any)
+	for _, value := range values {
+		if name, ok := value.(string); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (h Hello) capability(path ...string) any {

@@ -36,7 +36,7 @@ func TestSpanStaysInsideTheText(t *testing.T) {
 		want string
 	}{
 		"past the line's end":     {span(0, 3, 0, 99), "b"},
-		"past the text's end":     {span(2, 0, 1<<53 - 1, 0), "last"},
+		"past the text's end":     {span(2, 0, 1<<53-1, 0), "last"},
 		"-1 as the last line":     {span(2, 1, -1, -1), "ast"},
 		"-1 as the line's end":    {span(1, 0, 1, -1), "second"},
 		"negative start":          {span(-1, -1, 0, 1), "a"},
@@ -88,7 +88,7 @@ func TestMapperAgreesWithTheSpecification(t *testing.T) {
 			if got := mapper.Position(len(before)); int(got.Line) != len(lines)-1 || int(got.Character) != character {
 				t.Fatalf("offset %d is at %v, want %d:%d", len(before), got, len(lines)-1, character)
 			}
-			point := api.InputPosition{float64(len(lines) - 1), float64(character)}
+			point := api.InputPosition{Line: float64(len(lines) - 1), Character: float64(character)}
 			if got, _ := mapper.Span(api.InputRange{Start: point, End: point}); got != len(before) {
 				t.Fatalf("%v is at offset %d, want %d", point, got, len(before))
 			}

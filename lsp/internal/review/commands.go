@@ -11,7 +11,7 @@ import (
 
 	"tenon/agent"
 	"tenon/lsp/internal/rpc"
-	"tenon/workspace"
+	"tenon/lsp/internal/wire"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 type invocation struct {
 	object protocol.LSPAny
 	words  string
-	view   *workspace.View // what positions in the object refer to
+	now    wire.Moment // what positions in the object refer to
 }
 
 type commandFunc func(context.Context, invocation) (any, error)
@@ -70,7 +70,7 @@ func withObject[Object any](run func(ctx context.Context, object Object, words s
 
 // execute shows a failure as well as returning it, since some editors only log the answer.
 func (r *Review) execute(ctx context.Context, params protocol.ExecuteCommandParams) (any, error) {
-	in := invocation{view: r.project.Workspace.View()}
+	in := invocation{now: wire.Now(r.editor, r.project.Workspace)}
 	var words []string
 	for _, argument := range params.Arguments {
 		var word string

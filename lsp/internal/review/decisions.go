@@ -99,7 +99,7 @@ func (r *Review) undo(ctx context.Context, t target, _ string) (any, error) {
 		t.ChangesetID = history[0].ID
 	}
 	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
-		result, err := r.project.Undo(ctx, choice)
+		result, err := r.project.Undo(ctx, api.UndoParams{ChangesetID: choice.ChangesetID})
 		if err == nil && result.OK() {
 			r.forgetAccept(choice.ChangesetID)
 		}
@@ -131,7 +131,7 @@ func (r *Review) decide(ctx context.Context, t target, act func(context.Context,
 	}
 	if !result.OK() {
 		r.editor.Warn(result.Text)
-		return wire.ResultOf(ctx, r.editor, result), nil
+		return wire.ResultOf(ctx, r.editor, result, t.Detail), nil
 	}
 	if p != nil {
 		r.advance(ctx, p, t.HunkIDs)
@@ -142,7 +142,7 @@ func (r *Review) decide(ctx context.Context, t target, act func(context.Context,
 		message += " Not saved yet."
 	}
 	r.editor.Inform(message)
-	return wire.ResultOf(ctx, r.editor, result), nil
+	return wire.ResultOf(ctx, r.editor, result, t.Detail), nil
 }
 
 // advance follows a decision made on a diff page, which can't be rewritten: it

@@ -37,12 +37,12 @@ func (r *Review) marksAt(location string) []mark {
 func (r *Review) fileMarks(path string) (marks []mark) {
 	for _, changeset := range r.project.Workspace.Held() {
 		file, _ := changeset.File(path)
-		mapper := r.editor.Rules.Map(file.Text)
+		ranges := r.editor.Ranges(path, file.Text)
 		for _, hunk := range file.Hunks {
 			lines := strings.TrimSuffix(strings.TrimSuffix(file.Text[hunk.Start:hunk.End], "\n"), "\r")
 			// A file's last line end starts no line that the cursor could reach.
 			start := min(hunk.Start, len(strings.TrimSuffix(file.Text, "\n")))
-			marks = append(marks, mark{hunk, changeset, file.Path, mapper.Range(start, start+len(lines))})
+			marks = append(marks, mark{hunk, changeset, file.Path, ranges(start, start+len(lines))})
 		}
 	}
 	return marks

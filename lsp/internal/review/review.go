@@ -27,7 +27,7 @@ import (
 // Review is safe for concurrent use.
 type Review struct {
 	editor  *editor.Editor
-	project *project.Project
+	project *project.Client
 	pages   shelf
 
 	edits  atomic.Int64 // counts the person's changes to documents
@@ -47,7 +47,7 @@ type Review struct {
 }
 
 // New returns the review of a project in an editor.
-func New(e *editor.Editor, p *project.Project) *Review {
+func New(e *editor.Editor, p *project.Client) *Review {
 	return &Review{
 		editor: e, project: p,
 		pages: shelf{stateDir: p.Workspace.StateDir(), byName: map[string]*page{}},

@@ -14,7 +14,6 @@ import (
 	"tenon/agent"
 	"tenon/internal/api"
 	"tenon/lsp/internal/rpc"
-	"tenon/lsp/internal/wire"
 	"tenon/workspace"
 )
 
@@ -35,7 +34,7 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 		if params.Prompt == "" && params.Plan == nil {
 			return nil, rpc.InvalidParams(`Say what to do after the command, in quotes: %s "Fix the tests"`, commandTask)
 		}
-		request, err := wire.RequestOf(params, r.editor, in.view)
+		request, err := in.now.Request(params)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +54,7 @@ func (r *Review) reply(_ context.Context, to reply, words string) (any, error) {
 	defer r.starting.Unlock()
 	taskID, err := r.taskOf(to)
 	if err == nil {
-		err = r.project.SendPrompt(taskID, cmp.Or(to.Prompt, words))
+		_, err = r.project.SendPrompt(taskID, agent.Request{Prompt: cmp.Or(to.Prompt, words)})
 	}
 	if err == nil {
 		r.follow(taskID)
@@ -75,14 +74,14 @@ func (r *Review) taskOf(which reply) (string, error) {
 	return "", workspace.Errorf(workspace.Failed, "There is no such task. Start one with %s.", commandTask)
 }
 
-// cancel stops the task named, or else every one that is running.
+// cancel stops the task named, or else every one that this editor is running.
 func (r *Review) cancel(_ context.Context, which reply, _ string) (any, error) {
 	if which.TaskID != "" {
 		return nil, r.project.Agent.Cancel(which.TaskID)
 	}
 	var err error
 	for _, task := range r.project.Agent.List() {
-		if task.Status == agent.Running {
+		if r.project.Agent.Runs(task.ID) {
 			err = cmp.Or(err, r.project.Agent.Cancel(task.ID))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"tenon/internal/api"
 	"tenon/tools"
 )
 
@@ -19,7 +20,7 @@ func (r *Review) verify(ctx context.Context, t target, command string) (any, err
 		ctx, cancel := context.WithCancel(lifetime)
 		defer cancel()
 		progress := r.beginProgress(ctx, "Verify", cancel)
-		result, err := r.project.Verify(ctx, t.Choice, command)
+		result, err := r.project.Verify(ctx, api.VerifyParams{Choice: t.Choice, Command: command})
 		progress.end()
 		if err != nil {
 			result = tools.Fail(err)

@@ -198,3 +198,22 @@ func (s *stream) write(frame []byte) error {
 func (s *stream) Close() error {
 	return nil
 }
+
+// FirstRequest reads one message, and returns its params if it is a request for the method. It answers nothing.
+func FirstRequest(in io.Reader, method string) (params jsonrpc2.RawMessage, ok bool) {
+	s := stream{in: bufio.NewReader(in)}
+	length, err := s.header()
+	if err != nil || length < 0 || length > maxMessage {
+		return nil, false
+	}
+	body := make([]byte, length)
+	if _, err := io.ReadFull(s.in, body); err != nil {
+		return nil, false
+	}
+	var request struct {
+		Method string
+		Params json.RawMessage
+	}
+	ok = json.Unmarshal(body, &request) == nil && request.Method == method
+	return jsonrpc2.RawMessage(request.Params), ok
+}

@@ -15,6 +15,7 @@ func listOf(summaries []workspace.Summary) (list api.ChangesetList) {
 		list.Changesets = append(list.Changesets, api.ChangesetEntry{
 			ID: s.ID, Title: s.Title, TaskID: s.TaskID, Tested: api.Tested(s.Tested), Files: s.Files, Hunks: s.Hunks,
 			Conflicts: s.Conflicts, CanUndo: s.CanUndo, Elsewhere: s.Elsewhere, Updated: s.Updated,
+			CanRestore: s.CanRestore, ApplyID: s.ApplyID, Outcome: s.Outcome, Headline: s.Headline,
 		})
 	}
 	return list
@@ -24,7 +25,10 @@ func (s *session) listChangesets(ctx context.Context, _ api.Empty) (api.Changese
 	return listOf(s.project.Workspace.Changesets(ctx)), nil
 }
 
-func (s *session) listHistory(ctx context.Context, _ api.Empty) (api.ChangesetList, error) {
+func (s *session) listHistory(ctx context.Context, query api.HistoryQuery) (api.ChangesetList, error) {
+	if query.Rejected {
+		return listOf(s.project.Workspace.Reversible(ctx)), nil
+	}
 	return listOf(s.project.Workspace.History(ctx)), nil
 }
 
@@ -33,7 +37,7 @@ func (s *session) getChangeset(ctx context.Context, params api.ChangesetQuery) (
 	if err != nil {
 		return nil, err
 	}
-	return wire.ChangesetOf(ctx, s.editor, changeset), nil
+	return wire.ChangesetOf(ctx, s.editor, changeset, params.Detail), nil
 }
 
 func (s *session) getSides(_ context.Context, params api.FileParams) (both api.Sides, _ error) {
@@ -51,9 +55,5 @@ func (s *session) amend(_ context.Context, params api.FileParams) (tools.Result,
 	if params.Path == "" || params.Text == nil {
 		return tools.Result{}, rpc.InvalidParams("path or text is missing. Nothing was changed.")
 	}
-	return s.project.Amend(params.ChangesetID, params.Path, *params.Text)
-}
-
-func (s *session) verify(ctx context.Context, params api.VerifyParams) (tools.Result, error) {
-	return s.project.Verify(ctx, params.Choice, params.Command)
+	return s.project.Amend(params.ChangesetID, params.Path, params.Base, *params.Text)
 }

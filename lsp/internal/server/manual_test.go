@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"tenon/agent"
 	"tenon/internal/api"
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 )
@@ -38,14 +38,30 @@ func TestTheManualListsEveryMethodAndCommand(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	log := slog.New(slog.DiscardHandler)
-	s, err := newSession(rpc.NewPeer(t.Context(), nil, io.Discard, log), editor.Hello{RootPath: t.TempDir()}, "", log)
+	e, err := editor.New(rpc.NewPeer(t.Context(), nil, io.Discard, log), editor.Hello{RootPath: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
+	p, err := project.Open(e.Root, log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	s := newSession(e, nil, Options{Project: p, Log: log})
 	defer s.close()
 
-	methods := slices.AppendSeq([]string{MethodTaskEvent, MethodChanged, editor.MethodApprove}, maps.Keys(s.handlers))
-	methods = slices.DeleteFunc(methods, func(method string) bool { return !strings.HasPrefix(method, "tenon/") })
+	declared := []string{"tenon/diagnostics"}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[api.Requests]()) {
+		declared = append(declared, field.Tag.Get("method"))
+	}
+	answered := slices.DeleteFunc(slices.Sorted(maps.Keys(s.handlers)), func(method string) bool {
+		return !strings.HasPrefix(method, "tenon/")
+	})
+	if slices.Sort(declared); !slices.Equal(declared, answered) {
+		t.Errorf("api.Requests has\n%q, but the server answers\n%q", declared, answered)
+	}
+
+	methods := append(answered, MethodTaskEvent, MethodChanged, editor.MethodApprove, editor.MethodSave)
 	slices.Sort(methods)
 	for prefix, known := range map[string][]string{"tenon/": methods, "tenon.": s.capabilities().ExecuteCommandProvider.Commands} {
 		if documented := firstColumn(t, prefix); !slices.Equal(documented, known) {
@@ -73,18 +89,17 @@ func TestTheManualGivesEachAnswerAsItIs(t *testing.T) {
 		}
 	}
 	for _, value := range []any{
-		api.Result{}, api.Fault{}, api.Applied{}, api.Touched{}, api.Changeset{}, api.ChangedFile{}, api.Hunk{}, api.Check{}, api.Failure{},
-		api.TaskStarted{}, api.Location{}, api.Choice{}, api.Answer{},
-		api.Status{}, api.SettingsReport{}, api.Resources{}, api.AuditList{}, api.ToolSpec{}, api.ChangesetEntry{}, api.Sides{}, api.Task{},
+		api.Result{}, api.Fault{}, api.Applied{}, api.Touched{}, api.Changeset{}, api.ChangedFile{}, api.Hunk{},
+		api.TaskStarted{}, api.Location{}, api.Answer{}, api.Sides{},
 	} {
 		if shape := strings.Join(fieldsOf(reflect.TypeOf(value)), ", "); !slices.Contains(shapes, shape) {
 			t.Errorf("docs/protocol.md lacks { %s }, the shape of %T", shape, value)
 		}
 	}
-	for _, value := range []any{agent.Event{}, api.Approval{}, api.TaskStart{}} {
-		for _, name := range fieldsOf(reflect.TypeOf(value)) {
-			if !regexp.MustCompile("[` ]" + strings.TrimSuffix(name, "?") + "[`,?]").MatchString(manual(t)) {
-				t.Errorf("docs/protocol.md lacks the field %s of %T", name, value)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[api.TaskEvent]()) {
+		for _, eventType := range strings.FieldsFunc(field.Tag.Get("on"), func(r rune) bool { return r == ',' || r == '?' }) {
+			if !regexp.MustCompile("(?m)^\\|[^|]*`" + eventType + "`").MatchString(manual(t)) {
+				t.Errorf("docs/protocol.md lacks a row for the event %s", eventType)
 			}
 		}
 	}

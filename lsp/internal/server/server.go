@@ -10,35 +10,59 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 )
 
+// Options configure Serve.
+type Options struct {
+	Version string
+	Log     *slog.Logger
+	// Project, if set, is shared with other connections. Otherwise the client gets its own.
+	Project *project.Project
+	// Environ is the client's environment. Nil means this process's.
+	Environ []string
+}
+
 // server's fields are written on the read loop only.
 type server struct {
-	peer    *rpc.Peer
-	version string
-	log     *slog.Logger
+	Options
+	peer *rpc.Peer
 
 	session  *session // nil before initialize
 	shutDown bool
 	exited   bool
 }
 
-// Serve answers one editor, and closes its project when the connection ends.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, log *slog.Logger) error {
-	s := &server{peer: rpc.NewPeer(ctx, in, out, log), version: version, log: log}
+// Serve answers one client. It returns when the connection has ended, and all of that client's work with it.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	s := &server{Options: options, peer: rpc.NewPeer(ctx, in, out, options.Log)}
 	s.peer.Start(s.route)
 	s.peer.Wait()
 	var err error
 	if s.session != nil {
 		err = s.session.close()
 	}
+	if s.Project != options.Project {
+		err = errors.Join(err, s.Project.Close())
+	}
 	if s.exited && !s.shutDown {
 		return errors.Join(errors.New("the editor sent exit without shutdown"), err)
 	}
 	return err
+}
+
+// RootOf reads a client's first message. It returns the project that it names, or "" if it is no valid initialize.
+func RootOf(in io.Reader) string {
+	params, ok := rpc.FirstRequest(in, protocol.MethodInitialize)
+	hello, err := rpc.Decode[editor.Hello](params)
+	if !ok || err != nil {
+		return ""
+	}
+	root, _ := hello.Root() // a server reports what is wrong with it
+	return root
 }
 
 func (s *server) route(method string) rpc.Handler {
@@ -64,14 +88,17 @@ func refuse(code jsonrpc2.Code, message string) rpc.Handler {
 }
 
 func (s *server) initialize(_ context.Context, hello editor.Hello) (*protocol.InitializeResult, error) {
-	session, err := newSession(s.peer, hello, s.version, s.log)
+	e, err := editor.New(s.peer, hello)
+	if err == nil && s.Project == nil {
+		s.Project, err = project.Open(e.Root, s.Log)
+	}
 	if err != nil {
 		return nil, wire.Error(err)
 	}
-	s.session = session
+	s.session = newSession(e, hello.Settings, s.Options)
 	return &protocol.InitializeResult{
-		Capabilities: session.capabilities(),
-		ServerInfo:   protocol.ServerInfo{Name: "tenon", Version: protocol.NewOptional(s.version)},
+		Capabilities: s.session.capabilities(),
+		ServerInfo:   protocol.ServerInfo{Name: "tenon", Version: protocol.NewOptional(s.Version)},
 	}, nil
 }
 

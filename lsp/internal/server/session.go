@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"maps"
 	"strings"
 	"sync"
@@ -31,37 +30,40 @@ const (
 type session struct {
 	version  string
 	editor   *editor.Editor
-	project  *project.Project
+	project  *project.Client
 	review   *review.Review
 	handlers map[string]rpc.Handler
+	listen   sync.Once
+	// diagnosed holds the files that the editor has reported problems in. Only the read loop writes it.
+	diagnosed map[string]bool
 
 	mu      sync.Mutex // guards changed
 	changed map[string]bool
 	wake    chan struct{}
 }
 
-func newSession(peer *rpc.Peer, hello editor.Hello, version string, log *slog.Logger) (*session, error) {
-	e, err := editor.New(peer, hello)
-	if err != nil {
-		return nil, err
+func newSession(e *editor.Editor, settings any, options Options) *session {
+	s := &session{
+		version: options.Version, editor: e, changed: map[string]bool{}, wake: make(chan struct{}, 1),
+		diagnosed: map[string]bool{},
 	}
-	s := &session{version: version, editor: e, changed: map[string]bool{}, wake: make(chan struct{}, 1)}
-	s.project, err = project.Open(e.Root, project.Options{
-		Settings: hello.Settings, Editor: e, Approver: s, OffersInstalls: e.Can.Installs,
-		OnChange: s.onChange, OnEvent: s.onEvent, Inform: e.Inform, Warn: e.Warn, Log: log,
+	s.project = options.Project.Attach(project.Options{
+		Settings: settings, Environ: options.Environ, Editor: e, Approver: s, OffersInstalls: e.Can.Installs,
+		Attended: !e.Can.Unattended, AskOthersFirst: e.Can.AskOthersFirst,
+		OnChange: s.onChange, OnEvent: s.onEvent, Inform: e.Inform, Warn: e.Warn,
 	})
-	if err != nil {
-		return nil, err
-	}
 	e.Attach(s.project.Workspace)
 	s.review = review.New(e, s.project)
 	s.handlers = s.methods()
 	maps.Copy(s.handlers, s.review.Methods())
 	s.project.Go(s.announceChanges)
-	return s, nil
+	return s
 }
 
 func (s *session) close() error {
+	for path := range s.diagnosed {
+		s.project.Tools.SetDiagnostics(path, nil)
+	}
 	return errors.Join(s.project.Close(), s.review.Close())
 }
 
@@ -70,51 +72,67 @@ func (s *session) methods() map[string]rpc.Handler {
 	return map[string]rpc.Handler{
 		protocol.MethodTextDocumentDidOpen:             rpc.Notification(s.didOpen),
 		protocol.MethodTextDocumentDidChange:           rpc.Notification(s.didChange),
+		protocol.MethodTextDocumentDidSave:             rpc.Notification(s.editor.DidSave),
 		protocol.MethodTextDocumentDidClose:            rpc.Notification(s.editor.DidClose),
 		protocol.MethodWorkspaceDidChangeConfiguration: rpc.Notification(s.changeSettings),
 
-		"tenon/status":      rpc.Request(s.status),
-		"tenon/settings":    rpc.Request(s.settings),
-		"tenon/model/test":  rpc.Request(s.testModel),
-		"tenon/audit/list":  rpc.Request(s.listAudit),
-		"tenon/debug":       rpc.Request(usage),
-		"tenon/diagnostics": rpc.Notification(s.takeDiagnostics),
+		"tenon/status":       rpc.Request(s.status),
+		"tenon/settings":     rpc.Request(s.settings),
+		"tenon/model/test":   rpc.Request(s.testModel),
+		"tenon/model/list":   rpc.Request(s.listModels),
+		"tenon/command/list": rpc.Request(s.listCommands),
+		"tenon/file/find":    rpc.Request(s.findFiles),
+		"tenon/audit/list":   rpc.Request(s.listAudit),
+		"tenon/debug":        rpc.Request(usage),
+		"tenon/diagnostics":  rpc.Notification(s.takeDiagnostics),
 
 		"tenon/tool/list": rpc.Request(s.listTools),
-		"tenon/tool/call": withResult(s, s.callTool),
+		"tenon/tool/call": rpc.Request(s.callTool),
 
-		"tenon/changeset/list":    rpc.Request(s.listChangesets),
-		"tenon/changeset/history": rpc.Request(s.listHistory),
-		"tenon/changeset/get":     rpc.Request(s.getChangeset),
-		"tenon/changeset/file":    rpc.Request(s.getSides),
-		"tenon/changeset/amend":   withResult(s, s.amend),
-		"tenon/changeset/settle":  withResult(s, s.project.Settle),
-		"tenon/changeset/apply":   withResult(s, s.project.Apply),
-		"tenon/changeset/reject":  withResult(s, s.project.Reject),
-		"tenon/changeset/undo":    withResult(s, s.project.Undo),
-		"tenon/changeset/verify":  withResult(s, s.verify),
+		"tenon/changeset/list":          rpc.Request(s.listChangesets),
+		"tenon/changeset/history":       rpc.Request(s.listHistory),
+		"tenon/changeset/get":           rpc.Request(s.getChangeset),
+		"tenon/changeset/file":          rpc.Request(s.getSides),
+		"tenon/changeset/amend":         withResult(s, s.amend),
+		"tenon/changeset/settle":        withResult(s, s.project.Settle),
+		"tenon/changeset/apply":         withResult(s, s.project.Apply),
+		"tenon/changeset/reject":        withResult(s, s.project.Reject),
+		"tenon/changeset/undo":          withResult(s, s.project.Undo),
+		"tenon/changeset/verify":        withResult(s, s.project.Verify),
+		"tenon/changeset/restore":       withResult(s, s.project.Restore),
+		"tenon/changeset/takeBack":      withResult(s, s.project.TakeBack),
+		"tenon/changeset/redo":          rpc.Request(s.project.Redo),
+		"tenon/changeset/commitMessage": rpc.Request(s.project.ProposeCommit),
+		"tenon/changeset/commit":        withResult(s, s.project.Commit),
 
-		"tenon/task/start":  rpc.InOrder(s.startTask),
-		"tenon/task/send":   rpc.Request(s.sendPrompt),
-		"tenon/task/rewind": rpc.Request(s.rewindTask),
-		"tenon/task/cancel": rpc.Request(s.cancelTask),
-		"tenon/task/list":   rpc.Request(s.listTasks),
-		"tenon/task/get":    rpc.Request(s.getTask),
+		"tenon/task/start":    rpc.InOrder(s.startTask),
+		"tenon/task/send":     rpc.InOrder(s.sendPrompt),
+		"tenon/task/withdraw": rpc.Request(s.withdrawPrompt),
+		"tenon/task/rewind":   rpc.Request(s.rewindTask),
+		"tenon/task/cancel":   rpc.Request(s.cancelTask),
+		"tenon/task/list":     rpc.Request(s.listTasks),
+		"tenon/task/get":      rpc.Request(s.getTask),
 	}
 }
 
+// detailed is params that can ask for less than the whole changeset.
+type detailed interface{ Wanted() api.Detail }
+
 // withResult adapts a method that answers with the result envelope.
-func withResult[Params any](s *session, act func(context.Context, Params) (tools.Result, error)) rpc.Handler {
+func withResult[Params detailed](s *session, act func(context.Context, Params) (tools.Result, error)) rpc.Handler {
 	return rpc.Request(func(ctx context.Context, params Params) (api.Result, error) {
 		result, err := act(ctx, params)
 		if err != nil {
 			return api.Result{}, err
 		}
-		return wire.ResultOf(ctx, s.editor, result), nil
+		return wire.ResultOf(ctx, s.editor, result, params.Wanted()), nil
 	})
 }
 
 func (s *session) route(method string) rpc.Handler {
+	// Not at initialize, since LSP allows few messages before its answer.
+	s.listen.Do(s.project.Listen)
+	s.project.NoteActivity()
 	handler := s.handlers[method]
 	if handler == nil {
 		return nil
@@ -132,8 +150,10 @@ func (s *session) route(method string) rpc.Handler {
 func (s *session) capabilities() protocol.ServerCapabilities {
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding: s.editor.Rules.Encoding,
-		TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental)},
-		Experimental:     protocol.LSPAny(`{"tenon":{"protocol":1}}`),
+		TextDocumentSync: &protocol.TextDocumentSyncOptions{
+			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
+		},
+		Experimental: protocol.LSPAny(`{"tenon":{"protocol":1}}`),
 	}
 	s.review.Advertise(&capabilities)
 	return capabilities

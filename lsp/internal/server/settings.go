@@ -4,12 +4,11 @@ import (
 	"context"
 
 	"tenon/internal/api"
-	"tenon/internal/settings"
 )
 
 func (s *session) settings(context.Context, api.Empty) (api.SettingsReport, error) {
 	current := s.project.Settings()
-	return api.SettingsReport{File: settings.ConfigFile(), Settings: current.Entries, Problems: current.Problems}, nil
+	return api.SettingsReport{File: s.project.ConfigFile(), Settings: current.Entries, Problems: current.Problems}, nil
 }
 
 type settingsChange struct {

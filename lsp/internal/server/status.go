@@ -33,8 +33,9 @@ func (s *session) testModel(ctx context.Context, _ api.Empty) (api.Result, error
 	}
 	if err != nil {
 		result = tools.Fail(err)
+		result.Data = wire.RemedyOf(err)
 	}
-	return wire.ResultOf(ctx, s.editor, result), nil
+	return wire.ResultOf(ctx, s.editor, result, api.Detail{}), nil
 }
 
 func usage(context.Context, api.Empty) (api.Resources, error) {

@@ -3,16 +3,15 @@ package server
 import (
 	"context"
 
-	"tenon/agent"
 	"tenon/internal/api"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 )
 
 func (s *session) startTask(ctx context.Context, params api.TaskStart) (api.TaskStarted, error) {
-	view := s.project.Workspace.View()
+	now := wire.Now(s.editor, s.project.Workspace)
 	rpc.Release(ctx)
-	request, err := wire.RequestOf(params, s.editor, view)
+	request, err := now.Request(params)
 	if err != nil {
 		return api.TaskStarted{}, err
 	}
@@ -20,8 +19,20 @@ func (s *session) startTask(ctx context.Context, params api.TaskStart) (api.Task
 	return api.TaskStarted{TaskID: task.ID, ChangesetID: task.ChangesetID}, err
 }
 
-func (s *session) sendPrompt(_ context.Context, params api.TaskParams) (api.Empty, error) {
-	return api.Empty{}, s.project.SendPrompt(params.TaskID, params.Prompt)
+func (s *session) sendPrompt(ctx context.Context, params api.SendParams) (api.Sent, error) {
+	now := wire.Now(s.editor, s.project.Workspace)
+	rpc.Release(ctx)
+	request, err := now.Request(api.TaskStart{
+		Prompt: params.Prompt, Mode: params.Mode, Model: params.Model, Context: params.Context,
+	})
+	if err != nil {
+		return api.Sent{}, err
+	}
+	return s.project.SendPrompt(params.TaskID, request)
+}
+
+func (s *session) withdrawPrompt(_ context.Context, prompt api.Sent) (api.Empty, error) {
+	return api.Empty{}, s.project.Agent.Withdraw(prompt.TaskID, prompt.PromptID)
 }
 
 func (s *session) rewindTask(_ context.Context, params api.TaskParams) (api.Empty, error) {
@@ -32,21 +43,28 @@ func (s *session) cancelTask(_ context.Context, params api.TaskParams) (api.Empt
 	return api.Empty{}, s.project.Agent.Cancel(params.TaskID)
 }
 
-func entryOf(task agent.Summary) api.Task {
-	return api.Task{
-		TaskID: task.ID, ChangesetID: task.ChangesetID, Title: task.Title, Status: task.Status,
-		Mode: api.Mode(task.Mode), Turns: task.Turns, Updated: task.Updated,
-	}
+func (s *session) listTasks(ctx context.Context, _ api.Empty) (api.TaskList, error) {
+	return api.TaskList{Tasks: s.project.Tasks(ctx)}, nil
 }
 
-func (s *session) listTasks(context.Context, api.Empty) (list api.TaskList, _ error) {
-	for _, task := range s.project.Agent.List() {
-		list.Tasks = append(list.Tasks, entryOf(task))
-	}
-	return list, nil
+func (s *session) getTask(ctx context.Context, params api.TaskParams) (api.TaskDetail, error) {
+	return s.project.Task(ctx, params.TaskID)
 }
 
-func (s *session) getTask(_ context.Context, params api.TaskParams) (api.TaskDetail, error) {
-	task, events, err := s.project.Agent.Get(params.TaskID)
-	return api.TaskDetail{Task: entryOf(task), Events: events}, err
+func (s *session) listModels(context.Context, api.Empty) (api.ModelList, error) {
+	s.project.Settings()
+	return s.project.Agent.Models(), nil
+}
+
+func (s *session) listCommands(context.Context, api.Empty) (api.CommandList, error) {
+	s.project.Settings()
+	return s.project.Agent.Commands(), nil
+}
+
+func (s *session) findFiles(ctx context.Context, query api.FileQuery) (list api.FileList, _ error) {
+	paths, err := s.project.FindFiles(ctx, query)
+	for _, path := range paths {
+		list.Files = append(list.Files, api.FileName{Path: path, URI: string(s.editor.URI(path))})
+	}
+	return list, err
 }

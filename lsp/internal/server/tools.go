@@ -4,27 +4,47 @@ import (
 	"context"
 
 	"tenon/internal/api"
+	"tenon/internal/picture"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
 	"tenon/lsp/internal/wire"
 	"tenon/tools"
+	"tenon/workspace"
 )
 
 func (s *session) listTools(context.Context, api.Empty) (list api.ToolList, _ error) {
 	for _, spec := range s.project.Tools.List() {
-		list.Tools = append(list.Tools, api.ToolSpec{Name: spec.Name, Description: spec.Description, InputSchema: spec.InputSchema})
+		list.Tools = append(list.Tools, api.ToolSpec{
+			Name: spec.Name, Description: spec.Description, InputSchema: spec.InputSchema, Reads: spec.Reads,
+		})
 	}
 	return list, nil
 }
 
-func (s *session) callTool(ctx context.Context, params api.ToolCall) (tools.Result, error) {
+func (s *session) callTool(ctx context.Context, params api.ToolCall) (api.Result, error) {
 	if params.Name == nil {
-		return tools.Result{}, rpc.InvalidParams("name is missing. tenon/tool/list has the tools' names.")
+		return api.Result{}, rpc.InvalidParams("name is missing. tenon/tool/list has the tools' names.")
 	}
 	if string(params.Arguments) == "[]" { // Lua's empty table
 		params.Arguments = nil
 	}
-	return s.project.Call(ctx, params.ChangesetID, tools.Call{Name: *params.Name, Arguments: params.Arguments})
+	call := s.project.Call
+	if params.AsModel {
+		call = s.project.CallAsModel
+	}
+	result, err := call(ctx, params.ChangesetID, tools.Call{Name: *params.Name, Arguments: params.Arguments})
+	if err != nil {
+		return api.Result{}, err
+	}
+	var image picture.Image
+	if params.AsModel && result.Image != nil {
+		if image, err = picture.Fit(result.Image); err != nil {
+			result = tools.Fail(workspace.Errorf(workspace.Unsupported, "The image %w", err))
+		}
+	}
+	answer := wire.ResultOf(ctx, s.editor, result, params.Detail)
+	answer.Image, answer.MediaType = image.Data, image.MediaType
+	return answer, nil
 }
 
 type diagnosticsParams struct {
@@ -35,6 +55,7 @@ type diagnosticsParams struct {
 func (s *session) takeDiagnostics(params diagnosticsParams) error {
 	// A message can quote its line, so those about a private file stay away from the model.
 	if path, ok := s.editor.Path(params.URI); ok && !s.project.Workspace.Private(path) {
+		s.diagnosed[path] = true
 		s.project.Tools.SetDiagnostics(path, editor.Foreign(path, params.Diagnostics))
 	}
 	return nil

@@ -2,11 +2,14 @@
 package wire
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
 	"tenon/internal/api"
+	"tenon/internal/project"
 	"tenon/lsp/internal/editor"
 	"tenon/symbols"
 	"tenon/workspace"
@@ -20,13 +23,28 @@ type workspaceEdit struct {
 	DocumentChanges []protocol.DocumentChange `json:"documentChanges"`
 }
 
+// omits reports whether a part is to be left out of an answer.
+func omits(e *editor.Editor, detail api.Detail, part api.Part) bool {
+	if detail.Omit == nil {
+		return slices.Contains(e.Can.Omit, part)
+	}
+	return slices.Contains(detail.Omit, part)
+}
+
 // ChangesetOf renders a changeset for an editor.
-func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Changeset) *api.Changeset {
-	snapshot := changeset.Snapshot(ctx)
+func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Changeset, detail api.Detail) *api.Changeset {
+	snapshot := changeset.SnapshotOf(ctx, workspace.Parts{
+		Files: !omits(e, detail, api.PartFiles), Edits: !omits(e, detail, api.PartEdit),
+		Diff: !omits(e, detail, api.PartDiff), Checks: true, Paths: detail.Paths,
+	})
+	evidence := snapshot.Evidence()
 	rendered := &api.Changeset{
 		ID: snapshot.ID, Title: snapshot.Title, Revision: snapshot.Revision, TaskID: snapshot.TaskID,
-		Edit: workspaceEdit{e.DocumentChanges(snapshot.Edits)}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
-		Tested: api.Tested(snapshot.Tested), CanUndo: snapshot.CanUndo, Evidence: snapshot.Evidence(),
+		Edit: workspaceEdit{e.DocumentChanges(e.Own(snapshot.Edits))}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
+		Tested: api.Tested(snapshot.Tested), Evidence: evidence, CanUndo: snapshot.CanUndo, CanRestore: snapshot.CanRestore,
+	}
+	if changeset.HasPending() {
+		rendered.Caution = project.Caution(evidence)
 	}
 	if test, ok := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); ok {
 		rendered.TestCommand = test.Command
@@ -38,23 +56,28 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 			budget -= len(file.Text)
 			outline = symbols.Outline(file.Path, file.Text)
 		}
-		rendered.Files = append(rendered.Files, fileOf(e, file, outline))
+		rendered.Files = append(rendered.Files, fileOf(e, file, outline, evidence))
 	}
-	for _, check := range snapshot.Checks {
-		rendered.Checks = append(rendered.Checks, checkOf(e, check))
+	if !omits(e, detail, api.PartChecks) {
+		for _, check := range snapshot.Checks {
+			rendered.Checks = append(rendered.Checks, checkOf(e, check))
+		}
 	}
 	return rendered
 }
 
 // fileOf renders one file's hunks. With no outline they name no symbols.
-func fileOf(e *editor.Editor, file workspace.File, outline []symbols.Symbol) api.ChangedFile {
+func fileOf(e *editor.Editor, file workspace.File, outline []symbols.Symbol, evidence api.Evidence) api.ChangedFile {
 	rendered := api.ChangedFile{Path: file.Path, URI: string(e.URI(file.Path)), From: file.From, Change: string(file.Change)}
 	if file.From != "" {
 		rendered.FromURI = string(e.URI(file.From))
 	}
-	mapper := e.Rules.Map(file.Text)
+	ranges := e.Ranges(cmp.Or(file.From, file.Path), file.Text)
 	for _, h := range file.Hunks {
-		hunk := api.Hunk{ID: h.ID, State: "pending", Range: rangeOf(mapper.Range(h.Start, h.End)), OldText: h.OldText, NewText: h.NewText, Note: h.Note}
+		hunk := api.Hunk{
+			ID: h.ID, State: "pending", Range: rangeOf(ranges(h.Start, h.End)), OldText: h.OldText, NewText: h.NewText,
+			Note: h.Note, Warnings: project.WarningsAbout(evidence, file.Path, h.ID),
+		}
 		if h.Conflict {
 			hunk.State, hunk.CurrentText = "conflict", &h.CurrentText
 		}

@@ -7,6 +7,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"tenon/agent"
+	"tenon/internal/api"
 	"tenon/workspace"
 )
 
@@ -19,5 +21,15 @@ func Error(err error) error {
 	if errors.Is(err, workspace.ErrUnknownID) || kind == workspace.InvalidArgument || kind == workspace.NotFound {
 		code = jsonrpc2.InvalidParams
 	}
-	return &jsonrpc2.Error{Code: code, Message: err.Error(), Data: jsonrpc2.RawMessage(`{"kind":"` + kind + `"}`)}
+	data, _ := protocol.Marshal(struct { // only strings
+		Kind workspace.Kind `json:"kind"`
+		api.Remedy
+	}{kind, RemedyOf(err)})
+	return &jsonrpc2.Error{Code: code, Message: err.Error(), Data: data}
+}
+
+// RemedyOf says how a failure to reach the model can be put right, if that is known.
+func RemedyOf(err error) (remedy api.Remedy) {
+	remedy.Fix, remedy.Advice = agent.Remedy(err)
+	return remedy
 }

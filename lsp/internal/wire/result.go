@@ -15,12 +15,12 @@ import (
 )
 
 // ResultOf renders a result for an editor.
-func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) api.Result {
+func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result, detail api.Detail) api.Result {
 	result := api.Result{OK: r.OK(), Text: bound(r.Text)}
 	switch data := r.Data.(type) {
 	case nil:
 	case project.Applied:
-		applied := api.Applied{Installs: data.Installs, Partial: data.Partial}
+		applied := api.Applied{ApplyID: data.ID, Commit: data.Commit, Installs: data.Installs, Partial: data.Partial}
 		for _, file := range data.Files {
 			applied.Files = append(applied.Files, api.Touched{Path: file.Path, URI: string(e.URI(file.Path)), Open: file.Open})
 		}
@@ -31,8 +31,8 @@ func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result) api.Result 
 	if !r.OK() {
 		result.Error = &api.Fault{Kind: string(r.Kind), Retryable: r.Retryable}
 	}
-	if r.Changeset != nil {
-		result.Changeset = ChangesetOf(ctx, e, r.Changeset)
+	if r.Changeset != nil && !omits(e, detail, api.PartChangeset) {
+		result.Changeset = ChangesetOf(ctx, e, r.Changeset, detail)
 	}
 	return result
 }

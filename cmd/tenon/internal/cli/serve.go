@@ -27,7 +27,9 @@ func (a *app) serveCommand() *cobra.Command {
 			protocol := os.Stdout
 			os.Stdout = os.Stderr // a library that prints must not corrupt the stream
 			log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-			return lsp.Serve(command.Context(), os.Stdin, protocol, lsp.Options{Version: a.version, Log: log})
+			return lsp.Serve(command.Context(), os.Stdin, protocol, lsp.Options{
+				Version: a.version, Log: log, Sharing: lsp.StartOrJoin, ServerLog: os.Stderr,
+			})
 		},
 	}
 	command.Flags().Bool("stdio", true, "accepted because some editors pass it; there is no other transport")

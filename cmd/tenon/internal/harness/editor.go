@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -73,8 +74,13 @@ func (p *Project) Start(settings Object) *Editor {
 	return e
 }
 
-// PID is the server's process id.
-func (e *Editor) PID() int { return e.server.Process.Pid }
+// PID is the id of the process that holds the project.
+func (e *Editor) PID() int {
+	e.t.Helper()
+	var status struct{ PID int }
+	e.Call("tenon/status", Object{}, &status)
+	return status.PID
+}
 
 // Close ends the server as an editor that quits does, and returns what it logged.
 func (e *Editor) Close() string {
@@ -83,13 +89,20 @@ func (e *Editor) Close() string {
 	case <-e.gone:
 	case <-time.After(patience):
 		e.t.Error("the server outlived its editor")
-		e.Kill()
+		e.KillClient()
 	}
 	return e.log.String()
 }
 
-// Kill ends the server as a crash does.
+// Kill crashes the process that holds the project, and waits for `tenon serve` to notice.
 func (e *Editor) Kill() {
+	e.t.Helper()
+	must(e.t, syscall.Kill(e.PID(), syscall.SIGKILL))
+	<-e.gone
+}
+
+// KillClient ends only `tenon serve`, as an editor's crash does.
+func (e *Editor) KillClient() {
 	_ = e.server.Process.Kill()
 	<-e.gone
 }
