@@ -121,6 +121,7 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error
 	if err != nil {
 		return Applied{}, err
 	}
+	c.w.noteApplied(t.changes)
 	for _, other := range others {
 		other.markSuperseded()
 	}

@@ -119,7 +119,13 @@ func (w *Workspace) Reversible(ctx context.Context) []Summary {
 
 func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool, wanted func(Summary) bool) []Summary {
 	var list []Summary
-	for _, id := range w.store.IDs() {
+	ids := w.store.IDs()
+	for _, c := range w.Held() {
+		if c.watch.Load() != nil && !slices.Contains(ids, c.id) {
+			ids = append(ids, c.id) // its folder has been deleted
+		}
+	}
+	for _, id := range ids {
 		c := w.holds(id)
 		ours := c != nil
 		if !ours {

@@ -205,6 +205,9 @@ func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) err
 		return err
 	}
 	c.use()
+	if err := c.renew(); err != nil {
+		return err
+	}
 	record, state := c.record, c.state.Only(staging.All)
 	err := mutate(base)
 	if err == nil && len(c.state.Touched()) > 0 {
@@ -237,6 +240,23 @@ func (c *Changeset) create() error {
 	return nil
 }
 
+// renew gives a held changeset its folder again if that has been deleted. Its hunks are all in memory.
+func (c *Changeset) renew() error {
+	if c.phase != held {
+		return nil
+	}
+	renewed, err := c.holding.Renew()
+	if err != nil {
+		return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+	}
+	if renewed {
+		c.stored, c.record.Marks, c.record.Rejects, c.record.Amendments = "", nil, nil, nil
+		c.w.report("The state folder was deleted while Tenon ran. The changesets in use are stored again, " +
+			"but their earlier turns and rejected hunks, and all other changesets, are lost.")
+	}
+	return nil
+}
+
 func (c *Changeset) saveOrReport(base *layer.Tree) {
 	if err := c.save(base); err != nil {
 		c.w.report(err.Error())
@@ -247,6 +267,9 @@ func (c *Changeset) save(base *layer.Tree) error {
 	if c.noted != nil {
 		c.noted.Stop()
 		c.noted = nil
+	}
+	if err := c.renew(); err != nil {
+		return err
 	}
 	c.record.Unresolved = c.unresolved(base)
 	c.record.Undoable = time.Time{}

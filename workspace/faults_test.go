@@ -139,11 +139,11 @@ func TestAnotherServerRollsBackBeforeItApplies(t *testing.T) {
 func TestAnApplyThatCannotBeStoredIsRolledBack(t *testing.T) {
 	d, c, _ := everyKind(t)
 	before, folder := d.onDisk(), filepath.Join(d.StateDir(), "changesets", c.ID())
-	d.must(os.Rename(folder, folder+".away"))
+	d.must(errors.Join(os.Rename(folder, folder+".away"), os.WriteFile(folder, nil, 0o600)))
 	d.fails(errOf(c.Apply(background, nil, nil)), Failed, "can't be stored", "Nothing was changed")
 	d.fails(tryReplace(c, "plain", "two", "three"), Failed, "can't be stored")
 	d.wantDisk(before)
-	d.must(os.Rename(folder+".away", folder))
+	d.must(errors.Join(os.Remove(folder), os.Rename(folder+".away", folder)))
 	if got := d.read(c.View(), "plain"); got != "two\n" {
 		t.Fatalf("an edit that failed left %q", got)
 	}

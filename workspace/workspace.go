@@ -84,7 +84,7 @@ type shared struct {
 	problems []string
 }
 
-// Open opens the project at root and rolls back any apply that a crash cut short.
+// Open opens the project at root and recovers from any apply or live command that a crash cut short.
 // Invalid settings don't stop it: they are among Problems.
 func Open(root string, options Options) (*Workspace, error) {
 	if options.StateHome == "" {
@@ -108,13 +108,16 @@ func Open(root string, options Options) (*Workspace, error) {
 	}
 	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor,
 		Others: w.otherEngines, Report: w.report, Patience: editorPatience}
-	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), Disk: w.disk}
+	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), RunDir: filepath.Join(w.store.Dir, "running"),
+		Disk: w.disk}
 	w.rules.Store(&confine.Rules{Root: root, State: home, IgnoresCase: w.disk.IgnoresCase()})
 	w.Hide([]string{home, w.store.Dir})
 	if err := w.Configure(options.Settings); err != nil {
 		w.report(err.Error())
 	}
+	w.findEarlierNames(home)
 	w.engine.Recover()
+	w.recoverLive()
 	w.pruneIfDue()
 	return w, nil
 }
@@ -138,7 +141,8 @@ func (w *Workspace) checkRoot() error {
 	opened, openedErr := w.disk.Root.Stat(".")
 	named, namedErr := os.Stat(w.root)
 	if errors.Is(namedErr, os.ErrNotExist) || openedErr == nil && namedErr == nil && !os.SameFile(opened, named) {
-		return Errorf(Failed, "the folder %s has been moved, deleted or replaced since Tenon opened it; restart Tenon", w.root)
+		return Errorf(Failed, "the folder %s has been moved, deleted or replaced since Tenon opened it; restart "+
+			"Tenon in the project's present folder, where it looks for the pending changes", w.root)
 	}
 	return nil
 }

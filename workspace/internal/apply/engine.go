@@ -48,6 +48,7 @@ func (e *Engine) lockFile() string    { return filepath.Join(e.Store.Dir, "apply
 
 // Lock keeps other applies out of the project, in every process, and rolls back one that a crash cut short.
 func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {
+	_ = os.MkdirAll(e.Store.Dir, 0o700) // it may have been deleted; if it can't be made, the lock says so
 	wait, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	lock, err := statefile.Acquire(wait, e.lockFile(), statefile.Exclusive)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -32,17 +31,20 @@ const (
 
 // Keeper makes baselines, each by updating the one before.
 type Keeper struct {
-	Dir  string
-	Disk *layer.Disk
+	Dir    string // of the copies
+	RunDir string // see Run
+	Disk   *layer.Disk
 
 	mu   sync.Mutex // guards last, and is held while the next is made
 	last *Baseline
+
+	runs runs
 }
 
 // Baseline is the project's files at one moment.
 type Baseline struct {
 	keeper  *Keeper
-	files   *filetable.Snapshot
+	files   *filetable.Snapshot // nil in one that was read back after a crash, whose saved has the folders too
 	saved   map[string]savedFile
 	unsaved map[string]bool
 	bytes   int64
@@ -57,6 +59,9 @@ type savedFile struct {
 func (k *Keeper) Save(ctx context.Context, files *filetable.Snapshot) (*Baseline, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if _, err := os.Stat(k.Dir); err != nil {
+		k.last = nil // its copies have been deleted
+	}
 	if err := os.MkdirAll(k.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -140,18 +145,32 @@ type Difference struct {
 	Changes []Change
 	Folders store.Apply
 	Lost    []string // "path: why", for changes that can't be undone
+	Spared  []string // files in which some or all of the change is the person's, and is left out of Changes
 }
 
 // Compare finds what differs in a later snapshot.
 func (b *Baseline) Compare(files *filetable.Snapshot) Difference {
-	var d Difference
-	unwatched := map[string]bool{}
+	return b.compare(files.Since(b.files), b.unwatched(), nil)
+}
+
+// unwatched lists the ignored and private paths, of which nothing was saved.
+func (b *Baseline) unwatched() (names []string) {
 	for _, entry := range append(b.files.IgnoredRoots(), b.files.Private()...) {
-		unwatched[entry.Path] = true
+		names = append(names, entry.Path)
 	}
-	for _, name := range files.Since(b.files) {
+	return names
+}
+
+// compare finds what differs at some paths, apart from the person's own edits.
+func (b *Baseline) compare(names, unwatched []string, own map[string]*ownEdits) Difference {
+	var d Difference
+	roots := map[string]bool{}
+	for _, name := range unwatched {
+		roots[name] = true
+	}
+	for _, name := range names {
 		// What a change of the ignore rules reveals was there all along, and undo must not delete it.
-		if under(name, unwatched) {
+		if under(name, roots) {
 			continue
 		}
 		before, err := b.node(name)
@@ -159,6 +178,9 @@ func (b *Baseline) Compare(files *filetable.Snapshot) Difference {
 		if err = errors.Join(err, after.Err); err != nil {
 			d.Lost = append(d.Lost, fmt.Sprintf("%s: %v", name, err))
 			continue
+		}
+		if edited := own[name].madeTo(before); !edited.Same(before) {
+			before, d.Spared = edited, append(d.Spared, name)
 		}
 		if before.Type == layer.Dir && after.Type != layer.Dir {
 			d.Folders.Removed = append(d.Folders.Removed, store.Folder{Path: store.Raw(name), Mode: before.Mode})
@@ -189,14 +211,13 @@ func fileOnly(node *layer.Node) *layer.Node {
 }
 
 func (b *Baseline) node(name string) (*layer.Node, error) {
-	entry := b.files.Lookup(name)
-	switch {
-	case entry == nil:
-		return layer.Nothing, nil
-	case entry.Mode&fs.ModeDir != 0:
-		return &layer.Node{Type: layer.Dir, Mode: entry.Mode & layer.ModeBits}, nil
-	case b.unsaved[name]:
+	if b.unsaved[name] {
 		return nil, fmt.Errorf("it wasn't saved first (the limits are %d MiB a file and %d MiB in all)", maxFileBytes>>20, maxTotalBytes>>20)
+	}
+	if b.files != nil {
+		if entry := b.files.Lookup(name); entry != nil && entry.Mode.IsDir() {
+			return &layer.Node{Type: layer.Dir, Mode: entry.Mode & layer.ModeBits}, nil
+		}
 	}
 	loader := store.Loader{Legacy: b.keeper.Disk.Encoding(), Read: func(sum blob.Sum) (*blob.Blob, error) { return store.ReadBlob(b.keeper.Dir, sum) }}
 	node := loader.Node(b.saved[name].Node)

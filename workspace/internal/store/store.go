@@ -99,6 +99,7 @@ type Holding struct {
 	store   Store
 	id      string
 	lock    *statefile.Lock
+	locked  fs.FileInfo // the lock's file
 	written map[blob.Sum]bool
 }
 
@@ -122,7 +123,8 @@ func (s Store) Hold(id string) (*Holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Holding{s, id, lock, map[blob.Sum]bool{}}
+	h := &Holding{store: s, id: id, lock: lock, written: map[blob.Sum]bool{}}
+	h.locked, _ = os.Stat(filepath.Join(s.folder(id), lockFile)) // if it has gone already, Renew makes it again
 	entries, _ := os.ReadDir(s.blobs(id))
 	for _, entry := range entries {
 		var sum blob.Sum
@@ -133,6 +135,26 @@ func (s Store) Hold(id string) (*Holding, error) {
 		}
 	}
 	return h, nil
+}
+
+// Renew makes the changeset's folder again if someone has deleted it, and reports whether it had to.
+// The next Save then writes every blob of the hunks, but earlier marks are lost.
+func (h *Holding) Renew() (renewed bool, err error) {
+	now, lockErr := os.Stat(filepath.Join(h.store.folder(h.id), lockFile))
+	_, blobsErr := os.Stat(h.store.blobs(h.id))
+	if lockErr == nil && blobsErr == nil && os.SameFile(now, h.locked) {
+		return false, nil
+	}
+	if lockErr == nil && os.SameFile(now, h.locked) {
+		h.Release() // or it would wait for itself
+	}
+	fresh, err := h.store.Create(h.id)
+	if err != nil {
+		return false, err
+	}
+	h.Release()
+	*h = *fresh
+	return true, nil
 }
 
 // Release lets other servers take the changeset.
