@@ -76,7 +76,7 @@ func (e *Engine) route(ctx context.Context, changes []staging.Change) (r routes,
 	}
 	for _, c := range changes {
 		holders := holdersOf(editors, c.Source())
-		if disagree(holders) {
+		if disagree(holders, c.Source()) {
 			return r, fault.Errorf(fault.Stale, "nothing was changed, because two editors hold different unsaved text "+
 				"for %s; save or close it in one of them", c.Source())
 		}
@@ -127,9 +127,12 @@ func holdersOf(editors []*Engine, name string) (holders []holder) {
 	return holders
 }
 
-func disagree(holders []holder) bool {
+// disagree reports whether people have typed different things. Buffers that differ only by earlier applies don't.
+func disagree(holders []holder, name string) bool {
 	typed := slices.DeleteFunc(slices.Clone(holders), func(h holder) bool { return !h.typed })
-	return slices.ContainsFunc(typed, func(h holder) bool { return !h.buffer.SameContent(typed[0].buffer) })
+	return slices.ContainsFunc(typed, func(h holder) bool {
+		return !h.buffer.SameContent(typed[0].buffer) && h.Buffers.TypedText(name) != typed[0].Buffers.TypedText(name)
+	})
 }
 
 func sameText(a, b *layer.Node) bool {
