@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 )
 
 // Foreground is a program of the person's own, such as their editor or pager. Unlike every other, it gets the
@@ -34,4 +35,13 @@ func (f *Foreground) SetStdout(w io.Writer) { f.cmd.Stdout = w }
 func (f *Foreground) SetStderr(w io.Writer) { f.cmd.Stderr = w }
 
 // Run starts the program and waits for it to end.
-func (f *Foreground) Run() error { return f.cmd.Run() }
+func (f *Foreground) Run() error {
+	inForeground.Store(true)
+	defer inForeground.Store(false)
+	return f.cmd.Run()
+}
+
+var inForeground atomic.Bool
+
+// InForeground reports whether a Foreground program has the terminal. An interrupt is then meant for it.
+func InForeground() bool { return inForeground.Load() }

@@ -15,6 +15,7 @@ import (
 	"tenon/cmd/tenon/internal/terminal"
 	"tenon/internal/paths"
 	"tenon/internal/project"
+	"tenon/internal/runner"
 	"tenon/lsp"
 )
 
@@ -37,10 +38,7 @@ type app struct {
 
 // Run carries out a command line and returns the exit status.
 func Run(args []string, version, commit string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
-
+	ctx := untilInterrupted()
 	a := &app{term: terminal.New(), version: version}
 	root := a.rootCommand(fmt.Sprintf("%s (commit %s)", version, commit))
 	root.SetArgs(args)
@@ -48,7 +46,7 @@ func Run(args []string, version, commit string) int {
 	switch {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, session.ErrInterrupted):
 		return exitInterrupted
 	case !a.started:
 		a.term.Err.Linef(terminal.Red, "tenon: %v", err)
@@ -58,6 +56,23 @@ func Run(args []string, version, commit string) int {
 		a.term.Err.Linef(terminal.Red, "tenon: %v", err)
 	}
 	return exitFailure
+}
+
+// untilInterrupted ends with the first signal that is meant for Tenon. A second ends the process at once.
+func untilInterrupted() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		defer cancel()
+		defer signal.Stop(signals)
+		for received := range signals {
+			if received != os.Interrupt || !runner.InForeground() {
+				return
+			}
+		}
+	}()
+	return ctx
 }
 
 func (a *app) rootCommand(version string) *cobra.Command {

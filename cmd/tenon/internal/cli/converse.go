@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"tenon/cmd/tenon/internal/conversation"
@@ -15,13 +17,17 @@ func (a *app) converse(command *cobra.Command) {
 	f.addFlags(command)
 	a.addYesFlag(command)
 	a.addModelFlags(command)
+	command.PreRunE = func(*cobra.Command, []string) error {
+		err := f.check()
+		if f != (startFlags{}) && !a.term.CanDraw() {
+			err = errors.New("a conversation needs a terminal; in a script, use `tenon task`")
+		}
+		a.started = err == nil
+		return err
+	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !a.term.CanDraw() {
 			return command.Help()
-		}
-		if err := f.check(); err != nil {
-			a.started = false
-			return err
 		}
 		if !command.Flags().Changed("dir") {
 			a.dir = project.Around(a.dir)

@@ -59,6 +59,7 @@ type task struct {
 	transcript draw.Transcript
 	printed    int         // how many entries are in the scrollback
 	previous   *draw.Entry // the entry that the scrollback ends with, if it does
+	live       liveLayout
 	seq        int
 
 	running bool
@@ -249,8 +250,12 @@ func (c *conversation) lookAround() {
 	s := c.session
 	c.listCommands()
 	screen.Async(c.screen, func() ([]api.Task, error) { return s.Tasks(c.ctx) }, func(tasks []api.Task, _ error) {
-		if len(tasks) > 0 && c.info.TaskID == "" && !c.running && (tasks[0].Hunks > 0 || tasks[0].Status == api.Running) {
-			c.note("The latest task is not finished with: " + tasks[0].Title + "\nType /resume to go back to it.")
+		switch {
+		case len(tasks) == 0 || c.info.TaskID != "" || c.running:
+		case tasks[0].Status == api.Running:
+			c.note("Running now: " + tasks[0].Title + "\n/resume joins it.")
+		case tasks[0].Hunks > 0:
+			c.note("Waiting for review: " + tasks[0].Title + "\n/resume goes back to it.")
 		}
 		screen.Async(c.screen, func() ([]string, error) {
 			return promptsOf(c.ctx, s, tasks[:min(len(tasks), rememberedTasks)]), nil

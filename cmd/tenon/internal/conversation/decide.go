@@ -36,7 +36,7 @@ func actions() []action {
 
 // offersActions reports whether staged work waits for the person, and nothing else is going on.
 func (c *conversation) offersActions() bool {
-	return !c.running && c.busy == "" && c.changeset.HunkCount() > 0
+	return !c.running && c.paused == 0 && c.busy == "" && c.changeset.HunkCount() > 0
 }
 
 // refresh gets the changeset again, and calls then even if that fails.
@@ -68,7 +68,7 @@ func (c *conversation) onChange(id string) {
 	}
 	c.refresh(func() {
 		switch {
-		case c.running || c.busy != "":
+		case c.running || c.paused > 0 || c.busy != "":
 		case c.changeset.HunkCount() == 0 && c.shown.HunkCount() > 0:
 			c.shown = c.changeset
 			c.note("The changes were accepted or rejected elsewhere.")
@@ -126,7 +126,7 @@ func (c *conversation) smallDiff(list []screen.Line, width int) []screen.Line {
 func (c *conversation) withChanges(then func()) {
 	c.refresh(func() {
 		if c.changeset.HunkCount() == 0 {
-			c.hint = "No changes are waiting for review."
+			c.hint = "This task has nothing pending. /resume lists the others."
 			return
 		}
 		then()

@@ -32,6 +32,9 @@ func (c *conversation) sendNext() {
 			c.running, c.stopping = c.running && !begins, false
 			c.fail(err.Error())
 			c.prompt.putBack(m.typed)
+			if begins {
+				c.turnEnded()
+			}
 		}
 		if c.stopping {
 			c.stop()
@@ -162,10 +165,9 @@ func (c *conversation) onEvent(event api.TaskEvent) {
 func (c *conversation) endTurn(done api.TaskEvent) {
 	c.transcript.Finish()
 	c.printEntries()
+	c.running, c.stopping, c.own = false, false, len(c.outgoing) > 0
 	c.paused++
 	c.refresh(func() {
-		c.running, c.stopping = len(c.outgoing) > 0, false
-		c.own = c.own && c.running
 		c.transcript.Add(session.WithoutVerdict(done, c.changeset))
 		c.printEntries()
 		c.describeChange()

@@ -54,19 +54,20 @@ func (c *conversation) View(menu []screen.Line) (string, *tea.Cursor) {
 	above, below := []screen.Line{nil, c.screen.Rule()}, append([]screen.Line{c.screen.Rule()}, c.footer()...)
 	if menu == nil {
 		above = slices.Concat(c.waiting(), c.state(), []screen.Line{c.screen.Rule()})
+		cursor.X, cursor.Y = cursor.X+2, cursor.Y+len(above)
 	} else {
+		cursor.X, cursor.Y = menu[0].Width(), len(above)
 		above = append(above, menu...)
 		if box = box[len(box)-1:]; c.prompt.isEmpty() {
 			box = nil
 		}
-		cursor = nil
 	}
-	live := c.live()
+	live := c.liveLines()
 	room := max(0, c.screen.Height-1-len(above)-len(box)-len(below))
-	above = append(live[max(0, len(live)-room):], above...)
-	if cursor != nil {
-		cursor.X, cursor.Y = cursor.X+2, cursor.Y+len(above)
-	}
+	live = live[max(0, len(live)-room):]
+	above = slices.Concat(live, above)
+	// Of a view that is taller than the window, the top is not drawn.
+	cursor.Y = max(0, cursor.Y+len(live)-max(0, len(above)+len(box)+len(below)-c.screen.Height))
 	rows := slices.Concat([]string{c.screen.Render(above)}, box, []string{c.screen.Render(below)})
 	return strings.Join(rows, "\n"), cursor
 }
@@ -83,20 +84,40 @@ func (c *conversation) placeholder() string {
 	return "Say what to do. @ attaches a file, and ? lists the keys"
 }
 
-// live is the entries that may still change.
-func (c *conversation) live() []screen.Line {
+// liveLayout is the latest layout of the entries that may still change.
+type liveLayout struct {
+	lines                   []screen.Line
+	printed, entries, width int
+	keepUntil               time.Time
+}
+
+// liveLines spends at most a fifth of the time on layout, since a long block of code is coloured anew as it grows.
+// The spinner's next tick draws what that leaves out.
+func (c *conversation) liveLines() []screen.Line {
+	began, entries := time.Now(), len(c.transcript.Entries)
+	if l := c.live; l.printed != c.printed || l.entries != entries || l.width != c.width() || began.After(l.keepUntil) {
+		lines := c.layOutLive()
+		c.live = liveLayout{lines, c.printed, entries, c.width(), began.Add(5 * time.Since(began))}
+	}
+	return c.live.lines
+}
+
+func (c *conversation) layOutLive() []screen.Line {
 	theme, entries := c.screen.Theme, c.transcript.Entries[c.printed:]
 	if len(entries) == 0 {
 		return nil
 	}
-	last := entries[len(entries)-1]
-	if !last.Opens() || !last.Unfinished {
-		return theme.Transcript(c.previous, entries, c.width())
+	lines, last := theme.Transcript(c.previous, entries, c.width()), entries[len(entries)-1]
+	if !last.Opens() || !last.Unfinished || len(lines) == 0 {
+		return lines
 	}
 	tail := last.Text[max(0, len(last.Text)-4*liveRows*c.width()):]
-	rows := theme.Muted.Lines(strings.TrimSpace(strings.ToValidUTF8(tail, "")), c.width()-4)
-	rows = rows[max(0, len(rows)-liveRows):]
-	return append(theme.Transcript(c.previous, entries, c.width()), terminal.Indent(4, rows)...)
+	tail, mark := strings.TrimSpace(strings.ToValidUTF8(tail, "")), terminal.Spaces(4)
+	if !last.IsCall() { // the latest of the thought stands in for its start
+		lines, tail, mark = lines[:len(lines)-1], draw.Thought(tail), theme.Muted.Line("  ~ ")
+	}
+	rows := theme.Muted.Lines(tail, c.width()-4)
+	return append(lines, terminal.Hang(mark, rows[max(0, len(rows)-liveRows):])...)
 }
 
 func (c *conversation) waiting() []screen.Line {

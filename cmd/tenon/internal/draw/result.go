@@ -3,6 +3,7 @@ package draw
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"tenon/cmd/tenon/internal/terminal"
 	"tenon/internal/api"
@@ -34,11 +35,16 @@ func (t Theme) Headline(evidence api.Evidence, width int) []Line {
 	if len(evidence.Warnings) > 0 && style == t.Good {
 		style = t.Warning
 	}
-	headline := bold.With(style).Line(evidence.Headline)
-	if command := t.Muted.Line("  " + evidence.Command); evidence.Command != "" {
-		headline = terminal.Join(headline, command.Cut(max(minWidth, width-2-headline.Width())))
+	headline, command := bold.With(style).Line(evidence.Headline), t.Muted.Line(evidence.Command)
+	lines := headline.Wrap(width - 2)
+	switch {
+	case evidence.Command == "":
+	case headline.Width()+2+command.Width() <= width-2:
+		lines[0] = terminal.Join(headline, terminal.Spaces(2), command)
+	default:
+		lines = append(lines, command.Cut(width-2))
 	}
-	lines := terminal.Hang(style.Line(mark), headline.Wrap(width-2))
+	lines = terminal.Hang(style.Line(mark), lines)
 	for _, warning := range evidence.Warnings {
 		lines = append(lines, t.Remark(t.Warning, "! ", warning.Message, width)...)
 	}
@@ -107,13 +113,17 @@ func (t Theme) Files(changeset api.Changeset, width, limit int) []Line {
 	if len(files) > limit {
 		files = files[:max(0, limit-1)]
 	}
-	column := 0
+	column, counts := 0, 0
 	for _, file := range files {
+		counts = max(counts, t.Counts(file).Width())
 		column = min(max(column, plain.Line(file.Path).Width()), width*3/5)
 	}
 	for _, file := range files {
 		line := terminal.Join(terminal.Spaces(2), Path(file.Path, column).Pad(column+2), t.Counts(file))
-		lines = append(lines, terminal.Join(line, t.Change(file)).Cut(width))
+		if change := t.Change(file); change != nil {
+			line = terminal.Join(line.Pad(column+4+counts), change)
+		}
+		lines = append(lines, line.Cut(width))
 	}
 	if more := len(changeset.Files) - len(files); more > 0 {
 		lines = append(lines, t.Muted.Line(fmt.Sprintf("  and %d more", more)))
@@ -124,8 +134,13 @@ func (t Theme) Files(changeset api.Changeset, width, limit int) []Line {
 // Path fits a path into a width by dropping its start, since the end tells files apart.
 func Path(path string, width int) Line {
 	line := plain.Line(path)
-	for rest := []rune(path); line.Width() > width && len(rest) > 0; rest = rest[1:] {
-		line = plain.Line("…" + string(rest[1:]))
+	for line.Width() > width && path != "" {
+		_, size := utf8.DecodeRuneInString(path)
+		if slash := strings.IndexByte(path[size:], '/'); slash >= 0 { // whole folders go first
+			size += slash
+		}
+		path = path[size:]
+		line = plain.Line("…" + path)
 	}
 	return line
 }
@@ -138,7 +153,16 @@ func (t Theme) Counts(files ...api.ChangedFile) Line {
 			added, removed = added+linediff.CountLines(hunk.NewText), removed+linediff.CountLines(OldText(hunk))
 		}
 	}
-	return t.Good.Line(fmt.Sprintf("+%d", added)).Add(t.Bad, fmt.Sprintf(" -%d", removed))
+	plus, minus := t.Good.Line(fmt.Sprintf("+%d", added)), t.Bad.Line(fmt.Sprintf("-%d", removed))
+	switch {
+	case added+removed == 0:
+		return nil
+	case removed == 0:
+		return plus
+	case added == 0:
+		return minus
+	}
+	return terminal.Join(plus, terminal.Spaces(1), minus)
 }
 
 // Change says what happens to a file besides edits, after a gap. It is empty for most.

@@ -8,10 +8,15 @@ import (
 
 	"tenon/cmd/tenon/internal/terminal"
 	"tenon/internal/api"
+	"tenon/internal/words"
 )
 
-// maxOutputBytes is how much of a running command's latest output an entry keeps.
-const maxOutputBytes = 64 << 10
+const (
+	// maxOutputBytes is how much of a running command's latest output an entry keeps.
+	maxOutputBytes = 64 << 10
+	// maxPromptRows is the longest prompt that is shown whole. A longer one is mostly a pasted log.
+	maxPromptRows = 30
+)
 
 // Entry is one thing that happened in a task, gathered from its events.
 type Entry struct {
@@ -169,7 +174,7 @@ func (t Theme) Entry(e *Entry, width int) []Line {
 		}
 		return t.Words(e.Text, width)
 	case api.EventThinking:
-		thought := strings.Join(strings.Fields(strings.ReplaceAll(e.Text, "**", "")), " ")
+		thought := Thought(e.Text)
 		if thought == "" {
 			return nil
 		}
@@ -180,6 +185,11 @@ func (t Theme) Entry(e *Entry, width int) []Line {
 		return t.Ending(e.first, width)
 	}
 	return []Line{t.call(e, width)}
+}
+
+// Thought is a model's thinking as one plain line.
+func Thought(markdown string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(markdown, "**", "")), " ")
 }
 
 // Words lays out something that the model says.
@@ -202,7 +212,8 @@ func (t Theme) Opened(e *Entry, width int) []Line {
 	if command := cmp.Or(e.first.Command, arguments.Command); command != "" {
 		lines = append(terminal.Hang(t.Accent.Line("$ "), bold.Lines(command, width-2)), nil)
 	}
-	if edit := (api.Hunk{OldText: arguments.Old, NewText: arguments.New + arguments.Content}); edit.OldText+edit.NewText != "" {
+	edit := api.Hunk{OldText: arguments.Old, NewText: arguments.New + arguments.Content}
+	if edit.OldText != "" || edit.NewText != "" {
 		rows := t.Hunks(api.ChangedFile{Path: arguments.Path, Hunks: []api.Hunk{edit}}, "")[0]
 		for i := range rows {
 			rows[i].number = 0 // where the text lies is not known
@@ -218,6 +229,9 @@ func (t Theme) Opened(e *Entry, width int) []Line {
 
 func (t Theme) prompt(e *Entry, width int) []Line {
 	lines := plain.Lines(cmp.Or(e.Text, "Run a plan"), width-3)
+	if hidden := len(lines) - maxPromptRows/2; len(lines) > maxPromptRows {
+		lines = append(lines[:maxPromptRows/2], t.Muted.Line("… "+words.Count(hidden, "more line")))
+	}
 	var attached []string
 	for _, path := range e.first.Paths {
 		if !strings.Contains(e.Text, path) {

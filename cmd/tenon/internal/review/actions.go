@@ -104,7 +104,7 @@ func (r *Review) edit() {
 				case edited == sides.Proposed:
 					r.say(r.screen.Theme.Muted, "The proposal is unchanged.")
 				default:
-					params := session.Object{"path": file.Path, "text": edited, "base": sides.Current}
+					params := session.Object{"path": file.Path, "text": edited, "base": sides.Proposed}
 					r.act("amend", params, func(reason string) string { return reason + keep(file.Path, edited) })
 				}
 			})

@@ -54,6 +54,10 @@ func (r *Review) Key(key string) {
 	case "q":
 		r.finish()
 	case "esc", "ctrl+c":
+		if r.interrupted = key == "ctrl+c" && r.screen.Inline == nil; r.interrupted {
+			r.close()
+			return
+		}
 		r.leave()
 	}
 }

@@ -5,6 +5,7 @@ package review
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
 	"tenon/cmd/tenon/internal/draw"
@@ -61,8 +62,9 @@ type Review struct {
 	listing bool // the list of files has the page
 	notice  screen.Line
 
-	picked *pickedTest
-	loads  int
+	interrupted bool // Ctrl-C has ended a review on a screen of its own
+	picked      *pickedTest
+	loads       int
 }
 
 // New makes the review of a changeset. Open it on the screen to show it.
@@ -90,8 +92,13 @@ func Run(ctx context.Context, term *terminal.Terminal, s *session.Session, chang
 	term.DiscardTyping()
 	err := on.Run(ctx, func() { on.Open(r) })
 	restore()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case r.interrupted:
+		return session.ErrInterrupted
+	case r.changeset.HunkCount() == 0:
+		term.Err.Linef(terminal.Plain, "Nothing is left to review: the hunks were accepted or rejected elsewhere.")
 	}
 	return s.CarryOut(ctx, r.changeset, decisions)
 }
@@ -99,15 +106,17 @@ func Run(ctx context.Context, term *terminal.Terminal, s *session.Session, chang
 // Show brings the page up to date with the changeset. It stays on the same hunk, or near it.
 func (r *Review) Show(changeset api.Changeset) {
 	before := r.hunkID()
-	sameText := changeset.Diff == r.changeset.Diff && changeset.Revision == r.changeset.Revision
-	sameHunks := slices.Equal(hunkIDs(changeset), hunkIDs(r.changeset))
+	same := changeset.Diff == r.changeset.Diff && reflect.DeepEqual(changeset.Files, r.changeset.Files)
+	if was := r.changeset.Tested; changeset.Tested == api.TestsStale && (was == api.TestsPassed || was == api.TestsFailed) {
+		r.stopTest() // what made the whole stale has made the picked part so too
+	}
 	r.changeset = changeset
 	if len(changeset.Files) == 0 {
 		r.at = place{}
 		r.close()
 		return
 	}
-	if sameText && sameHunks && !slices.ContainsFunc(r.file().Hunks, api.Hunk.Conflicts) {
+	if same {
 		r.laid = layout{} // a warning may have come or gone
 		return
 	}

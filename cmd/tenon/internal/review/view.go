@@ -56,7 +56,7 @@ func (r *Review) layOut() layout {
 		for _, remark := range r.remarks(hunk) {
 			laid.lines = append(laid.lines, theme.Remark(theme.Warning, "! ", remark, width)...)
 		}
-		laid.lines = append(laid.lines, terminal.Plain.Lines(hunk.Note, width)...)
+		laid.lines = append(laid.lines, terminal.Indent(1, terminal.Italic.Lines(hunk.Note, width-1))...)
 		laid.lines = append(laid.lines, theme.Rows(r.rows[file.Path][i], width)...)
 	}
 	laid.starts = append(laid.starts, len(laid.lines))
@@ -139,11 +139,11 @@ func (r *Review) footer() []screen.Line {
 	} else {
 		tally = tally.Add(terminal.Bold.With(theme.Accent), "enter carries this out")
 	}
+	lines := append(tally.Wrap(width), theme.Keys(width, keys...)...)
 	if r.notice != nil {
-		tally = r.notice
+		notice := r.notice.Wrap(width)
+		lines = append(notice[:min(len(notice), r.screen.Height/4)], lines...)
 	}
-	status := tally.Wrap(width)
-	lines := append(status[:min(len(status), 3)], theme.Keys(width, keys...)...)
 	return append([]screen.Line{r.screen.Rule()}, terminal.Indent(1, lines)...)
 }
 
@@ -176,7 +176,7 @@ func (r *Review) files(width, height int) []screen.Line {
 		}
 		counts := theme.Counts(file).Add(terminal.Plain, " ")
 		if r.listing {
-			counts = terminal.Join(theme.Change(file).Cut(width/3), terminal.Spaces(2), counts)
+			counts = terminal.Join(theme.Change(file).Cut(width/3), terminal.Spaces(max(2, 12-counts.Width())), counts)
 		}
 		name, cursor, band := draw.Path(file.Path, width-counts.Width()-7), "  ", terminal.Plain
 		if first+i == r.at.file {

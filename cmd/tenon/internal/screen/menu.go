@@ -148,10 +148,7 @@ func (s *Screen) menuInput(m *Menu, msg tea.Msg) {
 
 func (s *Screen) menuLines(m *Menu) []Line {
 	theme, width := s.Theme, s.Width-1
-	title := terminal.Bold.Line(m.Title)
-	if m.Filter {
-		title = title.Add(theme.Accent, "  "+m.typed)
-	}
+	title := terminal.Bold.Line(m.Title).Add(theme.Accent, " "+m.typed)
 	lines := terminal.Indent(1, title.Wrap(width-1))
 	choices := s.Choices(m.matching(), m.Selected, m.ready())
 	hints := []Line{nil}

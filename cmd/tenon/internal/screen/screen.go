@@ -19,8 +19,12 @@ import (
 	"tenon/cmd/tenon/internal/terminal"
 )
 
-// backgroundPatience is how long the first lines wait for the terminal to name its background.
-const backgroundPatience = 150 * time.Millisecond
+const (
+	// backgroundPatience is how long the first lines wait for the terminal to name its background.
+	backgroundPatience = 150 * time.Millisecond
+	// frameTime is long enough for Bubble Tea to draw a view.
+	frameTime = 40 * time.Millisecond
+)
 
 // Line is one row of styled text.
 type Line = terminal.Line
@@ -39,7 +43,7 @@ type Inline interface {
 	// Draft takes text that was typed at a menu which didn't want it.
 	Draft(tea.Msg)
 	HasDraft() bool
-	// View is given the rows of the open menu, if there is one.
+	// View is given the rows of the open menu, if there is one. It always has a cursor, which a resize goes by.
 	View(menu []Line) (string, *tea.Cursor)
 }
 
@@ -54,6 +58,8 @@ type Screen struct {
 	profile  colorprofile.Profile
 	start    func() // until it has been called
 	pages    []Page
+	erasing  bool // the first page waits for an empty inline view to be drawn
+	widened  bool // the window has grown under a page
 	menus    []*Menu
 	lastKey  time.Time
 	commands []tea.Cmd // for the update under way to return
@@ -137,8 +143,13 @@ func (s *Screen) Print(lines ...Line) { s.unprinted = append(s.unprinted, lines.
 // Render is lines as the terminal is to get them.
 func (s *Screen) Render(lines []Line) string { return terminal.Render(lines, s.term.Out.HasColour()) }
 
-// Open puts a page in front.
-func (s *Screen) Open(page Page) { s.pages = append(s.pages, page) }
+// Open puts a page in front. The inline view is erased first, or a resize would rewrap it out of Bubble Tea's sight.
+func (s *Screen) Open(page Page) {
+	if s.pages = append(s.pages, page); len(s.pages) == 1 && s.Inline != nil {
+		s.erasing = true
+		s.After(frameTime, func() { s.erasing = false })
+	}
+}
 
 // Close takes a page away.
 func (s *Screen) Close(page Page) {
@@ -201,6 +212,11 @@ func (s *Screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		s.input(msg)
 		s.lastKey = time.Now()
 	}
+	if s.widened && len(s.pages) == 0 {
+		// tmux 3.3 would spill the rewrapped rows of the closing page into the scrollback.
+		_, _ = os.Stdout.WriteString(ansi.EraseEntireScreen)
+		s.widened = false
+	}
 	s.flush()
 	commands := s.commands
 	s.commands = nil
@@ -250,6 +266,7 @@ func (s *Screen) resize(width, height int) {
 			_, _ = os.Stdout.WriteString(ansi.CursorUp(extra))
 		}
 	}
+	s.widened = s.widened || width > s.Width && len(s.pages) > 0 && !s.erasing
 	s.Width, s.Height = width, height
 }
 
@@ -259,7 +276,7 @@ func (s *Screen) View() tea.View {
 	if len(s.menus) > 0 {
 		menu = s.menuLines(s.menus[0])
 	}
-	if len(s.pages) > 0 {
+	if len(s.pages) > 0 && !s.erasing {
 		if len(menu) > 0 {
 			menu = append([]Line{s.Rule()}, menu...)
 		}
@@ -268,7 +285,7 @@ func (s *Screen) View() tea.View {
 		return tea.View{Content: s.Render(append(lines, menu...)), AltScreen: true}
 	}
 	s.drawn = tea.View{}
-	if s.Inline != nil && !s.quitting && s.start == nil {
+	if s.Inline != nil && !s.quitting && s.start == nil && len(s.pages) == 0 {
 		s.drawn.Content, s.drawn.Cursor = s.Inline.View(menu)
 	}
 	// A print leaves the cursor at the view's top until the view next changes, so make it change.

@@ -17,6 +17,8 @@ import (
 var (
 	// ErrReported is a failure that the person has been told about already.
 	ErrReported = errors.New("failed")
+	// ErrInterrupted is Ctrl-C on a screen, which gets the key in place of a signal.
+	ErrInterrupted = errors.New("interrupted")
 	// ErrServerGone means that the process that held the project has died.
 	ErrServerGone = errors.New("the project's server has stopped; what it staged is kept, so run the command again")
 )

@@ -61,8 +61,10 @@ func (s *Session) ShowFindings(evidence api.Evidence, said string) {
 	if !strings.Contains(said, evidence.Headline) {
 		s.term.Err.Show(draw.Basic.Headline(evidence, width)...)
 	}
-	if strings.Contains(said, strings.TrimSpace(evidence.Output)) {
-		evidence.Output = ""
+	for _, text := range []*string{&evidence.Detail, &evidence.Output} {
+		if strings.Contains(said, strings.TrimSpace(*text)) {
+			*text = ""
+		}
 	}
 	s.term.Err.Show(draw.Basic.Findings(evidence, width, false)...)
 }

@@ -12,8 +12,7 @@ import (
 // Turn is how one turn of a task ended.
 type Turn struct {
 	api.TaskStarted
-	Status    api.TaskStatus
-	Completed bool
+	Status api.TaskStatus
 }
 
 // Start runs the first turn of a task with the params of tenon/task/start.
@@ -76,13 +75,13 @@ func (s *Session) follow(ctx context.Context, mode api.Mode, begin func() (api.T
 		shown.showDone(done)
 		s.said = done.Message
 	}
-	return Turn{task, done.Status, done.Status == api.Completed}, nil
+	return Turn{task, done.Status}, nil
 }
 
 // WithoutVerdict drops from a turn's last message what the changeset's evidence says too.
 func WithoutVerdict(done api.TaskEvent, changeset api.Changeset) api.TaskEvent {
 	if changeset.HunkCount() > 0 {
-		done.Message = strings.TrimSpace(strings.TrimSuffix(done.Message, changeset.Evidence.Summary()))
+		done.Message = done.Remark
 	}
 	return done
 }

@@ -59,8 +59,8 @@ func Init(ctx context.Context, term *terminal.Terminal, path string, model Model
 }
 
 func askForModel(ctx context.Context, term *terminal.Terminal) (model Model, answered bool) {
-	switch term.Choose(ctx, "Whose model?",
-		terminal.Choice{Key: "a", Label: "Anthropic"}, terminal.Choice{Key: "o", Label: "OpenAI"}, terminal.Choice{Key: "l", Label: "local or other"}) {
+	switch term.Choose(ctx, "Whose model?", terminal.Choice{Key: "a", Label: "Anthropic"},
+		terminal.Choice{Key: "o", Label: "OpenAI"}, terminal.Choice{Key: "l", Label: "local or other"}) {
 	case "a":
 		return Model{Provider: "anthropic"}, true
 	case "o":
