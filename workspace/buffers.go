@@ -31,6 +31,7 @@ func (w *Workspace) SetBuffer(path, text string, version int) {
 	w.spellings[path] = name
 	w.mu.Unlock()
 	w.buffers.Set(name, text, version, layer.NewTree(w.disk, nil).Lower(name))
+	w.noteBuffer(name, false)
 	w.bufferChanged(name)
 }
 
@@ -53,6 +54,7 @@ func (w *Workspace) CloseBuffer(path string) {
 func (w *Workspace) BufferSaved(path string) {
 	if name, inside := w.BufferPath(path); inside {
 		w.buffers.Standing(w.disk, name)
+		w.noteBuffer(name, true)
 		w.bufferChanged(name)
 	}
 }
