@@ -4,9 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"tenon/internal/environ"
 	"tenon/internal/fault"
-	"tenon/internal/runner"
 	"tenon/internal/toolchain/libraries"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -14,9 +12,7 @@ import (
 
 // openLibraries finds the folders of installed libraries and lets tools read them.
 func (d *Dispatcher) openLibraries() []string {
-	settings := d.settings.Load()
-	env := environ.Env(runner.EnvironmentOf(settings.Environ, settings.PassEnv, settings.Env))
-	dirs := libraries.Find(d.workspace.Root(), env.Get)
+	dirs := libraries.Find(d.workspace.Root(), d.commandEnv().Get)
 	d.workspace.AddReadable(dirs)
 	return dirs
 }

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"tenon/internal/environ"
 	"tenon/internal/policy"
 	"tenon/internal/runner"
 	"tenon/internal/toolchain"
+	"tenon/internal/toolchain/libraries"
 	"tenon/tools/internal/gittool"
 	"tenon/workspace"
 )
@@ -22,7 +24,7 @@ func (d *Dispatcher) CheckCommand(view *workspace.View) string {
 	if check := d.settings.Load().Check; check != nil {
 		return *check
 	}
-	return toolchain.TestCommand(toolchain.In(view))
+	return toolchain.Detect(toolchain.In(view), d.commandEnv())
 }
 
 // ScriptCommand is the line that runs a package.json script or a make target.
@@ -41,11 +43,13 @@ func (d *Dispatcher) Probe(ctx context.Context) string {
 	defer cancel()
 	git := make(chan string, 1)
 	go func() { git <- d.repository().Describe(ctx) }()
-	text := toolchain.Probe(ctx, toolchain.In(d.workspace.View()), d.lookingEnv())
+	files := toolchain.In(d.workspace.View())
+	text := toolchain.Probe(ctx, files, d.lookingEnv())
 	if state := <-git; state != "" {
 		text += "\nGit: " + state
 	}
-	if dirs := d.openLibraries(); len(dirs) > 0 {
+	d.openLibraries()
+	if dirs := libraries.Own(d.workspace.Root(), d.commandEnv().Get, toolchain.Languages(files)); len(dirs) > 0 {
 		text += "\n" + describeLibraries(dirs)
 	}
 	return text
@@ -62,6 +66,12 @@ func (d *Dispatcher) repository() gittool.Repository {
 
 func (d *Dispatcher) gitSettings(ctx context.Context, dir string) []string {
 	return gittool.At(dir, d.lookingEnv()).OwnSettings(ctx)
+}
+
+// commandEnv is what a command's environment starts from.
+func (d *Dispatcher) commandEnv() environ.Env {
+	settings := d.settings.Load()
+	return runner.EnvironmentOf(settings.Environ, settings.PassEnv, settings.Env)
 }
 
 // lookingEnv is for programs that run unasked. Its PATH has no folder of the project's, such as node_modules/.bin.
