@@ -35,7 +35,7 @@ func (c *Changeset) Capture(ctx context.Context, seen *View, writes []Content) (
 		return captured, err
 	}
 	run := capture.New(seen.tree.Frozen(), pin.files, files)
-	for _, write := range writes {
+	for _, write := range seen.respell(writes) {
 		if err := c.w.stageable(write); err != nil {
 			captured.Skipped = append(captured.Skipped, fmt.Sprintf("%s: %v", write.Path, err))
 		} else {

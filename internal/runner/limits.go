@@ -23,31 +23,30 @@ func (l Limits) orDefaults() Limits {
 	}
 }
 
-// usage is what some processes use, in bytes where it is a size.
-type usage struct {
-	memory, written int64
-	cpu             time.Duration
-	processes       int
+// Usage is what some processes use, in bytes where it is a size.
+type Usage struct {
+	Memory, Written int64
+	CPU             time.Duration
+	Processes       int
 }
 
-func (u *usage) add(more usage) {
-	u.memory += more.memory
-	u.written += more.written
-	u.cpu += more.cpu
-	u.processes += more.processes
+func (u *Usage) add(more Usage) {
+	u.Memory += more.Memory
+	u.Written += more.Written
+	u.CPU += more.CPU
+	u.Processes += more.Processes
 }
 
-// exceededBy names the first limit that used is past, as its setting spells it, or returns "".
-func (l Limits) exceededBy(used usage) string {
-	switch {
-	case l == Limits{}:
-	case used.memory>>20 > int64(l.MemoryMB):
+// ExceededBy names the first limit that used is past, as its setting spells it, or returns "".
+func (l Limits) ExceededBy(used Usage) string {
+	switch l = l.orDefaults(); {
+	case used.Memory>>20 > int64(l.MemoryMB):
 		return fmt.Sprint("memoryMb = ", l.MemoryMB)
-	case used.cpu.Seconds() > float64(l.CPUSeconds):
+	case used.CPU.Seconds() > float64(l.CPUSeconds):
 		return fmt.Sprint("cpuSeconds = ", l.CPUSeconds)
-	case used.processes > l.Processes:
+	case used.Processes > l.Processes:
 		return fmt.Sprint("processes = ", l.Processes)
-	case used.written>>20 > int64(l.WriteMB):
+	case used.Written>>20 > int64(l.WriteMB):
 		return fmt.Sprint("writeMb = ", l.WriteMB)
 	}
 	return ""

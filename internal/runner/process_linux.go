@@ -63,17 +63,17 @@ func listProcesses() []process {
 			return value
 		}
 		cpu := time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick
-		processes = append(processes, process{pid, field(4), field(5), usage{cpu: cpu, processes: 1}})
+		processes = append(processes, process{pid, field(4), field(5), Usage{CPU: cpu, Processes: 1}})
 	}
 	return processes
 }
 
 // measure leaves out memory that is backed by files, which processes share and the kernel can take back.
-func (p process) measure() usage {
+func (p process) measure() Usage {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
 	io, _ := os.ReadFile(fmt.Sprintf("/proc/%d/io", p.pid))
-	p.usage.memory = (numberAfter(status, "\nRssAnon:") + numberAfter(status, "\nRssShmem:")) << 10
-	p.usage.written = numberAfter(io, "\nwrite_bytes:")
+	p.usage.Memory = (numberAfter(status, "\nRssAnon:") + numberAfter(status, "\nRssShmem:")) << 10
+	p.usage.Written = numberAfter(io, "\nwrite_bytes:")
 	return p.usage
 }
 

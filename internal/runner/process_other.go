@@ -31,19 +31,19 @@ func listProcesses() []process {
 	table, _ := ps.Output() // fails if the tree's reaper took ps first, which leaves its output whole
 	var processes []process
 	for row := range strings.Lines(string(table)) {
-		p := process{usage: usage{processes: 1}}
+		p := process{usage: Usage{Processes: 1}}
 		var clock string
-		if _, err := fmt.Sscan(row, &p.pid, &p.parent, &p.group, &p.usage.memory, &clock); err != nil || p.pid == ps.Process.Pid {
+		if _, err := fmt.Sscan(row, &p.pid, &p.parent, &p.group, &p.usage.Memory, &clock); err != nil || p.pid == ps.Process.Pid {
 			continue
 		}
-		p.usage.memory <<= 10
+		p.usage.Memory <<= 10
 		for part := range strings.SplitSeq(clock, ":") {
 			number, _ := strconv.ParseFloat(part, 64)
-			p.usage.cpu = 60*p.usage.cpu + time.Duration(number*float64(time.Second))
+			p.usage.CPU = 60*p.usage.CPU + time.Duration(number*float64(time.Second))
 		}
 		processes = append(processes, p)
 	}
 	return processes
 }
 
-func (p process) measure() usage { return p.usage }
+func (p process) measure() Usage { return p.usage }

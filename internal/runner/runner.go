@@ -45,9 +45,9 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := &launchOrder{program, command.Args, command.Env, command.Dir, command.Limits.orDefaults(), command.Confinement}
+	start := &launchOrder{program, command.Args, command.Env, command.Dir, new(command.Limits.orDefaults()), command.Confinement}
 	if command.Unlimited {
-		start.Limits = Limits{}
+		start.Limits = nil
 	}
 	files := output.writers
 	if command.Stdio != nil {
@@ -59,15 +59,26 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 		output.drain()
 		return nil, fmt.Errorf("the command could not start: %w", err)
 	}
-	ctx, stop := withTimeout(ctx, command.Timeout)
+	return Follow(ctx, command.Timeout, func(ctx context.Context) (Exit, bool, error) {
+		defer output.drain()
+		return r.await(ctx, supervisor)
+	}), nil
+}
+
+// Follow makes a Process of a command that has been started. await waits for it, and stops it if its context ends
+// first, which the timeout and Process.Stop also bring about.
+func Follow(ctx context.Context, timeout time.Duration, await func(context.Context) (exit Exit, stopped bool, err error)) *Process {
+	ctx, stop := withTimeout(ctx, timeout)
 	process := &Process{stop: stop, done: make(chan struct{})}
 	go func() {
 		defer close(process.done)
 		defer stop()
-		process.exit, process.err = r.await(ctx, supervisor)
-		output.drain()
+		var stopped bool
+		if process.exit, stopped, process.err = await(ctx); stopped {
+			process.exit = interrupted(ctx, process.exit)
+		}
 	}()
-	return process, nil
+	return process
 }
 
 // hand gives a command to the idle supervisor or, if there is none or it has died, to a new one.
@@ -102,23 +113,20 @@ func (r *Runner) startSupervisor() (*Link, error) {
 }
 
 // await waits for the supervisor's report, asking it to stop the command if ctx ends first.
-func (r *Runner) await(ctx context.Context, supervisor *Link) (Exit, error) {
+func (r *Runner) await(ctx context.Context, supervisor *Link) (exit Exit, stopped bool, err error) {
 	disarm := context.AfterFunc(ctx, func() { _ = supervisor.Send(order{}) }) // a dead supervisor shows in Receive
 	var result report
-	_, err := supervisor.Receive(&result)
+	_, err = supervisor.Receive(&result)
 	if reusable := disarm(); reusable && err == nil {
 		supervisor = r.swapIdle(supervisor)
 	}
 	if supervisor != nil {
 		supervisor.Close()
 	}
-	switch {
-	case err != nil:
-		return Exit{Code: -1}, fmt.Errorf("the command's supervisor ended before it did: %w", err)
-	case result.Stopped:
-		return interrupted(ctx, result.Exit), nil
+	if err != nil {
+		return Exit{Code: -1}, false, fmt.Errorf("the command's supervisor ended before it did: %w", err)
 	}
-	return result.Exit, nil
+	return result.Exit, result.Stopped, nil
 }
 
 // swapIdle makes next the idle supervisor and returns the one that is no longer kept, if any.

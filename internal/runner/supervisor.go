@@ -34,7 +34,7 @@ type launchOrder struct {
 	Program     string
 	Args, Env   []string
 	Dir         string
-	Limits      Limits // zero for none
+	Limits      *Limits // nil for none
 	Confinement Confinement
 }
 
@@ -88,11 +88,11 @@ func (supervisor) Serve(server *Link) {
 }
 
 // supervise follows a command until it exits, exceeds a limit or anything comes from stop, and then ends what is left.
-func supervise(leader int, limits Limits, stop <-chan order) report {
+func supervise(leader int, limits *Limits, stop <-chan order) report {
 	tree := watchTree(leader)
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	if limits == (Limits{}) {
+	if limits == nil {
 		poll.Stop()
 	}
 	var result report
@@ -103,7 +103,7 @@ func supervise(leader int, limits Limits, stop <-chan order) report {
 		case <-stop:
 			result.Stopped, running = true, false
 		case <-poll.C:
-			result.Exit.Limit = limits.exceededBy(tree.usage())
+			result.Exit.Limit = limits.ExceededBy(tree.usage())
 			running = result.Exit.Limit == ""
 		}
 	}
@@ -111,7 +111,9 @@ func supervise(leader int, limits Limits, stop <-chan order) report {
 		tree.end(0)
 	} else {
 		result.Exit.Orphans = tree.end(lingerTime)
-		result.Exit.Limit = limits.exceededBy(usage{written: tree.reaped().written}) // a disk can fill between two polls
+	}
+	if !result.Stopped && result.Exit.Limit == "" && limits != nil {
+		result.Exit.Limit = limits.ExceededBy(Usage{Written: tree.reaped().Written}) // a disk can fill between two polls
 	}
 	result.Exit.Code = tree.exitCode
 	return result

@@ -16,13 +16,13 @@ type tree struct {
 	exitCode           int
 
 	mu    sync.Mutex // guards spent
-	spent usage
+	spent Usage
 }
 
 // process is one row of the system's process table.
 type process struct {
 	pid, parent, group int
-	usage              usage
+	usage              Usage
 }
 
 func watchTree(leader int) *tree {
@@ -43,7 +43,7 @@ func (t *tree) reap() {
 			return
 		}
 		t.mu.Lock()
-		t.spent.add(usage{cpu: time.Duration(spent.Utime.Nano() + spent.Stime.Nano()), written: bytesWritten(&spent)})
+		t.spent.add(Usage{CPU: time.Duration(spent.Utime.Nano() + spent.Stime.Nano()), Written: bytesWritten(&spent)})
 		t.mu.Unlock()
 		if pid == t.leader {
 			t.exitCode = exitCode(status)
@@ -53,13 +53,13 @@ func (t *tree) reap() {
 }
 
 // reaped is what the processes that have ended used.
-func (t *tree) reaped() usage {
+func (t *tree) reaped() Usage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.spent
 }
 
-func (t *tree) usage() usage {
+func (t *tree) usage() Usage {
 	total := t.reaped()
 	for _, member := range t.members() {
 		total.add(member.measure())

@@ -101,6 +101,10 @@ func TestACheckIsToldWhatElseItsShadowHolds(t *testing.T) {
 				f.install("", "touch node_modules/q")
 				first := f.run(check)
 				f.bash(line)
+				now, err := f.Extra(f.t.Context(), f.ChooseFor(f.t.Context(), f.wanted).Backend, f.changeset.ID())
+				if must(f.t, err); len(now) > 0 != (isExtra && line != "rm a") {
+					f.t.Errorf("after %s the shadow holds %q", line, now)
+				}
 				if second := f.run(check); len(first.Extra) > 0 || len(second.Extra) > 0 != isExtra {
 					f.t.Errorf("the extra files were %q, and after %s, %q", first.Extra, line, second.Extra)
 				}
@@ -115,6 +119,9 @@ func TestAJobIsNoPartOfACleanRun(t *testing.T) {
 		if r := f.run(call{line: "true", RunInputs: shadow.RunInputs{IsCheck: true}}); len(r.Extra) == 0 {
 			f.t.Error("a check beside a job has nothing extra")
 		}
+		listener, err := net.Listen("tcp", "127.0.0.1:0") // as the job might
+		must(f.t, err)
+		defer listener.Close()
 		if r := f.check("true"); r.Offline == (r.Doubt != "") {
 			f.t.Errorf("offline is %v, with the doubt %q", r.Offline, r.Doubt)
 		}
@@ -131,6 +138,11 @@ func TestGrantedCachesAndSocketsCanBeUsed(t *testing.T) {
 		must(f.t, err)
 		defer listener.Close()
 		connect := fmt.Sprintf(`python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("%s/db")'`, dir)
+		if f.kind == "container" { // whose home folder is its own
+			f.bash("! " + connect)
+			f.run(call{line: connect, RunInputs: shadow.RunInputs{Sockets: []string{dir}}})
+			return
+		}
 		f.bash("! echo x > ~/.shop/lock")
 		granted := shadow.RunInputs{Writable: []string{"~/.shop"}, Sockets: []string{dir}}
 		f.run(call{line: "echo x > ~/.shop/lock && " + connect, RunInputs: granted})

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
+	"tenon/internal/shadow/container"
 	"tenon/internal/shadow/copyshadow"
 	"tenon/internal/shadow/overlay"
 	"tenon/workspace"
@@ -20,6 +22,12 @@ func TestMain(m *testing.M) {
 	runner.Reexec()
 	os.Exit(m.Run())
 }
+
+// kinds are those that inEachShadow runs in, and containerWanted the container's settings. The tag "containers" sets both.
+var (
+	kinds           = []string{"overlay", "copy"}
+	containerWanted shadow.Preference
+)
 
 type files = map[string]string
 
@@ -31,12 +39,14 @@ type fixture struct {
 	scratch, top, root string
 	workspace          *workspace.Workspace
 	changeset          *workspace.Changeset
+	more               []string // variables
+	wanted             shadow.Preference
 }
 
-// inEachShadow holds the overlay and the copy to the same behaviour. The root is a folder of the top, or ".".
+// inEachShadow holds every kind of shadow to the same behaviour. The root is a folder of the top, or ".".
 func inEachShadow(t *testing.T, root string, content files, test func(*fixture)) {
 	t.Parallel()
-	for _, kind := range []string{"overlay", "copy"} {
+	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			test(newFixture(t, kind, root, content))
@@ -48,10 +58,11 @@ func newFixture(t *testing.T, kind, root string, content files) *fixture {
 	scratch, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	f := &fixture{t: t, kind: kind, scratch: scratch, top: filepath.Join(scratch, "project")}
-	f.root = filepath.Join(f.top, root)
-	f.write(files{"../home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
+	f.root, f.wanted = filepath.Join(f.top, root), containerWanted
+	f.wanted.Kind = kind
+	f.write(files{"../home/.profile": ""})
 	f.write(content)
-	f.real("git init -q && git add -A && git commit -qm Start")
+	f.real("git init -q && git config user.name Test && git config user.email test@example.com && git add -A && git commit -qm Start")
 	f.open()
 	t.Cleanup(func() {
 		must(t, f.Close())
@@ -70,7 +81,8 @@ func (f *fixture) open() {
 
 func (f *fixture) openShadows() {
 	f.Shadows = shadow.New(shadow.Options{
-		Workspace: f.workspace, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: slog.Default(),
+		Workspace: f.workspace, Overlay: overlay.Backend{}, Copy: copyshadow.New, Containers: container.New,
+		Log:     slog.Default(),
 		Tracked: func(context.Context) ([]string, error) { return nil, nil },
 	})
 }
@@ -82,7 +94,7 @@ func (f *fixture) restart() {
 }
 
 func (f *fixture) env() []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(f.scratch, "home")}
+	return append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(f.scratch, "home")}, f.more...)
 }
 
 // write writes real files, by paths relative to the top.
@@ -111,8 +123,10 @@ type call struct {
 	shadow.RunInputs
 	line string
 	// in is "clean", "baseline", or "" for the shadow of the changeset's own commands.
-	in    string
-	stdio []*os.File
+	in      string
+	stdio   []*os.File
+	limits  runner.Limits
+	timeout time.Duration
 	// after runs before the lease ends.
 	after func(*shadow.Lease, *result)
 }
@@ -120,13 +134,13 @@ type call struct {
 type result struct {
 	shadow.Outcome
 	printed string
-	status  int
+	exit    runner.Exit
 	saved   bool // as an install
 }
 
 func (f *fixture) start(c call) (*shadow.Lease, func() result) {
 	f.t.Helper()
-	ctx, choice := f.t.Context(), f.Choose(f.t.Context(), f.kind)
+	ctx, choice := f.t.Context(), f.ChooseFor(f.t.Context(), f.wanted)
 	must(f.t, choice.Refusal)
 	acquire := map[string]func(context.Context, shadow.Backend, string) (*shadow.Lease, error){
 		"": f.Acquire, "clean": f.AcquireClean, "baseline": f.AcquireBaseline,
@@ -146,6 +160,7 @@ func (f *fixture) start(c call) (*shadow.Lease, func() result) {
 	var printed strings.Builder
 	process, err := run.Start(ctx, runner.Command{
 		Args: runner.Shell("exec 2>&1; " + c.line), Dir: f.root, Env: c.Env, Stdout: &printed, Stdio: c.stdio,
+		Limits: c.limits, Timeout: c.timeout,
 	})
 	must(f.t, err)
 	return lease, func() (r result) {
@@ -157,7 +172,7 @@ func (f *fixture) start(c call) (*shadow.Lease, func() result) {
 		must(f.t, err)
 		r.Outcome, err = run.Finish(ctx)
 		must(f.t, err)
-		r.printed, r.status = strings.TrimSpace(printed.String()), exit.Code
+		r.printed, r.exit = strings.TrimSpace(printed.String()), exit
 		if c.after != nil {
 			c.after(lease, &r)
 		}
@@ -174,8 +189,8 @@ func (f *fixture) run(c call) result {
 	f.t.Helper()
 	_, finish := f.start(c)
 	r := finish()
-	if r.status != 0 {
-		f.t.Fatalf("%s: status %d\n%s", c.line, r.status, r.printed)
+	if r.exit.Code != 0 {
+		f.t.Fatalf("%s: status %d\n%s", c.line, r.exit.Code, r.printed)
 	}
 	return r
 }

@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // mostExtra is how many leftovers are named as the reason that a shadow isn't clean.
-const mostExtra = 5
+const mostExtra = 50
 
 // history is what earlier commands mean for the next one in the same shadow.
 type history struct {
@@ -50,13 +51,39 @@ func (h *history) noteCommand(began time.Time) {
 
 // findExtra names some of what such commands have left.
 func (h *history) findExtra(shadow Shadow) []string {
-	if len(h.extra) == 0 && !h.uncheckedSince.IsZero() {
+	if len(h.extra) < mostExtra && !h.uncheckedSince.IsZero() {
 		for leftover := range shadow.Leftovers(h.uncheckedSince) {
-			if h.extra = append(h.extra, leftover.Name); len(h.extra) == mostExtra {
+			if !slices.Contains(h.extra, leftover.Name) {
+				h.extra = append(h.extra, leftover.Name)
+			}
+			if len(h.extra) == mostExtra {
 				break
 			}
 		}
 	}
 	h.uncheckedSince = time.Time{}
 	return slices.Clone(h.extra)
+}
+
+// Extra names some of what the shadow of a changeset's commands now holds beyond the view, the installs and the output
+// of checks, the project's paths first. It makes no shadow.
+func (s *Shadows) Extra(ctx context.Context, backend Backend, changesetID string) ([]string, error) {
+	s.mu.Lock()
+	exists := slices.ContainsFunc(s.slots, func(place *slot) bool {
+		return place.backend == backend && place.owner == changesetID && !place.isClean && s.store.Has(place.key)
+	})
+	s.mu.Unlock()
+	if !exists || changesetID == "" {
+		return nil, nil
+	}
+	lease, err := s.Acquire(ctx, backend, changesetID)
+	if err != nil {
+		return nil, err
+	}
+	defer lease.Release()
+	history := lease.history
+	if running, _ := s.jobsOf(changesetID); running {
+		defer history.noteCommand(history.uncheckedSince) // the job may leave more
+	}
+	return history.findExtra(lease.Shadow), nil
 }

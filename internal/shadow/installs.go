@@ -75,10 +75,9 @@ func (l *Lease) SaveInstall(name string) (saved bool, err error) {
 }
 
 // holdsOutput reports whether commands have left anything in the project or the temp folders.
-func (l *Lease) holdsOutput(inputs *RunInputs) bool {
-	caches := inputs.realCaches()
+func (l *Lease) holdsOutput() bool {
 	for leftover := range l.Shadow.Leftovers(time.Time{}) {
-		if !isInAny(caches, leftover.Name) {
+		if !leftover.InCache {
 			return true
 		}
 	}
@@ -92,9 +91,8 @@ func (r *leasedRun) shareDownloads() {
 		return
 	}
 	r.shared = true
-	caches := r.inputs.realCaches()
 	downloads := slices.DeleteFunc(slices.Collect(r.lease.Shadow.Leftovers(r.inputs.Began)), func(leftover Leftover) bool {
-		return !isInAny(caches, leftover.Name)
+		return !leftover.InCache
 	})
 	if len(downloads) == 0 {
 		return
@@ -110,8 +108,4 @@ func (r *leasedRun) shareDownloads() {
 	if err != nil {
 		r.lease.shadows.log.Warn("sharing a command's downloads", "error", err)
 	}
-}
-
-func isInAny(dirs []string, name string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Contains(dir, name) })
 }

@@ -21,6 +21,8 @@ type slot struct {
 	// Shadows.mu guards these.
 	owner string
 	jobs  int
+	// portsBefore were being listened on when the first of those jobs started.
+	portsBefore []int
 }
 
 // Lease is one command's use of a shadow.
@@ -147,22 +149,4 @@ func (s *Shadows) Release(changesetID string) {
 		s.store.Release(place.key)
 	}
 	s.removeLayer(changesetID)
-}
-
-func (s *Shadows) countJob(place *slot, change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	place.jobs += change
-}
-
-// jobsOf counts the running jobs of a changeset.
-func (s *Shadows) jobsOf(changesetID string) (jobs int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, place := range s.slots {
-		if place.owner == changesetID && changesetID != "" {
-			jobs += place.jobs
-		}
-	}
-	return jobs
 }

@@ -18,6 +18,8 @@ type Leftover struct {
 	Name string
 	// File is where the server finds it.
 	File string
+	// InCache marks a write to the shadow's own version of a toolchain's cache.
+	InCache bool
 }
 
 // selfCheckingCaches name the caches and logs that their programs check against the source, or never read.
@@ -34,15 +36,15 @@ func IsHarmless(name string) bool {
 	})
 }
 
-// LeftoversIn yields what has changed under dir since a time, naming each as if dir were at name. It passes over
-// what IsHarmless, and returns false once yield has.
-func LeftoversIn(dir, name string, since time.Time, yield func(Leftover) bool) bool {
-	entries, _ := os.ReadDir(dir) // what can't be listed, no command can use
+// LeftoversIn yields what has changed under a folder since a time. It passes over what IsHarmless,
+// and returns false once yield has.
+func LeftoversIn(dir Leftover, since time.Time, yield func(Leftover) bool) bool {
+	entries, _ := os.ReadDir(dir.File) // what can't be listed, no command can use
 	for _, entry := range entries {
 		if IsHarmless(entry.Name()) {
 			continue
 		}
-		next := Leftover{path.Join(name, entry.Name()), filepath.Join(dir, entry.Name())}
+		next := Leftover{path.Join(dir.Name, entry.Name()), filepath.Join(dir.File, entry.Name()), dir.InCache}
 		modified, changed := folders.Times(next.File)
 		isNew, inside := !changed.Before(since), since
 		if !entry.IsDir() || folders.IsEmpty(next.File) {
@@ -54,7 +56,7 @@ func LeftoversIn(dir, name string, since time.Time, yield func(Leftover) bool) b
 		if isNew && modified.Before(since) { // it was moved here, which leaves its entries' times as they were
 			inside = time.Time{}
 		}
-		if !LeftoversIn(next.File, next.Name, inside, yield) {
+		if !LeftoversIn(next, inside, yield) {
 			return false
 		}
 	}

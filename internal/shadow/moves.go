@@ -122,8 +122,7 @@ func (r *leasedRun) targetsOf(deleted []string) map[string]Leftover {
 				targets[name], taken[leftover] = leftover, true
 			}
 		}
-		if slices.Contains(archiveExtensions, path.Ext(leftover.Name)) && !isInDependency(leftover.Name) &&
-			!isInAny(r.inputs.realCaches(), leftover.Name) {
+		if slices.Contains(archiveExtensions, path.Ext(leftover.Name)) && !isInDependency(leftover.Name) && !leftover.InCache {
 			archive = leftover
 		}
 	}

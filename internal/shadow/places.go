@@ -53,14 +53,6 @@ func (s *RunInputs) Caches() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(locate(caches, s.Env), s.absolute(s.Writable)))))
 }
 
-func (s *RunInputs) realCaches() []string {
-	caches := s.Caches()
-	for i, cache := range caches {
-		caches[i] = paths.Real(cache)
-	}
-	return caches
-}
-
 // ExposedSockets lists the Sockets that exist, and those directly in the folders among them.
 func (s *RunInputs) ExposedSockets() (sockets []string) {
 	for _, name := range s.absolute(s.Sockets) {

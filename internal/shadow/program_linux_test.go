@@ -14,6 +14,9 @@ import (
 
 func TestAProgramGetsATerminalAndItsOwnFolders(t *testing.T) {
 	inEachShadow(t, ".", project, func(f *fixture) {
+		if f.kind == "container" {
+			f.t.Skip("it has no terminal")
+		}
 		f.write(files{"../home/.codex/auth": "old\n", "../home/.cache/agent/x": "", "../home/.ssh/id": "key\n"})
 		home := filepath.Join(f.scratch, "home")
 		master, slave, err := pty.Open()

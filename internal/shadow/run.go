@@ -20,6 +20,7 @@ type leasedRun struct {
 
 	extra         []string
 	besideJob     bool
+	jobListened   bool // on a port of the machine, when the run began
 	installsAlone bool // the shadow held no output before this install
 	shared        bool // its downloads have been
 	git           *gitTrace
@@ -40,8 +41,9 @@ func (l *Lease) Prepare(ctx context.Context, given *RunInputs) (_ Run, err error
 	}
 	inputs.Overrides = l.history.withReverts(r.view, inputs.Layout)
 	r.shown = newFileSet(inputs.Files, inputs.Overrides)
-	r.besideJob = l.shadows.jobsOf(owner) > 0
+	r.besideJob, _ = l.shadows.jobsOf(owner)
 	if l.slot.isClean {
+		r.jobListened = l.shadows.jobMayListen(ctx, owner)
 		r.prepareClean()
 	} else {
 		r.prepareShared()
@@ -50,7 +52,7 @@ func (l *Lease) Prepare(ctx context.Context, given *RunInputs) (_ Run, err error
 		return nil, err
 	}
 	if l.last = nil; inputs.Mode == Job {
-		l.shadows.countJob(l.slot, 1)
+		l.shadows.startJob(ctx, l.slot)
 	}
 	return r, nil
 }
@@ -83,7 +85,7 @@ func (r *leasedRun) prepareShared() {
 		}
 	}
 	r.installsAlone = r.inputs.IsInstall && r.inputs.Mode == Capture && !r.besideJob && len(history.reverts) == 0 &&
-		len(history.extra) == 0 && !r.lease.holdsOutput(r.inputs)
+		len(history.extra) == 0 && !r.lease.holdsOutput()
 	if !r.inputs.IsCheck || r.besideJob {
 		history.noteCommand(r.inputs.Began)
 	}
@@ -105,14 +107,14 @@ func (r *leasedRun) Finish(ctx context.Context) (Outcome, error) {
 	git := r.git.read()
 	outcome, err := r.Run.Finish(ctx)
 	if r.lease.last = r; r.inputs.Mode == Job {
-		r.lease.shadows.countJob(r.lease.slot, -1)
+		r.lease.shadows.endJob(r.lease.slot)
 	}
 	if err != nil {
 		return outcome, err
 	}
 	r.shareDownloads()
 	outcome.Extra = r.extra
-	if r.lease.slot.isClean && r.besideJob && !outcome.Offline {
+	if r.lease.slot.isClean && !outcome.Offline && (r.jobListened || r.lease.shadows.jobMayListen(ctx, r.lease.owner())) {
 		outcome.Doubt = cmp.Or(outcome.Doubt, "it could reach a background job, which your own tree won't have")
 	}
 	if r.inputs.Mode == Job {

@@ -1,5 +1,5 @@
 // Package copyshadow is the shadow that needs nothing from the kernel: a private copy of the repository,
-// brought up to date before each command. Landlock confines commands to it where there is Landlock.
+// brought up to date before each command. Landlock or Seatbelt confines commands to it, where there is one.
 //
 // A changeset's commands share one copy, which keeps their build output. A run whose writes must not last gets
 // a fork, which is a copy of that copy.
@@ -27,34 +27,44 @@ import (
 )
 
 type backend struct {
-	confined bool
-	makeRoom func(bytes int64) bool
+	// confined says that Landlock is in use, or else seatbelt.
+	confined     bool
+	seatbelt     sandbox.Seatbelt
+	withSeatbelt shadow.Backend
+	// forMounting makes shadows that are Unmounted.
+	forMounting bool
+	makeRoom    func(bytes int64) bool
 }
 
 // New returns the copy shadow, which asks makeRoom before it takes more disk space.
-// TENON_LANDLOCK=off and TENON_WATCH=off make it work as it does on macOS.
+// TENON_LANDLOCK=off and TENON_WATCH=off make it work as it does with no sandbox and no watcher.
 func New(makeRoom func(bytes int64) bool) shadow.Backend {
-	return &backend{
-		confined: sandbox.Available() && os.Getenv("TENON_LANDLOCK") != "off",
-		makeRoom: makeRoom,
+	b := &backend{confined: sandbox.Available() && os.Getenv("TENON_LANDLOCK") != "off", makeRoom: makeRoom}
+	if seatbelt := sandbox.FindSeatbelt(); seatbelt != "" && !b.confined {
+		b.withSeatbelt = &backend{confined: true, seatbelt: seatbelt, makeRoom: makeRoom}
 	}
+	return b
 }
 
 func (backend) Name() string { return "copy" }
 
 func (b backend) Where() policy.Where {
-	if b.confined {
+	switch {
+	case b.seatbelt != "": // which, unlike Landlock, also keeps a command off the network
+		return policy.Overlay
+	case b.confined:
 		return policy.ConfinedCopy
 	}
 	return policy.UnconfinedCopy
 }
 
-func (backend) Probe(context.Context, *shadow.Layout, string) error { return nil }
-
 func (b backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error) {
 	s := &copyShadow{backend: b, layout: layout, dir: paths.Real(dir), left: map[leftPath]time.Time{}}
 	var err error
-	if s.temp, err = folders.TempDir(dir); err == nil {
+	if !b.forMounting {
+		s.temp, err = folders.TempDir(dir)
+	}
+	if err == nil {
 		s.main, err = s.newSite(nil)
 	}
 	if err != nil {
@@ -82,6 +92,9 @@ type copyShadow struct {
 	left map[leftPath]time.Time
 	// dropped holds what the next command is not to see.
 	dropped []leftPath
+	// started counts the commands under Seatbelt, and othersPorts were being listened on before the first.
+	started     int
+	othersPorts []int
 
 	bytes atomic.Int64
 }

@@ -10,7 +10,7 @@ import (
 	"tenon/internal/shadow"
 )
 
-// judge says whether the run may have reached the real tree, and explains what Landlock refused it.
+// judge says whether the run may have reached the real tree, and explains what its sandbox refused it.
 func (r *run) judge(outcome *shadow.Outcome) {
 	var mentions, refusals []string
 	for _, output := range r.outputs {
@@ -55,6 +55,10 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 		outcome.Notes = append(outcome.Notes, note)
 	case slices.ContainsFunc(refusals, sharedTemp.MatchString):
 		outcome.Notes = append(outcome.Notes, "The copy shadow can't write in /tmp. Use $TMPDIR.")
+	case len(refusals) > 0 && r.seatbelt != "" && !r.inputs.Network:
+		outcome.Notes = append(outcome.Notes, "The copy shadow can write only the project, $TMPDIR and toolchain caches, and "+
+			"can't read credentials. It reaches the network only with network: true, and other programs' ports only if they "+
+			"are in shell.exposePorts.")
 	case len(refusals) > 0:
 		outcome.Notes = append(outcome.Notes, "The copy shadow can write only the project, $TMPDIR and toolchain caches, and can't read credentials.")
 	}

@@ -37,15 +37,21 @@ func (s *copyShadow) gitOverrides() *gitOverrides {
 	// The copy's files have other inodes, which would make git read every one of them.
 	config := string(gitrepo.ReadSmall(filepath.Join(s.realGitDir(), "config")))
 	config += "\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n\tuntrackedCache = false\n"
-	if strings.Contains(config, "\tworktree = ") { // as in a submodule
+	if strings.Contains(config, "\tworktree = ") && !s.forMounting { // as in a submodule
 		config += fmt.Sprintf("\tworktree = %q\n", s.main.tree.Dir)
 	}
-	files := []workspace.Content{file("config", config), file("objects/info/alternates", s.realObjects()+"\n")}
+	files := []workspace.Content{file("config", config)}
+	if !s.forMounting {
+		files = append(files, file("objects/info/alternates", s.realObjects()+"\n"))
+	}
 	if s.layout.GitDir == "" {
 		for i := range files {
 			files[i].Path = path.Join(".git", files[i].Path)
 		}
 		return &gitOverrides{tree: files}
+	}
+	if s.forMounting {
+		return &gitOverrides{git: files}
 	}
 	repository, _ := gitrepo.At(s.layout.Top, gitrepo.ReadSmall)
 	pointer := file(".git", "gitdir: "+s.main.moves.Path(paths.Real(repository.GitDir))+"\n")

@@ -61,7 +61,7 @@ func (s *copyShadow) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
 				return
 			}
 		}
-		shadow.LeftoversIn(s.temp, s.temp, since, yield)
+		shadow.LeftoversIn(shadow.Leftover{Name: s.temp, File: s.temp}, since, yield)
 	}
 }
 

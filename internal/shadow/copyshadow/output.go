@@ -79,5 +79,6 @@ func (o *output) inspect(chunk []byte) {
 
 func isRefusal(text []byte) bool {
 	return bytes.Contains(text, []byte("ermission denied")) || bytes.Contains(text, []byte("EACCES")) ||
-		bytes.Contains(text, []byte("AccessDeniedException"))
+		bytes.Contains(text, []byte("AccessDeniedException")) ||
+		bytes.Contains(text, []byte("peration not permitted")) || bytes.Contains(text, []byte("EPERM")) // Seatbelt's
 }

@@ -19,6 +19,7 @@ type run struct {
 	site    *site
 	leaks   []string // source files that name the real tree
 	named   bool     // so does the command, in a way that could not be rewritten
+	counted bool     // among those started
 	outputs []*output
 	budget  shadow.Budget
 }
@@ -34,7 +35,11 @@ func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Proces
 		r.named = slices.ContainsFunc(command.Args, func(arg string) bool { return r.site.moves.Mentioned([]byte(arg)) })
 	}
 	command.Env = r.environment(command.Env)
-	if r.confined {
+	if r.seatbelt != "" {
+		if err := r.wrapInSeatbelt(ctx, &command); err != nil {
+			return nil, err
+		}
+	} else if r.confined {
 		command.Confinement = r.rules(command.Env)
 	}
 	r.outputs = []*output{newOutput(command.Stdout, r.site.moves), newOutput(command.Stderr, r.site.moves)}
@@ -51,7 +56,10 @@ func (r *run) Finish(ctx context.Context) (shadow.Outcome, error) {
 		output.flush()
 	}
 	outcome, err := r.collect(ctx)
-	r.judge(&outcome)
+	if !r.forMounting {
+		r.judge(&outcome)
+	}
+	r.leaveSeatbelt(&outcome)
 	r.site.measure()
 	if r.site != r.main {
 		err = errors.Join(err, r.returnFork(r.site))

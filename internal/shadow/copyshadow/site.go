@@ -36,22 +36,26 @@ func (s *copyShadow) newSite(parent *site) (_ *site, err error) {
 		site.moves = append(site.moves, relocate.Move{From: s.layout.GitDir, To: filepath.Join(site.dir, "git")})
 	}
 	options := mirror.Options{Exact: parent != nil, Watch: true, MakeRoom: s.makeRoom}
+	var copies relocate.Moves
 	for i, move := range site.moves {
 		if parent != nil {
 			move.From = parent.moves[i].To
 		}
-		options.Moves = append(options.Moves, move)
+		copies = append(copies, move)
+	}
+	if !s.forMounting {
+		options.Moves = copies
 	}
 	open := func(move relocate.Move) (*mirror.Mirror, error) {
 		options.Source, options.Dir = move.From, move.To
 		options.Skip = func(name string) bool { return parent == nil && s.isNeverCopied(filepath.Join(move.From, name)) }
 		return mirror.New(options)
 	}
-	if site.tree, err = open(options.Moves[0]); err != nil {
+	if site.tree, err = open(copies[0]); err != nil {
 		return nil, err
 	}
 	if s.layout.GitDir != "" {
-		if site.git, err = open(options.Moves[1]); err != nil {
+		if site.git, err = open(copies[1]); err != nil {
 			return nil, errors.Join(err, site.close())
 		}
 	}

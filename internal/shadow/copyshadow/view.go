@@ -83,7 +83,7 @@ func withheldIn(inputs *shadow.RunInputs) func(name string) bool {
 
 // isNeverCopied names the real folders that aren't even looked into. The copy itself may lie in one.
 func (s *copyShadow) isNeverCopied(dir string) bool {
-	return slices.Contains(s.layout.Hidden, dir) || filepath.Base(dir) == "objects" && dir == s.realObjects()
+	return slices.Contains(s.layout.Hidden, dir) || !s.forMounting && filepath.Base(dir) == "objects" && dir == s.realObjects()
 }
 
 func inOnlyOne(a, b []string) []string {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"tenon/internal/paths"
 	"tenon/internal/statefile"
 )
 
@@ -100,7 +102,12 @@ func abandoned(parent string) []*session {
 // TempDir makes a private folder that is removed along with the shadow in dir. It lies in the system's
 // temp folder because programs put Unix sockets there, whose paths can't be much over 100 bytes.
 func TempDir(dir string) (string, error) {
-	temp, err := os.MkdirTemp("", tempPrefix)
+	const longestParent = 24
+	parent := os.TempDir()
+	if info, err := os.Stat("/tmp"); len(paths.Real(parent)) > longestParent && err == nil && info.Mode()&0o002 != 0 {
+		parent = "/tmp" // macOS gives each person a folder with a path of 56 bytes
+	}
+	temp, err := os.MkdirTemp(parent, tempPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -163,6 +170,22 @@ func Clear(dir string) {
 	for _, entry := range entries {
 		_ = RemoveAll(filepath.Join(dir, entry.Name())) // what is left goes with the shadow
 	}
+}
+
+// CopyFile copies a regular file, with its mode and time, to a new name under a root.
+// One that has gone or that can't be read is left out.
+func CopyFile(root *os.Root, name, source string) error {
+	from, info, err := OpenRegular(source)
+	if err != nil {
+		return nil
+	}
+	defer from.Close()
+	to, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close(), root.Chtimes(name, info.ModTime(), info.ModTime()))
 }
 
 func exists(name string) bool {

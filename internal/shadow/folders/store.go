@@ -127,6 +127,13 @@ func (s *Store[S]) ensureSession() error {
 	return nil
 }
 
+// Has reports whether a changeset has a shadow.
+func (s *Store[S]) Has(changesetID string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tenants[changesetID] != nil
+}
+
 // Discard takes a folder of the state folder away at once, and removes its content in the background.
 func (s *Store[S]) Discard(dir string) {
 	if !exists(dir) {

@@ -9,8 +9,6 @@ package installed
 import (
 	"encoding/json"
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,21 +165,7 @@ func (e *Editor) AddDownload(name, source string) error {
 	if !info.Mode().IsRegular() {
 		return nil
 	}
-	return e.copyFile(name, source, info)
-}
-
-func (e *Editor) copyFile(name, source string, info fs.FileInfo) error {
-	from, _, err := folders.OpenRegular(source)
-	if err != nil {
-		return nil // the command made it unreadable, so no other can use it
-	}
-	defer from.Close()
-	to, err := e.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close(), e.root.Chtimes(name, info.ModTime(), info.ModTime()))
+	return folders.CopyFile(e.root, name, source)
 }
 
 func (e *Editor) makeRoomFor(name string) error {

@@ -29,6 +29,9 @@ func (Backend) Probe(ctx context.Context, layout *shadow.Layout, dir string) err
 	if mount := mountInside(layout.Top); mount != "" {
 		return fmt.Errorf("another file system is mounted inside the project, at %s", mount)
 	}
+	if layout.Workspace.IgnoresCase() {
+		return errors.New("the project's file system ignores case, and an overlay would tell spellings apart")
+	}
 	if err := checkOwner(layout.Root); err != nil {
 		return err
 	}

@@ -138,12 +138,12 @@ func (o *overlay) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
 	}
 	for _, cache := range o.caches.paths {
 		if !shadow.IsHarmless(filepath.Base(cache)) {
-			dirs = append(dirs, shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache))})
+			dirs = append(dirs, shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache)), InCache: true})
 		}
 	}
 	return func(yield func(shadow.Leftover) bool) {
 		for _, dir := range dirs {
-			if !shadow.LeftoversIn(dir.File, dir.Name, since, yield) {
+			if !shadow.LeftoversIn(dir, since, yield) {
 				return
 			}
 		}

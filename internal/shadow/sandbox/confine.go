@@ -1,4 +1,4 @@
-// Package sandbox limits what a command may write, read and connect to, with Linux's Landlock.
+// Package sandbox limits what a command may write, read and connect to, with Linux's Landlock or macOS's Seatbelt.
 package sandbox
 
 import "encoding/gob"

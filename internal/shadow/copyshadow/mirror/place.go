@@ -37,6 +37,9 @@ func (u *update) place(at folder, want item) error {
 	}
 	generated := u.view.Generated(want.Path)
 	handling := relocate.HandlingOf(want.Path, generated)
+	if len(u.Moves) == 0 {
+		handling = relocate.Verbatim
+	}
 	content := body{data: want.Data, read: true, size: int64(len(want.Data))}
 	if !want.staged {
 		var err error
@@ -137,7 +140,9 @@ func (u *update) placeLink(at folder, want item) (err error) {
 			return nil // it is a link no longer, which the next update hears of
 		}
 	}
-	target = u.Moves.Link(filepath.Join(u.Source, want.Path), target)
+	if len(u.Moves) > 0 {
+		target = u.Moves.Link(filepath.Join(u.Source, want.Path), target)
+	}
 	if target != previous && (u.filled || want.staged) && !u.Exact && !u.view.Generated(want.Path) {
 		u.mu.Lock()
 		u.links = append(u.links, want.Path)

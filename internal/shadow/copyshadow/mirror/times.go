@@ -33,7 +33,7 @@ func (u *update) timeFor(want item, size int64, generated, compiledForSource boo
 	inGit := strings.Contains("/"+want.Path, "/.git/")
 	if generated && !want.staged && !inGit {
 		u.built = true
-		u.crates = u.crates || relocate.InCargoOutput(want.Path)
+		u.crates = u.crates || len(u.Moves) > 0 && relocate.InCargoOutput(want.Path)
 	}
 	switch {
 	case compiledForSource:
