@@ -115,7 +115,7 @@ func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 		Type: api.EventDone, Status: ended.status, Tested: string(tested),
 		Outcome: string(t.Changeset.Evidence(ctx).Outcome),
 		Message: strings.TrimSpace(strings.TrimSpace(ended.message) + " " + verdict),
-		Remark:  strings.TrimSpace(ended.message),
+		Remark:  strings.TrimSpace(ended.message + "\n" + t.Memory.checked.remark),
 	}
 	done.Fix, done.Advice = model.Remedy(ended.cause)
 	return done
