@@ -31,7 +31,7 @@ var ranks = [][]string{
 	{"internal/finding"},
 	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact", "internal/picture"},
 	{"internal/nearmiss", "internal/schema", "internal/describe", "internal/plaintext"},
-	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ"},
+	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ", "internal/lazy"},
 }
 
 // confined names the only folder that may import each library.
