@@ -3,9 +3,10 @@ package toolchain
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/runner"
@@ -59,7 +60,7 @@ func (p project) choose(lines []string) string {
 	return ""
 }
 
-var plainProgram = regexp.MustCompile(`^[a-zA-Z][\w.+-]*$`)
+var plainProgram = lazy.Regexp(`^[a-zA-Z][\w.+-]*$`)
 
 func (p project) canRun(line string, strict bool) bool {
 	outer := policy.Parse(line).Steps()[0]
@@ -88,7 +89,7 @@ func (p project) canStart(step policy.Step) bool {
 	switch {
 	case step.Program == "mvnw" || step.Program == "gradlew":
 		return p.has("java") || p.getenv("JAVA_HOME") != ""
-	case !plainProgram.MatchString(step.First) || slices.Contains(builtins, step.First):
+	case !plainProgram().MatchString(step.First) || slices.Contains(builtins, step.First):
 		return true // a file of the project, which a build may make
 	case step.Program == "pytest" && strings.HasPrefix(step.First, "python") && p.virtualenv() == "" && !p.hasPytest():
 		return false
@@ -111,7 +112,7 @@ func isOnDisk(name string) bool {
 }
 
 // notProjects matches folders whose manifests and tests aren't the project's own.
-var notProjects = regexp.MustCompile(`^([._].*|node_modules|vendor|third[_-]?party|external|venv|env|site-packages|` +
+var notProjects = lazy.Regexp(`^([._].*|node_modules|vendor|third[_-]?party|external|venv|env|site-packages|` +
 	`build|dist|target|out|docs?|examples?|samples?|templates?|fixtures|testdata|bench(mark)?s?)/$`)
 
 // walk visits the project's own folders level by level, down to a depth. Visit says whether to go into one.
@@ -123,7 +124,7 @@ func walk(files Files, depth int, visit func(dir string, names []string) bool) {
 			continue
 		}
 		for _, name := range names {
-			if strings.HasSuffix(name, "/") && !notProjects.MatchString(name) {
+			if strings.HasSuffix(name, "/") && !notProjects().MatchString(name) {
 				dirs = append(dirs, path.Join(dirs[i], name))
 			}
 		}

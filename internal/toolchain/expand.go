@@ -2,9 +2,10 @@ package toolchain
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 )
@@ -77,9 +78,9 @@ type ScriptCall struct {
 }
 
 var (
-	quietOption = regexp.MustCompile(`^(-s|--silent|-q|--quiet|--if-present|--offline|--loglevel=.*)$`)
+	quietOption = lazy.Regexp(`^(-s|--silent|-q|--quiet|--if-present|--offline|--loglevel=.*)$`)
 	// managerCommands are the package manager's own, even if a script has the same name.
-	managerCommands = regexp.MustCompile(`^(i|install|ci|add|remove|update|exec|dlx|pack|publish|version|workspaces?)$`)
+	managerCommands = lazy.Regexp(`^(i|install|ci|add|remove|update|exec|dlx|pack|publish|version|workspaces?)$`)
 )
 
 // ScriptCallOf reads a step of npm, pnpm, yarn or bun. It is false for one that runs in several packages.
@@ -92,14 +93,14 @@ func ScriptCallOf(step policy.Step) (ScriptCall, bool) {
 			return call, true
 		case call.Name != "" && (step.Program != "npm" || !strings.HasPrefix(argument, "-")):
 			call.Args = append(call.Args, argument)
-		case quietOption.MatchString(argument):
+		case quietOption().MatchString(argument):
 		case slices.Contains([]string{"--prefix", "-C", "--dir", "--cwd"}, argument) && len(args) > 1:
 			call.Dir, args = path.Join(call.Dir, args[1]), args[1:]
 		case strings.HasPrefix(argument, "-"):
 			return call, false
 		case !explicit && (argument == "run" || argument == "run-script"):
 			explicit = true
-		case !explicit && (step.Program == "bun" || managerCommands.MatchString(argument)):
+		case !explicit && (step.Program == "bun" || managerCommands().MatchString(argument)):
 			return call, false
 		case !explicit && argument == "t":
 			call.Name = "test"
@@ -147,7 +148,7 @@ func (e *expander) scriptsInTurn(step policy.Step, depth int) bool {
 
 var (
 	interpreters = []string{"sh", "bash", "dash", "zsh", "python", "node", "ruby", "perl", "lua"}
-	shellScript  = regexp.MustCompile(`^#!.*\b(ba|da|z)?sh\b`)
+	shellScript  = lazy.Regexp(`^#!.*\b(ba|da|z)?sh\b`)
 )
 
 // scriptFile follows a shell script. A script in another language stays a step, and is a definition too.
@@ -163,7 +164,7 @@ func (e *expander) scriptFile(step policy.Step, depth int) bool {
 		return false
 	}
 	name = path.Join(step.Dir, name)
-	if strings.HasPrefix(name, "../") || installedProgram.MatchString(name) {
+	if strings.HasPrefix(name, "../") || installedProgram().MatchString(name) {
 		return false
 	}
 	text, ok := e.files.Text(name)
@@ -171,7 +172,7 @@ func (e *expander) scriptFile(step policy.Step, depth int) bool {
 		return false
 	}
 	e.Definitions = append(e.Definitions, Definition{name, text})
-	isShell := strings.HasSuffix(step.Program, "sh") || shellScript.MatchString(text)
+	isShell := strings.HasSuffix(step.Program, "sh") || shellScript().MatchString(text)
 	if !isShell || step.Program == "mvnw" || step.Program == "gradlew" {
 		return false
 	}
@@ -179,7 +180,7 @@ func (e *expander) scriptFile(step policy.Step, depth int) bool {
 	return true
 }
 
-var installedProgram = regexp.MustCompile(`(^|/)(node_modules|\.?venv|env)/`)
+var installedProgram = lazy.Regexp(`(^|/)(node_modules|\.?venv|env)/`)
 
 func (e *expander) make(step policy.Step, depth int) bool {
 	dir, name := step.Dir, ""

@@ -3,9 +3,10 @@ package toolchain
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/toolchain/libraries"
 )
@@ -16,7 +17,7 @@ func Languages(files Files) (languages libraries.Languages) {
 		for _, name := range names {
 			languages.Go = languages.Go || slices.Contains(goMarkers, name)
 			languages.Rust = languages.Rust || name == "Cargo.toml"
-			languages.Python = languages.Python || slices.Contains(pythonMarkers, name) || testFileName.MatchString(name)
+			languages.Python = languages.Python || slices.Contains(pythonMarkers, name) || testFileName().MatchString(name)
 		}
 		return true
 	})
@@ -98,11 +99,11 @@ func (p project) linters() (found []string) {
 	return found
 }
 
-var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
+var submodulePath = lazy.Regexp(`(?m)^\s*path\s*=\s*(.*\S)`)
 
 func emptySubmodules(files Files) (empty []string) {
 	text, _ := files.Text(".gitmodules")
-	for _, match := range submodulePath.FindAllStringSubmatch(text, maxLayoutNames) {
+	for _, match := range submodulePath().FindAllStringSubmatch(text, maxLayoutNames) {
 		if len(files.Names(match[1])) == 0 {
 			empty = append(empty, match[1])
 		}

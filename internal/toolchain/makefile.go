@@ -3,9 +3,10 @@ package toolchain
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 const (
@@ -20,13 +21,13 @@ const (
 var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
 
 var (
-	makeRule       = regexp.MustCompile(`^ *([^\s:=#][^:=#]*?)[ \t]*::?($|[^:=].*)`)
-	makeAssignment = regexp.MustCompile(`^\s*((?:export|override) +)?([\w.-]+)\s*(:{0,3}=|\?=|\+=|!=)\s*(.*)`)
-	makeInclude    = regexp.MustCompile(`^-?include +([\w./-]+) *$`)
-	makeCondition  = regexp.MustCompile(`^ *(ifn?eq|ifn?def|else|endif)\b`)
+	makeRule       = lazy.Regexp(`^ *([^\s:=#][^:=#]*?)[ \t]*::?($|[^:=].*)`)
+	makeAssignment = lazy.Regexp(`^\s*((?:export|override) +)?([\w.-]+)\s*(:{0,3}=|\?=|\+=|!=)\s*(.*)`)
+	makeInclude    = lazy.Regexp(`^-?include +([\w./-]+) *$`)
+	makeCondition  = lazy.Regexp(`^ *(ifn?eq|ifn?def|else|endif)\b`)
 	// makeReference matches a variable or a function with no other inside it.
-	makeReference = regexp.MustCompile(`\$[({]([^(){}]*)[)}]|\$[@<^*?]`)
-	plainTarget   = regexp.MustCompile(`^\w[\w./-]*$`)
+	makeReference = lazy.Regexp(`\$[({]([^(){}]*)[)}]|\$[@<^*?]`)
+	plainTarget   = lazy.Regexp(`^\w[\w./-]*$`)
 )
 
 // makefile is what can be read of a Makefile as text. Asking make would run its $(shell …) calls.
@@ -75,18 +76,18 @@ func (m *makefile) read(file, text string) (includes []string) {
 		}
 		line, _, _ = strings.Cut(line, "#")
 		source := Definition{file, strings.TrimSpace(line)}
-		if source.Text == "" || makeCondition.MatchString(line) {
+		if source.Text == "" || makeCondition().MatchString(line) {
 			continue
 		}
 		current = nil
-		if match := makeAssignment.FindStringSubmatch(line); match != nil {
+		if match := makeAssignment().FindStringSubmatch(line); match != nil {
 			m.assign(match[2], match[3], strings.TrimSpace(match[4]), source)
 			if strings.HasPrefix(match[1], "export") || match[2] == "MAKEFLAGS" || match[2] == "SHELL" {
 				m.global = append(m.global, source)
 			}
-		} else if match := makeInclude.FindStringSubmatch(line); match != nil {
+		} else if match := makeInclude().FindStringSubmatch(line); match != nil {
 			includes = append(includes, match[1])
-		} else if match := makeRule.FindStringSubmatch(line); match != nil {
+		} else if match := makeRule().FindStringSubmatch(line); match != nil {
 			current = m.addRule(match[1], match[2], source)
 		}
 	}
@@ -121,7 +122,7 @@ func (m *makefile) addRule(targets, rest string, source Definition) (rules []*ru
 		if m.rules[name] == nil {
 			m.rules[name] = &rule{}
 		}
-		if m.first == "" && plainTarget.MatchString(name) {
+		if m.first == "" && plainTarget().MatchString(name) {
 			m.first = name
 		}
 		r := m.rules[name]
@@ -149,10 +150,10 @@ func (m *makefile) expand(text string) (expanded string, sources []Definition) {
 	used := map[string]bool{}
 	for range maxRounds {
 		size := len(text)
-		text = makeReference.ReplaceAllStringFunc(strings.ReplaceAll(text, "$$", dollar), func(reference string) string {
+		text = makeReference().ReplaceAllStringFunc(strings.ReplaceAll(text, "$$", dollar), func(reference string) string {
 			name := strings.Trim(reference, "$(){}")
 			v := m.variables[name]
-			if v == nil && plainTarget.MatchString(name) {
+			if v == nil && plainTarget().MatchString(name) {
 				return ""
 			}
 			if v == nil || size+len(v.value) > maxExpansion {
@@ -170,7 +171,7 @@ func (m *makefile) expand(text string) (expanded string, sources []Definition) {
 // targets lists the rules that a person could ask for by name.
 func (m *makefile) targets() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.rules)), func(name string) bool {
-		return !plainTarget.MatchString(name) || strings.HasPrefix(name, unknownValue)
+		return !plainTarget().MatchString(name) || strings.HasPrefix(name, unknownValue)
 	})
 }
 

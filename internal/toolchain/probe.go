@@ -3,12 +3,13 @@ package toolchain
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/runner"
 )
@@ -20,7 +21,7 @@ const (
 
 var (
 	notablePrograms = strings.Fields("go cargo node npm pnpm yarn bun python3 python uv poetry java mvn gradle gcc clang make cmake git curl")
-	versionNumber   = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
+	versionNumber   = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
 )
 
 // Probe describes the system, the project's toolchains and its layout in a few lines. It runs none of the project's
@@ -65,7 +66,7 @@ func installedVersion(ctx context.Context, args, env []string) string {
 	if _, err := runner.Run(ctx, runner.Command{Args: args, Dir: "/", Env: env, Stdout: &output, Timeout: versionTimeout}); err != nil {
 		return args[0] + " (not installed)"
 	}
-	return strings.TrimSpace(args[0] + " " + versionNumber.FindString(output.String()))
+	return strings.TrimSpace(args[0] + " " + versionNumber().FindString(output.String()))
 }
 
 func layout(files Files) []string {

@@ -2,9 +2,10 @@ package toolchain
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/toolchain/libraries"
@@ -19,9 +20,9 @@ var (
 		"Pipfile", "manage.py",
 	}
 	pythonLocks  = [][2]string{{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile", "pipenv"}}
-	testFileName = regexp.MustCompile(`^(test_.*|.*_test|tests?)\.py$`)
-	pytestStyle  = regexp.MustCompile(`(?m)^(async )?def test|^class Test\w*(\(\w?\)|\(object\))?:|^\s*(import|from) pytest\b`)
-	editable     = regexp.MustCompile(`^(_.*editable.*|.*\.egg-link)$`)
+	testFileName = lazy.Regexp(`^(test_.*|.*_test|tests?)\.py$`)
+	pytestStyle  = lazy.Regexp(`(?m)^(async )?def test|^class Test\w*(\(\w?\)|\(object\))?:|^\s*(import|from) pytest\b`)
+	editable     = lazy.Regexp(`^(_.*editable.*|.*\.egg-link)$`)
 )
 
 // virtualenv is the folder of the project's own environment, or "".
@@ -117,7 +118,7 @@ func (p project) pytestOptions(testFiles []string) (options string) {
 // then fail, or worse, pass on a release of the project that is installed.
 func (p project) needsSourcePath() bool {
 	if p.Exists("src/__init__.py") || strings.Contains(p.python(), " run ") || slices.ContainsFunc(p.packages(), func(name string) bool {
-		return editable.MatchString(name) || strings.HasSuffix(name, ".pth") && name != "distutils-precedence.pth" && name != "_virtualenv.pth"
+		return editable().MatchString(name) || strings.HasSuffix(name, ".pth") && name != "distutils-precedence.pth" && name != "_virtualenv.pth"
 	}) {
 		return false
 	}
@@ -132,7 +133,7 @@ func (p project) unittest(testFiles []string) string {
 	hasCases := false
 	for _, name := range testFiles {
 		text, _ := p.Text(name)
-		if !strings.HasPrefix(path.Base(name), "test") || pytestStyle.MatchString(text) {
+		if !strings.HasPrefix(path.Base(name), "test") || pytestStyle().MatchString(text) {
 			return ""
 		}
 		hasCases = hasCases || strings.Contains(text, "TestCase")
@@ -162,7 +163,7 @@ func (p project) unittest(testFiles []string) string {
 func findTestFiles(files Files) (found []string) {
 	walk(files, 5, func(dir string, names []string) bool {
 		for _, name := range names {
-			if !testFileName.MatchString(name) || len(found) == maxTestFiles {
+			if !testFileName().MatchString(name) || len(found) == maxTestFiles {
 				continue
 			}
 			// Such a name is also given to a package's helpers for testing.

@@ -3,9 +3,10 @@ package toolchain
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 // toolchain is one way to build a project.
@@ -61,13 +62,13 @@ func under(program string, actions ...string) func(Files) []string {
 	}
 }
 
-var goUse = regexp.MustCompile(`(?m)^(?:use)?\s+(\.(?:/[\w./-]*)?)\s*(?://.*)?$`)
+var goUse = lazy.Regexp(`(?m)^(?:use)?\s+(\.(?:/[\w./-]*)?)\s*(?://.*)?$`)
 
 // goTests names each module of a workspace, since ./... stays within one.
 func goTests(p project) []string {
 	work, _ := p.Text("go.work")
 	line := "go test"
-	for _, use := range goUse.FindAllStringSubmatch(work, -1) {
+	for _, use := range goUse().FindAllStringSubmatch(work, -1) {
 		line += " " + strings.TrimSuffix(use[1], "/") + "/..."
 	}
 	if line == "go test" {

@@ -2,20 +2,21 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	rustStart   = regexp.MustCompile(`^running \d+ tests?$`)
-	rustListed  = regexp.MustCompile(`^test (.+?) \.\.\. (ok$|ignored)?`)
-	rustSection = regexp.MustCompile(`^---- (.+) stdout ----$`)
-	rustPanic   = regexp.MustCompile(`^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):(\d+):$`)
-	rustCounts  = regexp.MustCompile(`^test result: \w+\. (.*)`)
-	rustRerun   = regexp.MustCompile("^error: (?:doc)?test failed, to rerun pass [`'](.+)[`']")
+	rustStart   = lazy.Regexp(`^running \d+ tests?$`)
+	rustListed  = lazy.Regexp(`^test (.+?) \.\.\. (ok$|ignored)?`)
+	rustSection = lazy.Regexp(`^---- (.+) stdout ----$`)
+	rustPanic   = lazy.Regexp(`^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):(\d+):$`)
+	rustCounts  = lazy.Regexp(`^test result: \w+\. (.*)`)
+	rustRerun   = lazy.Regexp("^error: (?:doc)?test failed, to rerun pass [`'](.+)[`']")
 	// rustVaries matches the parts of a name that aren't the test's own, such as the line of an example.
-	rustVaries = regexp.MustCompile(` ?\(line \d+\)| - (should panic|compile fail|compile)$`)
+	rustVaries = lazy.Regexp(` ?\(line \d+\)| - (should panic|compile fail|compile)$`)
 )
 
 // cargoTarget is the state of reading the output of one test program.
@@ -36,13 +37,13 @@ func cargoTest(r *reading) sessions {
 	var reruns []string
 	keptGoing := r.hasArgument([]string{"cargo"}, "--no-fail-fast")
 	for i, line := range r.lines {
-		if rustStart.MatchString(line) {
+		if rustStart().MatchString(line) {
 			targets = append(targets, &cargoTarget{sections: map[string]*result{}})
-		} else if match := rustRerun.FindStringSubmatch(line); match != nil {
+		} else if match := rustRerun().FindStringSubmatch(line); match != nil {
 			reruns = append(reruns, match[1])
 		} else if len(targets) == 0 || targets[len(targets)-1].ended {
 			keptGoing = keptGoing || strings.HasPrefix(line, "error: ") && strings.HasSuffix(line, " failed:")
-		} else if match := rustCounts.FindStringSubmatch(line); match != nil {
+		} else if match := rustCounts().FindStringSubmatch(line); match != nil {
 			s.addCounts(match[1])
 			s.ended, targets[len(targets)-1].ended = true, true
 		} else {
@@ -71,11 +72,11 @@ func cargoTest(r *reading) sessions {
 func (t *cargoTarget) read(r *reading, s *session, line string, after []string) {
 	if line == "failures:" {
 		t.inFailures, t.section = true, nil
-	} else if match := rustSection.FindStringSubmatch(line); match != nil && t.inFailures {
+	} else if match := rustSection().FindStringSubmatch(line); match != nil && t.inFailures {
 		t.section = &result{}
 		t.sections[match[1]] = t.section
 	} else if t.section != nil {
-		if match := rustPanic.FindStringSubmatch(line); match != nil && !t.section.at.found() {
+		if match := rustPanic().FindStringSubmatch(line); match != nil && !t.section.at.found() {
 			t.section.at, t.section.Message = r.at(match[1:]), panicMessage(after)
 		} else if !strings.HasPrefix(line, "note: run with ") {
 			t.section.say(line)
@@ -86,7 +87,7 @@ func (t *cargoTarget) read(r *reading, s *session, line string, after []string) 
 		if t.failed, t.results = true, append(t.results, failure); t.sections[name] != nil {
 			explain([]*result{failure}, t.sections[name])
 		}
-	} else if match := rustListed.FindStringSubmatch(line); match != nil {
+	} else if match := rustListed().FindStringSubmatch(line); match != nil {
 		switch t.running = ""; {
 		case match[2] == "ok":
 			s.add("", rustName(match[1]), Passed)
@@ -99,7 +100,7 @@ func (t *cargoTarget) read(r *reading, s *session, line string, after []string) 
 }
 
 func rustName(name string) string {
-	return strings.TrimSuffix(rustVaries.ReplaceAllString(name, ""), " -")
+	return strings.TrimSuffix(rustVaries().ReplaceAllString(name, ""), " -")
 }
 
 func panicMessage(lines []string) string {

@@ -2,9 +2,10 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/toolchain"
@@ -17,7 +18,7 @@ const (
 	maxParts     = 20
 )
 
-var partEnd = regexp.MustCompile(`(?m)^\[exit (\d+)\] (.+)\n?`)
+var partEnd = lazy.Regexp(`(?m)^\[exit (\d+)\] (.+)\n?`)
 
 // chain rewrites a line that tests several projects in turn, or that only calls a package script in which more comes
 // after the first runner.
@@ -94,7 +95,7 @@ func parseChain(run Run) (Report, bool) {
 		return Report{}, false
 	}
 	wanted := strings.Count(run.Command, "; tenon_part ")
-	ends := partEnd.FindAllStringSubmatchIndex(run.Output, maxParts+1)
+	ends := partEnd().FindAllStringSubmatchIndex(run.Output, maxParts+1)
 	whole := Report{Complete: len(ends) == wanted && !run.Interrupted}
 	text, start, ran := run.Output, 0, false
 	for _, end := range append(ends, nil) {

@@ -1,19 +1,20 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	goError        = regexp.MustCompile(`^(?:vet: )?(\S[^:]*\.go):(\d+):(\d+): (.*)`)
-	tscError       = regexp.MustCompile(`^(\S.*?\.(?:[cm]?[jt]sx?|vue))[(:](\d+)[,:](\d+)(?:\):| -) error (TS\d+: .*)`)
-	rustDiagnostic = regexp.MustCompile(`^(error|warning)(?:\[\w+\])?: (.*)`)
-	rustSpot       = regexp.MustCompile(`^ *--> (.+):(\d+):(\d+)$`)
-	javacError     = regexp.MustCompile(`^(?:\[ERROR\] )?(/.+\.java):(?:\[(\d+),(\d+)\]|(\d+):)(?: error:)? (.*)`)
-	gccDiagnostic  = regexp.MustCompile(`^(\S[^:]*\.(?i:c|h|cc|hh|cpp|hpp|cxx|m|mm|inc|s)):(\d+):(?:(\d+):)? (?:fatal )?(error|warning): (.*)`)
-	makeFolder     = regexp.MustCompile("^g?make(?:\\[\\d+\\])?: Entering directory [`'](/.+)'$")
+	goError        = lazy.Regexp(`^(?:vet: )?(\S[^:]*\.go):(\d+):(\d+): (.*)`)
+	tscError       = lazy.Regexp(`^(\S.*?\.(?:[cm]?[jt]sx?|vue))[(:](\d+)[,:](\d+)(?:\):| -) error (TS\d+: .*)`)
+	rustDiagnostic = lazy.Regexp(`^(error|warning)(?:\[\w+\])?: (.*)`)
+	rustSpot       = lazy.Regexp(`^ *--> (.+):(\d+):(\d+)$`)
+	javacError     = lazy.Regexp(`^(?:\[ERROR\] )?(/.+\.java):(?:\[(\d+),(\d+)\]|(\d+):)(?: error:)? (.*)`)
+	gccDiagnostic  = lazy.Regexp(`^(\S[^:]*\.(?i:c|h|cc|hh|cpp|hpp|cxx|m|mm|inc|s)):(\d+):(?:(\d+):)? (?:fatal )?(error|warning): (.*)`)
+	makeFolder     = lazy.Regexp("^g?make(?:\\[\\d+\\])?: Entering directory [`'](/.+)'$")
 )
 
 // compilation is one compiler's errors and warnings.
@@ -65,7 +66,7 @@ func goBuild(c *compilation) {
 		if !strings.Contains(line, ".go:") {
 			continue
 		}
-		if match := goError.FindStringSubmatch(line); match != nil {
+		if match := goError().FindStringSubmatch(line); match != nil {
 			c.fail(match[1:4], match[4], nil)
 		}
 	}
@@ -73,11 +74,11 @@ func goBuild(c *compilation) {
 
 func cargoBuild(c *compilation) {
 	for i := 1; i < len(c.lines); i++ {
-		at := rustSpot.FindStringSubmatch(c.lines[i])
+		at := rustSpot().FindStringSubmatch(c.lines[i])
 		if at == nil {
 			continue
 		}
-		if diagnostic := rustDiagnostic.FindStringSubmatch(c.lines[i-1]); diagnostic != nil && diagnostic[1] == "error" {
+		if diagnostic := rustDiagnostic().FindStringSubmatch(c.lines[i-1]); diagnostic != nil && diagnostic[1] == "error" {
 			c.fail(at[1:], diagnostic[2], paragraph(c.lines[i-1:]))
 		} else if diagnostic != nil {
 			c.warnings++
@@ -90,7 +91,7 @@ func javac(c *compilation) {
 		if !strings.Contains(line, ".java:") || strings.Contains(line, ": warning: ") {
 			continue
 		}
-		if match := javacError.FindStringSubmatch(line); match != nil {
+		if match := javacError().FindStringSubmatch(line); match != nil {
 			message := match[5]
 			for _, next := range c.lines[i+1 : min(i+4, len(c.lines))] {
 				if _, symbol, ok := strings.Cut(next, "  symbol: "); ok && message == "cannot find symbol" {
@@ -107,11 +108,11 @@ func javac(c *compilation) {
 func gcc(c *compilation) {
 	var entered []string
 	for _, line := range c.lines {
-		if match := makeFolder.FindStringSubmatch(line); match != nil {
+		if match := makeFolder().FindStringSubmatch(line); match != nil {
 			entered = slices.Insert(entered[:min(len(entered), maxFolders)], 0, match[1])
 		} else if !strings.Contains(line, "error: ") && !strings.Contains(line, "warning: ") {
 			continue
-		} else if match := gccDiagnostic.FindStringSubmatch(line); match != nil && match[4] == "error" {
+		} else if match := gccDiagnostic().FindStringSubmatch(line); match != nil && match[4] == "error" {
 			c.fail(match[1:4], match[5], nil, entered...)
 		} else if match != nil {
 			c.warnings++
@@ -126,7 +127,7 @@ func tsc(r *reading) sessions {
 		if !strings.Contains(line, " error TS") {
 			continue
 		}
-		if match := tscError.FindStringSubmatch(line); match != nil {
+		if match := tscError().FindStringSubmatch(line); match != nil {
 			s.add(r.file(match[1]), oneLine(match[4]), Failed).at = r.at(match[1:4])
 			s.errors, s.ended = s.errors+1, true
 		}

@@ -1,9 +1,10 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/runner/output"
@@ -15,10 +16,10 @@ var (
 	// drivers run other commands, and may stop at the first that fails.
 	drivers = strings.Fields(`make gmake just task rake tox nox hatch pdm invoke poe npm pnpm yarn bun npm-run-all run-s
 		run-p turbo nx lerna grunt gulp sh bash zsh xargs find parallel docker podman`)
-	startsPrograms = regexp.MustCompile(`\b(subprocess|os\.system|child_process|system\(|execa)`)
+	startsPrograms = lazy.Regexp(`\b(subprocess|os\.system|child_process|system\(|execa)`)
 	// stopSetting matches the setting with which most runners stop at a failure.
-	stopSetting = regexp.MustCompile(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
-	makeError   = regexp.MustCompile(`^g?make: \*\*\* \[.*\] Error \d+`)
+	stopSetting = lazy.Regexp(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
+	makeError   = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
 )
 
 // complete works out Report.Complete. It says no whenever it is unsure.
@@ -46,14 +47,14 @@ func (r *reading) stopsAtAFailure() bool {
 	}
 	for _, step := range r.steps {
 		runner := runnerOf(step)
-		if runner != nil && runner.stopOption != nil && slices.ContainsFunc(step.Args, runner.stopOption.MatchString) {
+		if runner != nil && runner.stopOption != nil && slices.ContainsFunc(step.Args, runner.stopOption().MatchString) {
 			return true
 		}
 		for _, setting := range settingsOf(r.files, step) {
 			texts = append(texts, setting.Text)
 		}
 	}
-	return slices.ContainsFunc(stopSetting.FindAllStringSubmatch(strings.Join(texts, "\n"), -1), func(match []string) bool {
+	return slices.ContainsFunc(stopSetting().FindAllStringSubmatch(strings.Join(texts, "\n"), -1), func(match []string) bool {
 		return match[3] == ""
 	})
 }
@@ -107,7 +108,7 @@ func (r *reading) isOwnRunner(step policy.Step) bool {
 		return false
 	}
 	for _, definition := range r.expansion.Definitions {
-		if startsPrograms.MatchString(definition.Text) {
+		if startsPrograms().MatchString(definition.Text) {
 			return false
 		}
 	}
@@ -123,7 +124,7 @@ func isLinter(step policy.Step) bool {
 // makeErrors counts the targets that failed, of which there can be several with `make -k`.
 func (r *reading) makeErrors() (n int) {
 	for _, line := range r.lines {
-		if makeError.MatchString(line) {
+		if makeError().MatchString(line) {
 			n++
 		}
 	}

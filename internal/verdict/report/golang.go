@@ -4,21 +4,22 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
 	// A test's own output may lack a final newline, so go test's lines can start anywhere.
-	goEvent   = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
-	goVerdict = regexp.MustCompile(`--- (FAIL|PASS|SKIP): (\S+) \(-?[\d.]+s\)$`)
-	goMessage = regexp.MustCompile(`^( +)(\S+\.go):(\d+): ?(.*)`)
-	goFrame   = regexp.MustCompile(`^\t(/.+\.go):(\d+)`)
-	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(.*)`)
-	goEnd     = regexp.MustCompile(`(FAIL|PASS)$`)
-	goModule  = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
-	goTestFun = regexp.MustCompile(`(?m)^func (Test\w*)\(\w+ \*testing\.T\)`)
+	goEvent   = lazy.Regexp(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
+	goVerdict = lazy.Regexp(`--- (FAIL|PASS|SKIP): (\S+) \(-?[\d.]+s\)$`)
+	goMessage = lazy.Regexp(`^( +)(\S+\.go):(\d+): ?(.*)`)
+	goFrame   = lazy.Regexp(`^\t(/.+\.go):(\d+)`)
+	goPackage = lazy.Regexp(`^(ok  |FAIL|\?   )\t(\S+)(.*)`)
+	goEnd     = lazy.Regexp(`(FAIL|PASS)$`)
+	goModule  = lazy.Regexp(`(?m)^module\s+"?([^\s"]+)`)
+	goTestFun = lazy.Regexp(`(?m)^func (Test\w*)\(\w+ \*testing\.T\)`)
 
 	goStatuses = map[string]Status{"FAIL": Failed, "PASS": Passed, "SKIP": Skipped}
 )
@@ -71,7 +72,7 @@ func goTest(r *reading) sessions {
 	s := &session{more: []count{{0, "package(s) failed"}, {0, "package(s) passed"}}}
 	p := &goPackageRun{}
 	for i, line := range r.lines {
-		if match := goPackage.FindStringSubmatch(line); match != nil {
+		if match := goPackage().FindStringSubmatch(line); match != nil {
 			p.finish(r, s, match[1], match[2], match[3])
 			p, s.ended = &goPackageRun{}, true
 		} else {
@@ -98,7 +99,7 @@ func (p *goPackageRun) named(name string) *goCase {
 
 func (p *goPackageRun) read(r *reading, line string, after []string) {
 	if strings.Contains(line, "=== ") {
-		if match := goEvent.FindStringSubmatch(line); match != nil {
+		if match := goEvent().FindStringSubmatch(line); match != nil {
 			if p.current, p.ended = nil, false; match[2] != "" {
 				p.current = p.named(match[2])
 				p.current.started, p.current.paused, p.verbose = true, match[1] == "PAUSE", true
@@ -107,7 +108,7 @@ func (p *goPackageRun) read(r *reading, line string, after []string) {
 		}
 	}
 	if strings.Contains(line, "--- ") {
-		if match := goVerdict.FindStringSubmatch(line); match != nil {
+		if match := goVerdict().FindStringSubmatch(line); match != nil {
 			if p.verbose && p.byName[match[2]] == nil {
 				return // a test printed it
 			}
@@ -117,7 +118,7 @@ func (p *goPackageRun) read(r *reading, line string, after []string) {
 			return
 		}
 	}
-	if len(p.cases) > 0 && !p.panicked && goEnd.MatchString(line) {
+	if len(p.cases) > 0 && !p.panicked && goEnd().MatchString(line) {
 		p.ended, p.current = true, nil
 		return
 	}
@@ -131,12 +132,12 @@ func (p *goPackageRun) readOutput(r *reading, c *goCase, line string, after []st
 		p.panicked, c.file = true, ""
 		c.note(line)
 	case p.panicked && !strings.HasPrefix(line, " "):
-		if frame := goFrame.FindStringSubmatch(line); frame != nil && r.at(frame[1:]).found() {
+		if frame := goFrame().FindStringSubmatch(line); frame != nil && r.at(frame[1:]).found() {
 			c.blameFirst(r.at(frame[1:]))
 			c.note(frame[0])
 		}
 	default:
-		if match := goMessage.FindStringSubmatch(line); match != nil {
+		if match := goMessage().FindStringSubmatch(line); match != nil {
 			// A failure is usually the last thing that a test logs.
 			c.file, c.line, c.Message = match[2], match[3], match[4]+continuation(after, match[1]+"    ")
 		}
@@ -150,7 +151,7 @@ func (p *goPackageRun) readOutput(r *reading, c *goCase, line string, after []st
 func continuation(lines []string, indent string) string {
 	var text strings.Builder
 	for _, line := range lines[:min(len(lines), 8)] {
-		if !strings.HasPrefix(line, indent) || goMessage.MatchString(line) || goVerdict.MatchString(line) {
+		if !strings.HasPrefix(line, indent) || goMessage().MatchString(line) || goVerdict().MatchString(line) {
 			break
 		}
 		text.WriteString(" " + line)
@@ -214,7 +215,7 @@ func (p *goPackageRun) hasOtherTests(r *reading, importPath string) bool {
 			continue
 		}
 		text, _ := r.files.Text(path.Join(dir, name))
-		for _, match := range goTestFun.FindAllStringSubmatch(text, -1) {
+		for _, match := range goTestFun().FindAllStringSubmatch(text, -1) {
 			if p.byName[match[1]] == nil {
 				return true
 			}
@@ -259,13 +260,13 @@ func explainUnbuilt(r *reading, unbuilt *result, importPath string) {
 			if name, ok := strings.CutPrefix(line, "# "); ok {
 				heading, _, _ = strings.Cut(strings.TrimPrefix(name, "["), " ")
 				heading = strings.TrimSuffix(strings.TrimSuffix(heading, "]"), "_test")
-			} else if heading != "" && goError.MatchString(line) {
+			} else if heading != "" && goError().MatchString(line) {
 				r.buildErrors[heading] = append(r.buildErrors[heading], line)
 			}
 		}
 	}
 	for _, line := range r.buildErrors[importPath] {
-		if match := goError.FindStringSubmatch(line); len(unbuilt.lines) == 0 {
+		if match := goError().FindStringSubmatch(line); len(unbuilt.lines) == 0 {
 			unbuilt.at, unbuilt.Message = r.at(match[1:4]), match[4]
 		}
 		unbuilt.note(line)
@@ -277,7 +278,7 @@ func (l *locator) packageFolders(importPath string) []string {
 	var folders []string
 	if manifest := l.find("go.mod", l.folders); manifest != "" && l.files != nil {
 		text, _ := l.files.Text(manifest)
-		if module := goModule.FindStringSubmatch(text); module != nil {
+		if module := goModule().FindStringSubmatch(text); module != nil {
 			if rest, ok := strings.CutPrefix(importPath+"/", module[1]+"/"); ok {
 				folders = append(folders, path.Join(l.root, path.Dir(manifest), rest))
 			}

@@ -3,31 +3,32 @@ package report
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
 	mavenPrograms  = []string{"mvn", "mvnw"}
 	gradlePrograms = []string{"gradle", "gradlew"}
 
-	mavenLevel   = regexp.MustCompile(`^\[(INFO|WARNING|WARN|ERROR)\] ?`)
-	mavenCounts  = regexp.MustCompile(`^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(, Flakes: \d+)?(, Time elapsed.*?(?: -+ in (.+))?)?$`)
-	mavenRunning = regexp.MustCompile(`^Running (\S+)$`)
-	mavenFailure = regexp.MustCompile(`^(.*?) +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!$`)
+	mavenLevel   = lazy.Regexp(`^\[(INFO|WARNING|WARN|ERROR)\] ?`)
+	mavenCounts  = lazy.Regexp(`^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(, Flakes: \d+)?(, Time elapsed.*?(?: -+ in (.+))?)?$`)
+	mavenRunning = lazy.Regexp(`^Running (\S+)$`)
+	mavenFailure = lazy.Regexp(`^(.*?) +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!$`)
 	// mavenOldName is how a test is named before Surefire 3.
-	mavenOldName = regexp.MustCompile(`^(.+)\(((?:[\w$]+\.)*[A-Z][\w$]*)\)$`)
-	mavenNewName = regexp.MustCompile(`^((?:[\w$]+\.)*[A-Z][\w$]*)\.([\w$]+(?:[(\[ ].*)?)$`)
-	mavenNone    = regexp.MustCompile(`^(No tests to run|Tests are skipped)\.$`)
-	mavenStopped = regexp.MustCompile(`^(.* \.+ ?SKIPPED$|The forked VM terminated|.*There was (a timeout|an error) in the fork|COMPILATION ERROR)`)
-	javaFrame    = regexp.MustCompile(`^\s+at (?:[\w.@]*/+)?([\w.$]+)\.[\w$<> ]+\((\w+\.\w+):(\d+)\)`)
+	mavenOldName = lazy.Regexp(`^(.+)\(((?:[\w$]+\.)*[A-Z][\w$]*)\)$`)
+	mavenNewName = lazy.Regexp(`^((?:[\w$]+\.)*[A-Z][\w$]*)\.([\w$]+(?:[(\[ ].*)?)$`)
+	mavenNone    = lazy.Regexp(`^(No tests to run|Tests are skipped)\.$`)
+	mavenStopped = lazy.Regexp(`^(.* \.+ ?SKIPPED$|The forked VM terminated|.*There was (a timeout|an error) in the fork|COMPILATION ERROR)`)
+	javaFrame    = lazy.Regexp(`^\s+at (?:[\w.@]*/+)?([\w.$]+)\.[\w$<> ]+\((\w+\.\w+):(\d+)\)`)
 
-	gradleTask   = regexp.MustCompile(`^> Task (\S*):(\w+)(?: (.+))?$`)
-	gradleListed = regexp.MustCompile(`^(\S.*?) > (.+) (PASSED|FAILED|SKIPPED)$`)
-	gradleCounts = regexp.MustCompile(`^(\d+) tests? completed(.*)`)
-	gradlePlace  = regexp.MustCompile(`^ +\S+ at (\w+\.\w+):(\d+)$`)
-	gradleTests  = regexp.MustCompile(`^(test|[a-z]\w*Test)$`)
+	gradleTask   = lazy.Regexp(`^> Task (\S*):(\w+)(?: (.+))?$`)
+	gradleListed = lazy.Regexp(`^(\S.*?) > (.+) (PASSED|FAILED|SKIPPED)$`)
+	gradleCounts = lazy.Regexp(`^(\d+) tests? completed(.*)`)
+	gradlePlace  = lazy.Regexp(`^ +\S+ at (\w+\.\w+):(\d+)$`)
+	gradleTests  = lazy.Regexp(`^(test|[a-z]\w*Test)$`)
 )
 
 // maven reads Surefire's and Failsafe's output, with all modules as one session. They name only the failures.
@@ -36,8 +37,8 @@ func maven(r *reading) sessions {
 	var failure *result
 	class, complained := "", false
 	for _, raw := range r.lines {
-		line := strings.TrimPrefix(raw, mavenLevel.FindString(raw))
-		if match := mavenCounts.FindStringSubmatch(line); match != nil {
+		line := strings.TrimPrefix(raw, mavenLevel().FindString(raw))
+		if match := mavenCounts().FindStringSubmatch(line); match != nil {
 			if failure, class = nil, cmp.Or(match[7], class); match[6] != "" {
 				s.finished = append(s.finished, class)
 				continue
@@ -45,13 +46,13 @@ func maven(r *reading) sessions {
 			failed, errors, skipped := number(match[2]), number(match[3]), number(match[4])
 			s.failed, s.errors, s.skipped, s.ended = s.failed+failed, s.errors+errors, s.skipped+skipped, true
 			s.passed += max(0, number(match[1])-failed-errors-skipped)
-		} else if match := mavenFailure.FindStringSubmatch(line); match != nil {
+		} else if match := mavenFailure().FindStringSubmatch(line); match != nil {
 			failure = addJavaFailure(s, class, match[1])
-		} else if match := mavenRunning.FindStringSubmatch(line); match != nil {
+		} else if match := mavenRunning().FindStringSubmatch(line); match != nil {
 			class, failure = match[1], nil
-		} else if mavenNone.MatchString(line) {
+		} else if mavenNone().MatchString(line) {
 			s.ended = true
-		} else if mavenStopped.MatchString(line) {
+		} else if mavenStopped().MatchString(line) {
 			s.stopped = true
 		} else if strings.HasPrefix(line, "Please refer to ") && strings.Contains(line, "-reports") {
 			complained = true // as it does after any failure, even one that it was told to ignore
@@ -76,10 +77,10 @@ func maven(r *reading) sessions {
 }
 
 func addJavaFailure(s *session, class, name string) *result {
-	if match := mavenNewName.FindStringSubmatch(name); match != nil && name != class {
+	if match := mavenNewName().FindStringSubmatch(name); match != nil && name != class {
 		return s.add(match[1], match[2], Failed)
 	}
-	if match := mavenOldName.FindStringSubmatch(name); match != nil {
+	if match := mavenOldName().FindStringSubmatch(name); match != nil {
 		return s.add(match[2], match[1], Failed)
 	}
 	if name == class || name == "" {
@@ -89,7 +90,7 @@ func addJavaFailure(s *session, class, name string) *result {
 }
 
 func readJavaFailure(r *reading, failure *result, line string) {
-	if frame := javaFrame.FindStringSubmatch(line); frame == nil {
+	if frame := javaFrame().FindStringSubmatch(line); frame == nil {
 		failure.say(line)
 	} else if !failure.at.found() {
 		failure.blame(r.javaSpot(frame[1], frame[2], frame[3]))
@@ -127,17 +128,17 @@ func gradle(r *reading) sessions {
 	var failure *result
 	ran := map[string]string{} // the outcome of each test task
 	for _, line := range r.lines {
-		if match := gradleTask.FindStringSubmatch(line); match != nil {
-			if failure = nil; gradleTests.MatchString(match[2]) && !strings.HasPrefix(match[2], "compile") {
+		if match := gradleTask().FindStringSubmatch(line); match != nil {
+			if failure = nil; gradleTests().MatchString(match[2]) && !strings.HasPrefix(match[2], "compile") {
 				ran[match[1]+":"+match[2]] = match[3]
 			} else if match[3] == "FAILED" {
 				s.stopped = true
 			}
-		} else if match := gradleListed.FindStringSubmatch(line); match != nil {
+		} else if match := gradleListed().FindStringSubmatch(line); match != nil {
 			if failure = s.add(match[1], match[2], Status(strings.ToLower(match[3]))); failure.Status != Failed {
 				failure = nil
 			}
-		} else if match := gradleCounts.FindStringSubmatch(line); match != nil {
+		} else if match := gradleCounts().FindStringSubmatch(line); match != nil {
 			var own tally
 			own.addCounts(match[2])
 			s.failed, s.skipped = s.failed+own.failed, s.skipped+own.skipped
@@ -145,7 +146,7 @@ func gradle(r *reading) sessions {
 		} else if strings.HasPrefix(line, "BUILD SUCCESSFUL") || strings.HasPrefix(line, "BUILD FAILED") {
 			s.ended = len(ran) > 0 || s.failed > 0
 		} else if failure != nil && strings.HasPrefix(line, "    ") {
-			if place := gradlePlace.FindStringSubmatch(line); place != nil {
+			if place := gradlePlace().FindStringSubmatch(line); place != nil {
 				failure.blameFirst(r.javaSpot(failure.File, place[1], place[2]))
 			}
 			readJavaFailure(r, failure, line)

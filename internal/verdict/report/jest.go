@@ -1,18 +1,19 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	jestFile    = regexp.MustCompile(`^ ?(PASS|FAIL) +(?:.* )?(\S+\.\w+)(?: \(.*\))?$`)
-	jestListed  = regexp.MustCompile(`^( +)(✓|√|✕|×|○ skipped|✎ todo) (.*?)(?: \([\d.]+ m?s\))?$`)
-	jestSection = regexp.MustCompile(`^  ● (.+)`)
-	jestCounts  = regexp.MustCompile(`^Tests: +(.*\d+ total)$`)
-	jestSuites  = regexp.MustCompile(`^Test Suites: (?:(\d+) failed)?.*?(\d+ of )?\d+ total$`)
-	jsFrame     = regexp.MustCompile(`^\s+(?:at:? )?(?:.*? \()?([^\s(]+?):(\d+):(\d+)\)?(?: \{)?$`)
+	jestFile    = lazy.Regexp(`^ ?(PASS|FAIL) +(?:.* )?(\S+\.\w+)(?: \(.*\))?$`)
+	jestListed  = lazy.Regexp(`^( +)(✓|√|✕|×|○ skipped|✎ todo) (.*?)(?: \([\d.]+ m?s\))?$`)
+	jestSection = lazy.Regexp(`^  ● (.+)`)
+	jestCounts  = lazy.Regexp(`^Tests: +(.*\d+ total)$`)
+	jestSuites  = lazy.Regexp(`^Test Suites: (?:(\d+) failed)?.*?(\d+ of )?\d+ total$`)
+	jsFrame     = lazy.Regexp(`^\s+(?:at:? )?(?:.*? \()?([^\s(]+?):(\d+):(\d+)\)?(?: \{)?$`)
 )
 
 // jestRun is the state of reading one session.
@@ -30,11 +31,11 @@ func jest(r *reading) sessions {
 	var all sessions
 	j := jestRun{session: all.current()}
 	for _, line := range r.lines {
-		if match := jestSuites.FindStringSubmatch(line); match != nil {
+		if match := jestSuites().FindStringSubmatch(line); match != nil {
 			j.failedFiles, j.section = number(match[1]), nil
 			// Files that are skipped whole are left out of the first number too.
 			j.stopped = match[2] != "" && !strings.Contains(line, " skipped")
-		} else if match := jestCounts.FindStringSubmatch(line); match != nil {
+		} else if match := jestCounts().FindStringSubmatch(line); match != nil {
 			j.addCounts(match[1])
 			j.dropRepeats()
 			j.countFiles(j.failedFiles)
@@ -89,10 +90,10 @@ func (s *session) countFiles(failedFiles int) {
 }
 
 func (j *jestRun) read(r *reading, line string) {
-	if match := jestFile.FindStringSubmatch(line); match != nil {
+	if match := jestFile().FindStringSubmatch(line); match != nil {
 		j.file, j.groups, j.section, j.listing = r.file(match[2]), nil, nil, true
 		j.finished = append(j.finished, j.file)
-	} else if match := jestSection.FindStringSubmatch(line); match != nil && j.file != "" {
+	} else if match := jestSection().FindStringSubmatch(line); match != nil && j.file != "" {
 		j.startSection(match[1])
 	} else if j.listing = j.listing && line != ""; j.listing {
 		j.readListed(line)
@@ -115,7 +116,7 @@ func (j *jestRun) startSection(heading string) {
 }
 
 func (j *jestRun) readListed(line string) {
-	match := jestListed.FindStringSubmatch(line)
+	match := jestListed().FindStringSubmatch(line)
 	if match == nil {
 		j.groups.enter(indentOf(line), strings.TrimSpace(line), "")
 		return
@@ -131,7 +132,7 @@ func (j *jestRun) readListed(line string) {
 // readJSFailure reads a line of a message and its stack, which starts with the innermost frame.
 func readJSFailure(r *reading, failure *result, line string) {
 	text := strings.TrimSpace(line)
-	if frame := jsFrame.FindStringSubmatch(line); frame != nil {
+	if frame := jsFrame().FindStringSubmatch(line); frame != nil {
 		failure.blameFirst(r.at(frame[1:]))
 	} else if strings.HasPrefix(text, "Expected: ") || strings.HasPrefix(text, "Received: ") {
 		failure.Message = oneLine(failure.Message + " " + text)

@@ -3,9 +3,10 @@ package report
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/toolchain"
@@ -59,12 +60,12 @@ func (l *locator) file(name string) string {
 	return l.named[name]
 }
 
-var dependencyFolder = regexp.MustCompile(`(^|/)(node_modules|site-packages)/`)
+var dependencyFolder = lazy.Regexp(`(^|/)(node_modules|site-packages)/`)
 
 // own gives the root-relative form of an absolute path, if it is one of the project's own files.
 func (l *locator) own(absolute string) string {
 	name, inside := strings.CutPrefix(absolute, strings.TrimSuffix(l.root, "/")+"/")
-	if !inside || dependencyFolder.MatchString(name) {
+	if !inside || dependencyFolder().MatchString(name) {
 		return ""
 	}
 	exists, known := l.exists[name]

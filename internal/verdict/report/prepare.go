@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/toolchain"
@@ -114,10 +115,10 @@ func (p *preparation) scriptArguments(step policy.Step) []string {
 
 // pick gives the wanted files as a step would name them, or nil unless all lie under it and match pattern.
 // A fixture or a helper may bear on any test.
-func (p *preparation) pick(step policy.Step, pattern *regexp.Regexp) (names []string) {
+func (p *preparation) pick(step policy.Step, pattern lazy.Pattern) (names []string) {
 	for _, file := range p.Only {
 		name, err := filepath.Rel(step.Dir, file)
-		if err != nil || !filepath.IsLocal(name) || !pattern.MatchString(name) || name[0] == '-' {
+		if err != nil || !filepath.IsLocal(name) || !pattern().MatchString(name) || name[0] == '-' {
 			return nil
 		}
 		names = append(names, name)
@@ -140,11 +141,11 @@ func onlyOptions(arguments []string, actions ...string) bool {
 }
 
 var (
-	goTestFile     = regexp.MustCompile(`_test\.go$`)
-	pythonTestFile = regexp.MustCompile(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
-	jsTestFile     = regexp.MustCompile(`^[\w./-]+\.(test|spec)\.[cm]?[jt]sx?$`)
-	rustTestFile   = regexp.MustCompile(`^tests/[\w-]+\.rs$`)
-	javaTestFile   = regexp.MustCompile(`^src/test/\w+/.*Tests?\.(java|kt)$`)
+	goTestFile     = lazy.Regexp(`_test\.go$`)
+	pythonTestFile = lazy.Regexp(`(^|/)(test[^/]*|[^/]*_test)\.py$`)
+	jsTestFile     = lazy.Regexp(`^[\w./-]+\.(test|spec)\.[cm]?[jt]sx?$`)
+	rustTestFile   = lazy.Regexp(`^tests/[\w-]+\.rs$`)
+	javaTestFile   = lazy.Regexp(`^src/test/\w+/.*Tests?\.(java|kt)$`)
 )
 
 // prepareGo asks for -v and not for -json, which says no more and is several times the size of a log that is bounded.

@@ -2,25 +2,26 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	pytestCounts = regexp.MustCompile(`^(?:=+ )?(no tests ran|\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|` +
+	pytestCounts = lazy.Regexp(`^(?:=+ )?(no tests ran|\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|` +
 		`errors?|warnings?|tests? collected)\b.*?) in [\d.]+ ?s`)
-	pytestPart    = regexp.MustCompile(`^=+ (.+?) =+$`)
-	pytestSection = regexp.MustCompile(`^_+ (?:ERROR at \w+ of )?(.*[^_ ].*?) _+$`)
+	pytestPart    = lazy.Regexp(`^=+ (.+?) =+$`)
+	pytestSection = lazy.Regexp(`^_+ (?:ERROR at \w+ of )?(.*[^_ ].*?) _+$`)
 	// A test's id ends at the first space outside its parameters, which may hold anything.
-	pytestListed = regexp.MustCompile(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED|SUB(?:FAIL|FAILED)[\[( ].*?[\])]) ` +
+	pytestListed = lazy.Regexp(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED|SUB(?:FAIL|FAILED)[\[( ].*?[\])]) ` +
 		`([^\s\[]+(?:\[.*?\])?)(?:$| - (.*))`)
-	pytestVerbose = regexp.MustCompile(`^([^\s\[]+::[^\s\[]+(?:\[.*\])?) (?:<- \S+ )?(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED)\b`)
-	pytestFrame   = regexp.MustCompile(`^(\S[^:]*\.py):(\d+):( |$)`)
-	pytestStopped = regexp.MustCompile(`^(!+ .* !+$|INTERNALERROR>|\[gw\d+\] node down)`)
-	pytestNoStart = regexp.MustCompile(`^ImportError while loading conftest '(.+)'`)
-	pythonFrame   = regexp.MustCompile(`^(?:E | ) *File "(.+)", line (\d+)`)
-	pythonError   = regexp.MustCompile(`^[\w.]+(Error|Exception)\b`)
+	pytestVerbose = lazy.Regexp(`^([^\s\[]+::[^\s\[]+(?:\[.*\])?) (?:<- \S+ )?(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED)\b`)
+	pytestFrame   = lazy.Regexp(`^(\S[^:]*\.py):(\d+):( |$)`)
+	pytestStopped = lazy.Regexp(`^(!+ .* !+$|INTERNALERROR>|\[gw\d+\] node down)`)
+	pytestNoStart = lazy.Regexp(`^ImportError while loading conftest '(.+)'`)
+	pythonFrame   = lazy.Regexp(`^(?:E | ) *File "(.+)", line (\d+)`)
+	pythonError   = lazy.Regexp(`^[\w.]+(Error|Exception)\b`)
 )
 
 // pytestRun is the state of reading one session. A test is named by its verbose line or the short summary, and
@@ -38,7 +39,7 @@ func pytest(r *reading) sessions {
 	var all sessions
 	p := pytestRun{reading: r}
 	for _, line := range r.lines {
-		if match := pytestCounts.FindStringSubmatch(line); match != nil {
+		if match := pytestCounts().FindStringSubmatch(line); match != nil {
 			s := p.finish()
 			s.addCounts(match[1])
 			s.ended = true
@@ -51,18 +52,18 @@ func pytest(r *reading) sessions {
 }
 
 func (p *pytestRun) read(line string) {
-	if match := pytestPart.FindStringSubmatch(line); match != nil {
+	if match := pytestPart().FindStringSubmatch(line); match != nil {
 		p.part, p.section = match[1], nil
-	} else if pytestStopped.MatchString(line) {
+	} else if pytestStopped().MatchString(line) {
 		p.listed.stopped = true
-	} else if match := pytestNoStart.FindStringSubmatch(line); match != nil {
+	} else if match := pytestNoStart().FindStringSubmatch(line); match != nil {
 		p.section, p.listed.stopped = p.listed.addUnloaded(""), true
 		p.section.Name = p.file(match[1])
 	} else if p.part == "short test summary info" {
-		if match := pytestListed.FindStringSubmatch(line); match != nil {
+		if match := pytestListed().FindStringSubmatch(line); match != nil {
 			p.addTest(&p.listed, match[2], match[1]).Message = match[3]
 		}
-	} else if match := pytestSection.FindStringSubmatch(line); match != nil {
+	} else if match := pytestSection().FindStringSubmatch(line); match != nil {
 		if p.sections == nil {
 			p.sections = map[string][]*result{}
 		}
@@ -70,7 +71,7 @@ func (p *pytestRun) read(line string) {
 		p.sections[match[1]] = append(p.sections[match[1]], p.section)
 	} else if p.section != nil {
 		p.readSection(line)
-	} else if match := pytestVerbose.FindStringSubmatch(line); match != nil {
+	} else if match := pytestVerbose().FindStringSubmatch(line); match != nil {
 		p.addTest(&p.verbose, match[1], match[2])
 	}
 }
@@ -105,12 +106,12 @@ func (p *pytestRun) readSection(line string) {
 		s.note(strings.Trim(line, "-"))
 		return
 	}
-	if frame := pytestFrame.FindStringSubmatch(line); frame != nil {
+	if frame := pytestFrame().FindStringSubmatch(line); frame != nil {
 		s.blame(p.at(frame[1:3]))
-	} else if frame := pythonFrame.FindStringSubmatch(line); frame != nil {
+	} else if frame := pythonFrame().FindStringSubmatch(line); frame != nil {
 		s.blame(p.at(frame[1:]))
 	} else if text, ok := strings.CutPrefix(line, "E "); ok {
-		if text = strings.TrimSpace(text); s.Message == "" || pythonError.MatchString(text) {
+		if text = strings.TrimSpace(text); s.Message == "" || pythonError().MatchString(text) {
 			s.Message = text
 		}
 	}

@@ -2,9 +2,10 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/runner/output"
@@ -116,7 +117,7 @@ func (r *reading) report() Report {
 }
 
 // address matches what Python and Go print of an object's place in memory, which differs from run to run.
-var address = regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`)
+var address = lazy.Regexp(`\b0x[0-9a-f]{9,}\b`)
 
 func (r *reading) add(report *Report, found *result) {
 	if len(report.Tests) >= maxTests && found.Status != Failed {
@@ -145,7 +146,7 @@ func (r *reading) stable(text string) string {
 		text = strings.ReplaceAll(text, r.root+"/", "")
 	}
 	if strings.Contains(text, "0x") {
-		text = address.ReplaceAllString(text, "0x…")
+		text = address().ReplaceAllString(text, "0x…")
 	}
 	return strings.ToValidUTF8(text, "")
 }
@@ -192,12 +193,12 @@ type result struct {
 }
 
 // noise matches blank lines, rules, and stack frames in a runtime or a library.
-var noise = regexp.MustCompile(`^[\s~^|=_⎯-]*$|^⎯|node_modules/|\bnode:|\(<anonymous>\)|^\s+at (app//)?(java|jdk|org\.junit|org\.apache\.maven)\.`)
+var noise = lazy.Regexp(`^[\s~^|=_⎯-]*$|^⎯|node_modules/|\bnode:|\(<anonymous>\)|^\s+at (app//)?(java|jdk|org\.junit|org\.apache\.maven)\.`)
 
 // note keeps a line of a failure's explanation.
 func (t *result) note(line string) {
 	const maxLines = 400
-	if len(t.lines) < maxLines && !noise.MatchString(line) {
+	if len(t.lines) < maxLines && !noise().MatchString(line) {
 		t.lines = append(t.lines, line)
 	}
 }

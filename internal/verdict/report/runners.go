@@ -2,9 +2,10 @@ package report
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 )
@@ -14,14 +15,14 @@ type runner struct {
 	name string
 	// programs are its names, and action matches the argument that makes them run tests, if they need one.
 	programs []string
-	action   *regexp.Regexp
+	action   lazy.Pattern
 	parse    func(*reading) sessions
 	// nests is set if its tests often run it again, and show that run's output.
 	nests bool
 	// silentIfPassed is set if it may print nothing when all is well.
 	silentIfPassed bool
 	// stopOption matches a short option that stops it at the first failure, where its output wouldn't say so.
-	stopOption *regexp.Regexp
+	stopOption lazy.Pattern
 	// settings are the files that configure it, as patterns. After a colon comes the key or section that does.
 	settings string
 	// prepare gives its arguments for a request, or nil to leave them.
@@ -32,7 +33,7 @@ type runner struct {
 var runners []*runner
 
 func init() {
-	action := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(` + pattern + `)$`) }
+	action := func(pattern string) lazy.Pattern { return lazy.Regexp(`^(` + pattern + `)$`) }
 	runners = []*runner{
 		{name: "go test", programs: []string{"go"}, action: action("test"), parse: goTest, prepare: prepareGo},
 		{
@@ -90,7 +91,7 @@ func runnerOf(step policy.Step) *runner {
 	}
 	for _, name := range names {
 		for _, r := range runners {
-			if slices.Contains(r.programs, name) && (r.action == nil || slices.ContainsFunc(step.Args, r.action.MatchString)) {
+			if slices.Contains(r.programs, name) && (r.action == nil || slices.ContainsFunc(step.Args, r.action().MatchString)) {
 				return r
 			}
 		}

@@ -3,9 +3,10 @@ package report
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/policy"
 	"tenon/internal/toolchain"
@@ -53,10 +54,10 @@ func settingsOf(files toolchain.Files, step policy.Step) (found []toolchain.Defi
 }
 
 var (
-	iniHeading  = regexp.MustCompile(`^\[+([^\]]+)\]`)
-	cargoTests  = regexp.MustCompile(`(?m)^\s*(test|doctest|harness|autotests|default-members)\s*=.*`)
-	mavenTests  = regexp.MustCompile(`(?s)maven-surefire-plugin</artifactId>.*?</plugin>|<(skipTests|maven\.test\.[\w.]+|testSourceDirectory)>[^<]*`)
-	testsBlocks = regexp.MustCompile(`(?m)^.*\b[tT]est\b[^\n{]*\{`)
+	iniHeading  = lazy.Regexp(`^\[+([^\]]+)\]`)
+	cargoTests  = lazy.Regexp(`(?m)^\s*(test|doctest|harness|autotests|default-members)\s*=.*`)
+	mavenTests  = lazy.Regexp(`(?s)maven-surefire-plugin</artifactId>.*?</plugin>|<(skipTests|maven\.test\.[\w.]+|testSourceDirectory)>[^<]*`)
+	testsBlocks = lazy.Regexp(`(?m)^.*\b[tT]est\b[^\n{]*\{`)
 )
 
 // partOf is the part of a file that a key or section holds, without comments where those are easy to tell.
@@ -72,14 +73,14 @@ func partOf(name, text, part string) string {
 		value, _ := json.Marshal(manifest[part]) // it came from JSON
 		return string(value)
 	case name == "Cargo.toml":
-		return strings.Join(cargoTests.FindAllString(text, -1), "\n")
+		return strings.Join(cargoTests().FindAllString(text, -1), "\n")
 	case name == "pom.xml":
-		return strings.Join(mavenTests.FindAllString(text, -1), "\n")
+		return strings.Join(mavenTests().FindAllString(text, -1), "\n")
 	case slices.Contains([]string{".toml", ".ini", ".cfg"}, path.Ext(name)):
 		return section(text, part)
 	}
 	var blocks []string
-	for _, at := range testsBlocks.FindAllStringIndex(text, 20) {
+	for _, at := range testsBlocks().FindAllStringIndex(text, 20) {
 		blocks = append(blocks, text[at[0]:at[1]+closingBrace(text[at[1]:])])
 	}
 	return strings.Join(blocks, "\n")
@@ -90,7 +91,7 @@ func section(text, name string) string {
 	var lines []string
 	inside := false
 	for line := range strings.Lines(text) {
-		if heading := iniHeading.FindStringSubmatch(line); heading != nil {
+		if heading := iniHeading().FindStringSubmatch(line); heading != nil {
 			inside = strings.HasPrefix(heading[1], name)
 		} else if line = strings.TrimSpace(line); inside && line != "" && line[0] != '#' && line[0] != ';' {
 			lines = append(lines, line)

@@ -1,30 +1,31 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	tapPoint   = regexp.MustCompile(`^( *)(not )?ok \d+(?: -)? ?(.*?)(?i: # (skip|todo)\b.*| # time=.*)?$`)
-	tapSubtest = regexp.MustCompile(`^( *)# Subtest: (.*)`)
-	tapPlan    = regexp.MustCompile(`^1\.\.(\d+)`)
-	tapField   = regexp.MustCompile(`^ +(\w+): +(.*)`)
-	tapCount   = regexp.MustCompile(`^(?:#|ℹ) (pass|fail|skip|skipped|todo|cancelled) +(\d+)$`)
+	tapPoint   = lazy.Regexp(`^( *)(not )?ok \d+(?: -)? ?(.*?)(?i: # (skip|todo)\b.*| # time=.*)?$`)
+	tapSubtest = lazy.Regexp(`^( *)# Subtest: (.*)`)
+	tapPlan    = lazy.Regexp(`^1\.\.(\d+)`)
+	tapField   = lazy.Regexp(`^ +(\w+): +(.*)`)
+	tapCount   = lazy.Regexp(`^(?:#|ℹ) (pass|fail|skip|skipped|todo|cancelled) +(\d+)$`)
 	tapEscapes = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 
-	nodeEnd    = regexp.MustCompile(`^(?:#|ℹ) duration_ms [\d.]+$`)
-	nodeGroup  = regexp.MustCompile(`^( *)▶ (.*)`)
-	nodeListed = regexp.MustCompile(`^( *)(✔|✖|﹣|⚠|▶) (.*) \([\d.]+ms\)( # .*)?$`)
-	nodePlace  = regexp.MustCompile(`^(?:test at |')(.+):(\d+):(\d+)'?$`)
+	nodeEnd    = lazy.Regexp(`^(?:#|ℹ) duration_ms [\d.]+$`)
+	nodeGroup  = lazy.Regexp(`^( *)▶ (.*)`)
+	nodeListed = lazy.Regexp(`^( *)(✔|✖|﹣|⚠|▶) (.*) \([\d.]+ms\)( # .*)?$`)
+	nodePlace  = lazy.Regexp(`^(?:test at |')(.+):(\d+):(\d+)'?$`)
 )
 
 const groupSeparator = " > "
 
 // plainTAP reads the Test Anything Protocol from programs other than node's own runner.
 func plainTAP(r *reading) sessions {
-	if slices.ContainsFunc(r.lines, nodeEnd.MatchString) {
+	if slices.ContainsFunc(r.lines, nodeEnd().MatchString) {
 		return nil
 	}
 	return readTAP(r)
@@ -32,7 +33,7 @@ func plainTAP(r *reading) sessions {
 
 // nodeTest reads node's runner, which prints TAP up to version 22 and its spec format from then on.
 func nodeTest(r *reading) sessions {
-	if !slices.ContainsFunc(r.lines, nodeEnd.MatchString) {
+	if !slices.ContainsFunc(r.lines, nodeEnd().MatchString) {
 		return nil
 	}
 	all := append(readTAP(r), readNodeSpec(r)...)
@@ -64,7 +65,7 @@ type tapRun struct {
 func readTAP(r *reading) (all sessions) {
 	var t *tapRun
 	for _, line := range r.lines {
-		isPlan := tapPlan.MatchString(line)
+		isPlan := tapPlan().MatchString(line)
 		if strings.HasPrefix(line, "TAP version ") || isPlan && (t == nil || t.planned >= 0) {
 			t.finish()
 			all.next()
@@ -79,14 +80,14 @@ func readTAP(r *reading) (all sessions) {
 }
 
 func (t *tapRun) read(r *reading, line string) {
-	if match := tapPoint.FindStringSubmatch(line); match != nil {
+	if match := tapPoint().FindStringSubmatch(line); match != nil {
 		t.readPoint(len(match[1]), match[2] == "", tapEscapes.Replace(match[3]), match[4] != "")
-	} else if match := tapSubtest.FindStringSubmatch(line); match != nil {
+	} else if match := tapSubtest().FindStringSubmatch(line); match != nil {
 		t.groups.enter(len(match[1]), tapEscapes.Replace(match[2]), "")
 		t.last, t.comment = nil, ""
-	} else if match := tapPlan.FindStringSubmatch(line); match != nil {
+	} else if match := tapPlan().FindStringSubmatch(line); match != nil {
 		t.planned, t.last = number(match[1]), nil
-	} else if match := tapCount.FindStringSubmatch(line); match != nil && line[0] == '#' && t.planned >= 0 {
+	} else if match := tapCount().FindStringSubmatch(line); match != nil && line[0] == '#' && t.planned >= 0 {
 		t.addCount(number(match[2]), match[1])
 		t.counted = true
 	} else if strings.HasPrefix(line, "Bail out!") {
@@ -122,7 +123,7 @@ func (t *tapRun) readPoint(indent int, ok bool, name string, excused bool) {
 
 // readDiagnostic reads the YAML under a test.
 func (t *tapRun) readDiagnostic(r *reading, line string) {
-	match := tapField.FindStringSubmatch(line)
+	match := tapField().FindStringSubmatch(line)
 	if match != nil {
 		t.field = match[1]
 	}
@@ -133,11 +134,11 @@ func (t *tapRun) readDiagnostic(r *reading, line string) {
 	case match != nil && t.field == "failureType":
 		t.last.failedWithin = match[2] == "'subtestsFailed'"
 	case match != nil && t.field == "location":
-		if place := nodePlace.FindStringSubmatch(match[2]); place != nil {
+		if place := nodePlace().FindStringSubmatch(match[2]); place != nil {
 			t.last.File, t.last.declared = r.file(place[1]), r.at(place[1:])
 		}
 	default:
-		if frame := jsFrame.FindStringSubmatch(line); frame != nil {
+		if frame := jsFrame().FindStringSubmatch(line); frame != nil {
 			t.last.blameFirst(r.at(frame[1:]))
 		} else if t.field == "error" || t.field == "message" {
 			t.last.say(strings.Trim(strings.TrimPrefix(strings.TrimSpace(line), t.field+":"), " '\"|>-"))
@@ -179,12 +180,12 @@ func readNodeSpec(r *reading) (all sessions) {
 	failures, listing := 0, false
 	for _, line := range r.lines {
 		s := all.current()
-		match := nodeListed.FindStringSubmatch(line)
+		match := nodeListed().FindStringSubmatch(line)
 		switch {
 		case line == "✖ failing tests:":
 			listing = true
-		case listing && nodePlace.MatchString(line):
-			place, failure = nodePlace.FindStringSubmatch(line), nil
+		case listing && nodePlace().MatchString(line):
+			place, failure = nodePlace().FindStringSubmatch(line), nil
 		case listing && match != nil && place != nil:
 			if i := slices.IndexFunc(unexplained[:min(len(unexplained), maxShown)], func(f *result) bool {
 				return f.heading == match[3]
@@ -202,13 +203,13 @@ func readNodeSpec(r *reading) (all sessions) {
 			if listing, failure = false, nil; added.Status == Failed && !added.failedWithin {
 				failures, unexplained = failures+1, append(unexplained, added)
 			}
-		case nodeGroup.MatchString(line):
-			group := nodeGroup.FindStringSubmatch(line)
+		case nodeGroup().MatchString(line):
+			group := nodeGroup().FindStringSubmatch(line)
 			opened[groups.enter(len(group[1]), group[2], groupSeparator)] = failures
 		case strings.HasPrefix(line, "ℹ"):
-			if count := tapCount.FindStringSubmatch(line); count != nil {
+			if count := tapCount().FindStringSubmatch(line); count != nil {
 				s.addCount(number(count[2]), count[1])
-			} else if nodeEnd.MatchString(line) {
+			} else if nodeEnd().MatchString(line) {
 				all.end()
 			}
 		case failure != nil:

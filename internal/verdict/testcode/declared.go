@@ -2,9 +2,10 @@ package testcode
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/symbols"
 )
@@ -21,37 +22,37 @@ type Declaration struct {
 // language says how a test is declared as a function, and how it is skipped.
 type language struct {
 	// A test's last name matches name, or what comes before that name matches marker.
-	name, marker *regexp.Regexp
+	name, marker lazy.Pattern
 	// skip is looked for in a test and in the heads of the classes around it, and skipAll in the whole text.
-	skip, skipAll *regexp.Regexp
+	skip, skipAll lazy.Pattern
 }
 
 var java = language{
-	marker: regexp.MustCompile(`@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b`),
-	skip:   regexp.MustCompile(`@([\w.]+\.)?(Disabled\w*|Ignore)\b|\bassume(True|False|That)\(|\benabled *= *false`),
+	marker: lazy.Regexp(`@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b`),
+	skip:   lazy.Regexp(`@([\w.]+\.)?(Disabled\w*|Ignore)\b|\bassume(True|False|That)\(|\benabled *= *false`),
 }
 
 var languages = map[string]language{
 	".go": {
-		name: regexp.MustCompile(`^(Test|Fuzz|Example)($|[^a-z])`),
-		skip: regexp.MustCompile(`\.Skip(f|Now)?\(`), skipAll: regexp.MustCompile(`(?m)^//go:build ignore`),
+		name: lazy.Regexp(`^(Test|Fuzz|Example)($|[^a-z])`),
+		skip: lazy.Regexp(`\.Skip(f|Now)?\(`), skipAll: lazy.Regexp(`(?m)^//go:build ignore`),
 	},
 	".py": {
-		name:    regexp.MustCompile(`^test`),
-		skip:    regexp.MustCompile(`@[\w.]*\b(skip\w*|xfail|expectedFailure)\b|\b(skipTest|pytest\.(skip|xfail))\(|\bSkipTest\b`),
-		skipAll: regexp.MustCompile(`(?m)^(pytestmark\b.*\.(skip|xfail)|pytest\.skip\(|raise [\w.]*SkipTest|__test__ *= *False)`),
+		name:    lazy.Regexp(`^test`),
+		skip:    lazy.Regexp(`@[\w.]*\b(skip\w*|xfail|expectedFailure)\b|\b(skipTest|pytest\.(skip|xfail))\(|\bSkipTest\b`),
+		skipAll: lazy.Regexp(`(?m)^(pytestmark\b.*\.(skip|xfail)|pytest\.skip\(|raise [\w.]*SkipTest|__test__ *= *False)`),
 	},
-	".rs":   {marker: regexp.MustCompile(`#\[(\w+::)*(rs)?test\b`), skip: regexp.MustCompile(`#\[(cfg_attr\(.*)?ignore\b`)},
+	".rs":   {marker: lazy.Regexp(`#\[(\w+::)*(rs)?test\b`), skip: lazy.Regexp(`#\[(cfg_attr\(.*)?ignore\b`)},
 	".java": java, ".kt": java,
 }
 
-var jsFile = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+var jsFile = lazy.Regexp(`\.[cm]?[jt]sx?$`)
 
 // Declared lists the tests of a file, in order.
 func Declared(file, text string) []Declaration {
 	l, known := languages[path.Ext(file)]
 	switch {
-	case jsFile.MatchString(file) && isTestFile(file):
+	case jsFile().MatchString(file) && isTestFile(file):
 		return declaredByCalls(newSource(file, text))
 	case !known, path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go"), path.Ext(file) == ".py" && !isPythonTest(file):
 		return nil
@@ -65,13 +66,13 @@ func isPythonTest(file string) bool {
 }
 
 func (l language) declared(s *source) (found []Declaration) {
-	allSkipped := l.skipAll != nil && l.skipAll.MatchString(s.text)
+	allSkipped := l.skipAll != nil && l.skipAll().MatchString(s.text)
 	var around []symbols.Symbol
 	for _, symbol := range symbols.Outline(s.path, s.text) {
 		around = slices.DeleteFunc(around, func(outer symbols.Symbol) bool { return outer.EndLine < symbol.NameLine })
 		if isFunction(symbol) && !slices.ContainsFunc(around, isFunction) && l.isTest(s, symbol) {
-			skipped := allSkipped || l.skip.MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
-				slices.ContainsFunc(around, func(outer symbols.Symbol) bool { return l.skip.MatchString(head(s, outer)) })
+			skipped := allSkipped || l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
+				slices.ContainsFunc(around, func(outer symbols.Symbol) bool { return l.skip().MatchString(head(s, outer)) })
 			found = append(found, Declaration{symbol.Name, symbol.StartLine, symbol.EndLine, skipped})
 		}
 		around = append(around, symbol)
@@ -89,21 +90,21 @@ func head(s *source, symbol symbols.Symbol) string {
 
 func (l language) isTest(s *source, symbol symbols.Symbol) bool {
 	if l.marker != nil {
-		return l.marker.MatchString(head(s, symbol))
+		return l.marker().MatchString(head(s, symbol))
 	}
 	name := symbol.Name[strings.LastIndexByte(symbol.Name, '.')+1:]
-	return l.name.MatchString(name) && name != "TestMain" && !strings.Contains(head(s, symbol), "fixture")
+	return l.name().MatchString(name) && name != "TestMain" && !strings.Contains(head(s, symbol), "fixture")
 }
 
 const groupSeparator = " > "
 
 var (
 	// jsCall matches up to the opening of a call's first arguments, which for .each are its table.
-	jsCall    = regexp.MustCompile(`(?:^|[^\w.$]|\bt\.)([xf]?(describe|context|suite|it|test|specify))((?:\.\w+)*)\s*\(`)
-	jsTitle   = regexp.MustCompile("^\\s*(?:'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)\\s*(?:,\\s*(\\{[^{}]*\\}))?")
-	jsSkipped = regexp.MustCompile(`\.(skip\w*|runIf|todo|failing|fails)\b`)
-	jsOption  = regexp.MustCompile(`\b(skip|todo)\s*:\s*[^f\s]`)
-	jsSkips   = regexp.MustCompile(`\b(this|t|ctx|context)\.(skip|todo)\(`)
+	jsCall    = lazy.Regexp(`(?:^|[^\w.$]|\bt\.)([xf]?(describe|context|suite|it|test|specify))((?:\.\w+)*)\s*\(`)
+	jsTitle   = lazy.Regexp("^\\s*(?:'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)\\s*(?:,\\s*(\\{[^{}]*\\}))?")
+	jsSkipped = lazy.Regexp(`\.(skip\w*|runIf|todo|failing|fails)\b`)
+	jsOption  = lazy.Regexp(`\b(skip|todo)\s*:\s*[^f\s]`)
+	jsSkips   = lazy.Regexp(`\b(this|t|ctx|context)\.(skip|todo)\(`)
 	jsEscapes = strings.NewReplacer(`\'`, `'`, `\"`, `"`, `\\`, `\`)
 )
 
@@ -119,7 +120,7 @@ func declaredByCalls(s *source) (found []Declaration) {
 	const maxDepth = 32
 	var around []jsBlock
 	var focused []bool
-	for _, at := range jsCall.FindAllStringSubmatchIndex(s.code, -1) {
+	for _, at := range jsCall().FindAllStringSubmatchIndex(s.code, -1) {
 		function, kind, modifiers, open := s.code[at[2]:at[3]], s.code[at[4]:at[5]], s.code[at[6]:at[7]], at[1]-1
 		around = slices.DeleteFunc(around, func(outer jsBlock) bool { return outer.end <= open })
 		if len(around) > maxDepth {
@@ -129,9 +130,9 @@ func declaredByCalls(s *source) (found []Declaration) {
 		if modifiers != "" && strings.HasPrefix(s.code[end:], "(") {
 			open, end = end, s.closing(end)
 		}
-		title := jsTitle.FindStringSubmatch(s.text[open+1 : end])
+		title := jsTitle().FindStringSubmatch(s.text[open+1 : end])
 		block := jsBlock{end: end, focused: function[0] == 'f' || strings.Contains(modifiers, ".only")}
-		block.skipped = function[0] == 'x' || jsSkipped.MatchString(modifiers) || title != nil && jsOption.MatchString(title[4])
+		block.skipped = function[0] == 'x' || jsSkipped().MatchString(modifiers) || title != nil && jsOption().MatchString(title[4])
 		if title != nil {
 			block.name = jsEscapes.Replace(title[1] + title[2] + title[3])
 		}
@@ -142,7 +143,7 @@ func declaredByCalls(s *source) (found []Declaration) {
 		}
 		around = append(around, block)
 		if title != nil && (kind == "it" || kind == "test" || kind == "specify") {
-			skipped := block.skipped || jsSkips.MatchString(s.code[open:end])
+			skipped := block.skipped || jsSkips().MatchString(s.code[open:end])
 			found = append(found, Declaration{block.name, s.lineOf(at[2]), s.lineOf(end - 1), skipped})
 			focused = append(focused, block.focused)
 		}

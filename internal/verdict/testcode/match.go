@@ -2,8 +2,9 @@ package testcode
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/verdict/report"
 )
@@ -76,7 +77,7 @@ func isFrom(test report.Test, file string) bool {
 var (
 	separators = strings.NewReplacer(groupSeparator, " ", " › ", " ")
 	// placeholder matches the parts of a title that a table or a template fills in.
-	placeholder = regexp.MustCompile(`%[psdifjoO#$]|\$\{[^}]*\}|\$\w[\w.]*`)
+	placeholder = lazy.Regexp(`%[psdifjoO#$]|\$\{[^}]*\}|\$\w[\w.]*`)
 )
 
 // matchesTitle compares titles with those of their groups, however the runner joins them.
@@ -85,7 +86,7 @@ func matchesTitle(reported, declared string) bool {
 		return true // one of tape's assertions, or a subtest
 	}
 	reported, declared = separators.Replace(reported), separators.Replace(declared)
-	fixed := placeholder.Split(declared, -1)
+	fixed := placeholder().Split(declared, -1)
 	if len(fixed) == 1 {
 		return reported == declared
 	}

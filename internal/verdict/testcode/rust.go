@@ -1,13 +1,14 @@
 package testcode
 
 import (
-	"regexp"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	rustTestItem = regexp.MustCompile(`(#\[[^\]]*\]\s*)*#\[(cfg\((all\()?test\b|(\w+::)*(rs)?test\b)`)
-	rustExample  = regexp.MustCompile("(?m)^\\s*//[/!] *```.*\\n(\\s*//[/!].*\\n)*?\\s*//[/!] *```\\s*$")
+	rustTestItem = lazy.Regexp(`(#\[[^\]]*\]\s*)*#\[(cfg\((all\()?test\b|(\w+::)*(rs)?test\b)`)
+	rustExample  = lazy.Regexp("(?m)^\\s*//[/!] *```.*\\n(\\s*//[/!].*\\n)*?\\s*//[/!] *```\\s*$")
 )
 
 // onlyRustTestsDiffer reports whether two texts differ in their tests, and in nothing else but spacing and comments.
@@ -21,7 +22,7 @@ func onlyRustTestsDiffer(path, before, after string) bool {
 func splitRust(s *source) (code, tests string) {
 	var rest, items strings.Builder
 	done := 0
-	for _, at := range rustTestItem.FindAllStringIndex(s.code, -1) {
+	for _, at := range rustTestItem().FindAllStringIndex(s.code, -1) {
 		if at[0] < done {
 			continue
 		}
@@ -42,5 +43,5 @@ func splitRust(s *source) (code, tests string) {
 			words = append(words, strings.Fields(line)...)
 		}
 	}
-	return strings.Join(words, " "), items.String() + strings.Join(rustExample.FindAllString(s.text, -1), "")
+	return strings.Join(words, " "), items.String() + strings.Join(rustExample().FindAllString(s.text, -1), "")
 }

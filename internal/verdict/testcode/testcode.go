@@ -4,9 +4,10 @@ package testcode
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 
 	"tenon/internal/linediff"
 	"tenon/internal/toolchain"
@@ -27,25 +28,25 @@ const (
 )
 
 var (
-	testName = regexp.MustCompile(`^(` +
+	testName = lazy.Regexp(`^(` +
 		`.*_test\.(go|py|rb|exs|c|cc|cpp|dart|lua|ts)|test_.*\.(py|rb|c|cc|cpp|lua)|(conftest|tests)\.py|tests?\.(rs|[cm]?[jt]s)|` +
 		`.*[.-](test|spec|test-d)\.[cm]?[jt]sx?|.*_spec\.(rb|lua)|.*_tests?\.rs|.*\.(snap|bats|golden)|` +
 		`.*[a-z\d](Test|Tests|IT)\.(java|kt|scala|cs|php|swift)` +
 		`)$`)
-	testFolder = regexp.MustCompile(`(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|__mocks__|__fixtures__)/`)
+	testFolder = lazy.Regexp(`(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|__mocks__|__fixtures__)/`)
 	// compiled files never define a check.
-	compiled = regexp.MustCompile(`\.(go|rs|java|kt|c|h|cc|cpp|hpp|md)$`)
+	compiled = lazy.Regexp(`\.(go|rs|java|kt|c|h|cc|cpp|hpp|md)$`)
 )
 
 func isTestFile(name string) bool {
-	return !strings.Contains("/"+name, "/src/main/") && (testName.MatchString(path.Base(name)) || testFolder.MatchString(name))
+	return !strings.Contains("/"+name, "/src/main/") && (testName().MatchString(path.Base(name)) || testFolder().MatchString(name))
 }
 
 // Sort gives the kind of each hunk of a file. Files is the project without the change, and check its command.
 func Sort(file workspace.File, files toolchain.Files, check string) []Kind {
 	kinds := make([]Kind, len(file.Hunks))
 	oldPath := cmp.Or(file.From, file.Path)
-	mayDefine := !compiled.MatchString(file.Path) && !testName.MatchString(path.Base(file.Path))
+	mayDefine := !compiled().MatchString(file.Path) && !testName().MatchString(path.Base(file.Path))
 	var definitions []toolchain.Definition
 	if mayDefine {
 		definitions = report.Definitions(files, check)
