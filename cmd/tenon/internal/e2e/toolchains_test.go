@@ -112,6 +112,11 @@ func (r shadowRun) wantPaths(paths ...string) {
 func toolchainProject(t *testing.T, files harness.Files) *harness.Project {
 	t.Parallel()
 	p := harness.NewProject(t, files)
+	passRegistrySettings(p)
+	return p
+}
+
+func passRegistrySettings(p *harness.Project) {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(strings.ToUpper(pair), "=")
 		if slices.ContainsFunc([]string{"PROXY", "CERT", "_CA_", "PIP_", "PYENV_", "CARGO_HOME", "RUSTUP_", "JAVA_HOME", "MAVEN_"},
@@ -119,7 +124,6 @@ func toolchainProject(t *testing.T, files harness.Files) *harness.Project {
 			p.Env = append(p.Env, pair)
 		}
 	}
-	return p
 }
 
 // useRealHome gives the project the toolchains, settings and caches that live in the person's home folder.
