@@ -34,7 +34,7 @@ type fileTables struct {
 }
 
 // Files lists the disk as it is after every write that finished before the call. It costs a few system calls when nothing
-// has changed, and then returns the same pointer as last time. Without a watcher, it walks the tree.
+// has changed, and then returns the same pointer as last time. Without a watcher, it looks at every file.
 func (w *Workspace) Files(ctx context.Context) (*Files, error) {
 	if err := w.checkRoot(); err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 // Package watch says which paths in a tree were touched, so that its callers needn't walk the tree. It is read on
 // demand, and an answer covers every write that finished before the question. Where that can't be promised it
-// returns an error, and the caller walks from then on.
+// returns an error, and the caller polls from then on.
 package watch
 
 import (

@@ -14,14 +14,10 @@ const maxLinked = 512
 
 // collect notes the paths that may have changed.
 func (t *Table) collect() {
-	if t.watcher != nil {
-		if err := t.watcher.Drain(t.touch); err != nil {
-			t.walkFromNowOn(err)
-		}
+	if err := t.watcher.Drain(t.touch); err != nil {
+		t.pollFromNowOn(err)
 	}
-	if t.watcher == nil {
-		t.touch("")
-	} else if len(t.linked) <= maxLinked {
+	if t.notified && len(t.linked) <= maxLinked {
 		maps.Copy(t.touched, t.linked)
 	}
 }
@@ -59,9 +55,7 @@ func (t *Table) refresh(ctx context.Context) error {
 	if t.options.PrivateOnly {
 		s.ruleset = nil
 	}
-	if t.watcher != nil {
-		s.opening = t.watcher.Add
-	}
+	s.opening = t.watcher.Add
 	var known []*Entry
 	paths := t.outermostTouched()
 	for _, path := range paths {
@@ -75,13 +69,12 @@ func (t *Table) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.watchErr != nil {
-		t.walkFromNowOn(s.watchErr)
+	if t.touched = map[string]struct{}{}; s.watchErr != nil {
+		t.pollFromNowOn(s.watchErr)
 	}
-	t.touched = map[string]struct{}{}
 	slices.SortFunc(known, byPath)
 	t.replaceFolders(known, s.rules)
-	if newLink := t.replaceEntries(known, found); newLink && !slices.Contains(paths, "") {
+	if newLink := t.replaceEntries(known, found); newLink && t.notified && !slices.Contains(paths, "") {
 		t.touch("") // the file's first name raised no event, and only a walk can find it
 	}
 	return nil
@@ -95,9 +88,7 @@ func (t *Table) replaceFolders(known []*Entry, entered map[string]*ignore.Rules)
 		}
 		if _, kept := entered[entry.Path]; !kept {
 			delete(t.rules, entry.Path)
-			if t.watcher != nil {
-				t.watcher.Remove(entry.Path)
-			}
+			t.watcher.Remove(entry.Path)
 		}
 	}
 	maps.Copy(t.rules, entered)
@@ -137,7 +128,7 @@ func (t *Table) adopt(entry *Entry) bool {
 		entry.unsettled = false // nothing depends on its content
 		return false
 	}
-	if entry.unsettled && (t.watcher == nil || entry.linked) {
+	if entry.unsettled && (!t.notified || entry.linked) {
 		t.folder.term(entry, nil) // for unchanged to compare with
 	}
 	if entry.linked {

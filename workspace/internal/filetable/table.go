@@ -30,7 +30,8 @@ type Table struct {
 
 	mu       sync.Mutex // guards what follows, and is held for the whole of a refresh
 	current  *Snapshot
-	watcher  watch.Watcher            // nil when walking
+	watcher  watch.Watcher // a poller, unless notified
+	notified bool
 	touched  map[string]struct{}      // paths to look at again
 	linked   map[string]struct{}      // files with several names
 	rules    map[string]*ignore.Rules // of each folder that the table has entered
@@ -44,11 +45,14 @@ type Table struct {
 func New(folder *Folder, options Options) *Table {
 	t := &Table{folder: folder, options: options, current: &Snapshot{folder: folder},
 		touched: map[string]struct{}{"": {}}, linked: map[string]struct{}{}, rules: map[string]*ignore.Rules{}}
-	if !options.Walk {
-		var err error
-		if t.watcher, err = watch.New(folder.path, watch.Options{NamesOnly: options.PrivateOnly}); err != nil {
-			t.walkFromNowOn(err)
-		}
+	t.watcher = watch.NewPoller(folder.path, t.watchOptions())
+	if options.Walk {
+		return t
+	}
+	if watcher, err := watch.New(folder.path, t.watchOptions()); err != nil {
+		t.pollFromNowOn(err)
+	} else {
+		t.watcher, t.notified = watcher, true
 	}
 	return t
 }
@@ -57,10 +61,10 @@ func New(folder *Folder, options Options) *Table {
 func (t *Table) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.watcher != nil {
+	if !t.closed {
 		t.watcher.Close()
 	}
-	t.watcher, t.closed = nil, true
+	t.closed = true
 	t.folder.Close()
 }
 
@@ -119,10 +123,13 @@ func (f *Folder) Walk(ctx context.Context, path string, private func(path string
 	return paths, err
 }
 
-func (t *Table) walkFromNowOn(reason error) {
-	t.options.Log.Info("files will be listed by walking the tree, which is slower", "reason", reason)
-	if t.watcher != nil {
-		t.watcher.Close()
-		t.watcher = nil
-	}
+func (t *Table) watchOptions() watch.Options {
+	return watch.Options{NamesOnly: t.options.PrivateOnly}
+}
+
+func (t *Table) pollFromNowOn(reason error) {
+	t.options.Log.Info("changes will be found by looking at every file, which is slower", "reason", reason)
+	t.watcher.Close()
+	t.watcher, t.notified = watch.NewPoller(t.folder.path, t.watchOptions()), false
+	t.touch("") // which gives the poller its folders
 }

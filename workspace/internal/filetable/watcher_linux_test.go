@@ -28,7 +28,7 @@ func TestAnOverflowOfTheEventQueueLosesNothing(t *testing.T) {
 	expect(t, tr.listed(table), "a", "b", "late/d")
 	tr.write(files{"late/e": ""})
 	expect(t, tr.listed(table), "a", "b", "late/d", "late/e")
-	if table.watcher == nil {
+	if !table.notified {
 		t.Error("the watcher was given up")
 	}
 }

@@ -10,10 +10,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"tenon/internal/watch"
 )
+
+// Stamp is what lstat says about an entry.
+type Stamp = watch.Stamp
 
 // Change is one path that differs from the last scan. Paths are slash-separated and relative to the tree.
 type Change struct {
@@ -40,9 +42,9 @@ type Tracker struct {
 
 // folder is one folder as the last scan saw it.
 type folder struct {
-	entries map[string]Stamp
-	// listed is the folder's own stamp when it was last listed. While that holds, it has the same names.
-	listed Stamp
+	watch.Listing
+	// followed holds the names of the files of whose changes a Hint will tell.
+	followed map[string]bool
 }
 
 // A Hint is what another follower of the same tree knows, which spares a walk from looking at those files again.
@@ -72,7 +74,7 @@ func (t *Tracker) Close() {
 
 func (t *Tracker) entries(dir string) map[string]Stamp {
 	if known := t.folders[dir]; known != nil {
-		return known.entries
+		return known.Entries
 	}
 	return nil
 }
@@ -107,16 +109,15 @@ func (t *Tracker) Scan() []Change { return t.ScanWith(Hint{}) }
 func (t *Tracker) ScanWith(hint Hint) []Change {
 	t.hint = hint
 	for _, name := range hint.Changed {
-		if stamp := t.Stamp(name); stamp.followed {
-			stamp.followed = false
-			t.entries(path.Dir(name))[path.Base(name)] = stamp
+		if known := t.folders[path.Dir(name)]; known != nil {
+			delete(known.followed, path.Base(name))
 		}
 	}
 	touched, complete := t.drain()
 	if complete && len(t.folders) > 0 {
 		t.revisit(touched)
 		// A write through one of a file's names raises no event for the others.
-		complete = !slices.ContainsFunc(t.changes, func(c Change) bool { return c.After.linked })
+		complete = !slices.ContainsFunc(t.changes, func(c Change) bool { return c.After.IsLinked() })
 	}
 	if !complete || len(t.folders) == 0 {
 		t.walk(".")
@@ -166,7 +167,7 @@ func (t *Tracker) revisit(names map[string]bool) {
 		if name == "." || t.folders[path.Dir(name)] == nil || hasAncestor(name, walked) {
 			continue
 		}
-		if t.update(name, stampOf(filepath.Join(t.root, name), time.Now())) && (names[name] || t.folders[name] == nil) {
+		if t.update(name, watch.StampOf(filepath.Join(t.root, name))) && (names[name] || t.folders[name] == nil) {
 			t.walk(name)
 			walked[name] = true
 		}
@@ -197,12 +198,12 @@ func (t *Tracker) update(name string, after Stamp) bool {
 			t.watcher.Remove(name)
 		}
 	}
-	if !before.Equal(after) || before.recent {
+	if before.MayDifferFrom(after) {
 		t.changes = append(t.changes, Change{name, before, after})
 		t.bytes += after.DiskUse() - before.DiskUse()
 	}
-	after.followed = after.IsFile() && !after.recent && !after.linked && t.hint.Follows != nil && t.hint.Follows(name)
-	if entries[base] = after; !after.exists {
+	delete(t.folders[path.Dir(name)].followed, base)
+	if entries[base] = after; !after.Exists() {
 		delete(entries, base)
 	}
 	return after.IsDir() && !t.skip(name)

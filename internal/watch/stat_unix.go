@@ -1,6 +1,6 @@
 //go:build unix
 
-package track
+package watch
 
 import (
 	"errors"
@@ -32,9 +32,9 @@ func (f openedFolder) names() (names []string, err error) {
 	}
 }
 
-// stampOf stamps a path. Sockets, pipes and devices count as absent.
-func stampOf(name string, now time.Time) Stamp {
-	return openedFolder(unix.AT_FDCWD).stamp(name, now)
+// StampOf stamps a path. Sockets, pipes and devices count as absent.
+func StampOf(name string) Stamp {
+	return openedFolder(unix.AT_FDCWD).stamp(name, time.Now())
 }
 
 func (f openedFolder) stamp(name string, now time.Time) Stamp {

@@ -1,4 +1,4 @@
-package track
+package watch
 
 import (
 	"io/fs"
@@ -11,9 +11,8 @@ type Stamp struct {
 	Mode    fs.FileMode
 
 	exists     bool
-	linked     bool // it has other names, and a write through one of them raises no event here
+	linked     bool
 	recent     bool // it was taken so soon after a write that another might leave it the same
-	followed   bool // a Hint will say when it changes
 	changeTime int64
 	inode      uint64
 }
@@ -41,6 +40,12 @@ func (s Stamp) DiskUse() int64 {
 
 // Equal reports whether two stamps are of the same entry, unchanged.
 func (s Stamp) Equal(other Stamp) bool {
-	s.recent, other.recent, s.followed, other.followed = false, false, false, false
+	s.recent, other.recent = false, false
 	return s == other
 }
+
+// MayDifferFrom is false only if the entry is sure to be as it was when this stamp was taken.
+func (s Stamp) MayDifferFrom(later Stamp) bool { return s.recent || !s.Equal(later) }
+
+// IsLinked reports whether the file has other names. A write through one of those raises no event for this one.
+func (s Stamp) IsLinked() bool { return s.linked }
