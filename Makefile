@@ -1,4 +1,6 @@
 PREFIX ?= /usr/local
+# BINARY is the one that is installed or packaged.
+BINARY := bin/tenon
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/tenon/main.go)
 COMMIT := $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 
@@ -21,7 +23,7 @@ test-tools:
 	@.ci/tool nvim 'nvim>=0.11'
 	@.ci/tool hx helix
 	@.ci/tool rg ripgrep
-	@.ci/tool bwrap bubblewrap
+	@[ "$$(uname)" != Linux ] || .ci/tool bwrap bubblewrap
 	@.ci/tool tmux tmux
 
 # Vetting is left to lint, which covers it.
@@ -30,7 +32,7 @@ test-go: build test-tools
 
 lint-go:
 	@.ci/tool --own golangci-lint 'golangci-lint=2.12'
-	golangci-lint run --build-tags toolchains ./...
+	golangci-lint run --build-tags toolchains,peers,live,containers ./...
 
 # Tree-sitter needs cgo, which can't cross-compile. The model SDKs are slow to vet, and nothing above them is specific to a system.
 vet-macos:
