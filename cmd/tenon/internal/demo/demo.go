@@ -26,7 +26,7 @@ var archive []byte
 const (
 	planFile    = "plan.json"
 	testCommand = "go test ./..."
-	prompt      = "TestSharesAddUpToTheTotal fails. Find the bug, fix it without changing the test, and run the tests."
+	prompt      = "TestSharesAddUpToTheTotal fails. Find the bug, fix it without changing that test, and add one of your own."
 )
 
 type demo struct {
@@ -110,11 +110,11 @@ func (d *demo) play(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.chapter("The test has passed in the shadow, and the files on disk are unchanged")
+	d.chapter("All that was in a shadow: the files on disk are unchanged")
 	if err := d.compareDisk(); err != nil {
 		return err
 	}
-	d.chapter("The diff, for you to review")
+	d.chapter("The diff and its evidence, for you to review")
 	d.ShowDiff(changeset)
 	d.chapter("Accepting it is what changes the disk")
 	if err := d.Act(ctx, "apply", changeset.ID, session.Object{"revision": changeset.Revision}); err != nil {
@@ -150,7 +150,7 @@ func (d *demo) fix(ctx context.Context) (api.Changeset, error) {
 	if status.Model != "" || d.chosen {
 		d.chapter("The configured model is asked: " + prompt)
 	} else {
-		d.chapter("A plan file finds the bug, fixes it and tests the fix")
+		d.chapter("A plan file finds the bug, fixes it, and adds and runs a test")
 		d.out.Linef(terminal.Yellow, "No model was used: none is set up. The steps are written in advance, and really run.")
 		task = session.Object{"plan": d.plan}
 	}
@@ -158,9 +158,18 @@ func (d *demo) fix(ctx context.Context) (api.Changeset, error) {
 	if err != nil {
 		return api.Changeset{}, err
 	}
+	if _, isPlan := task["plan"]; isPlan && turn.Status == api.Completed { // a model's turn ends with this by itself
+		d.chapter("Tenon runs the check itself in a clean shadow, and then the new test without the fix")
+		result, err := d.Do(ctx, "verify", turn.ChangesetID, nil)
+		if err != nil {
+			return api.Changeset{}, err
+		}
+		d.out.Linef(terminal.Plain, "%s", session.Data[struct{ Evidence api.Evidence }](result).Evidence.Summary())
+	}
 	changeset, err := d.Changeset(ctx, turn.ChangesetID)
-	if err == nil && (turn.Status != api.Completed || changeset.Tested != "passed") {
-		err = errors.New("the task did not end with a passing test, so there is nothing to accept; `tenon doctor` checks the model and the shadow")
+	if err == nil && (turn.Status != api.Completed || changeset.Tested != api.TestsPassed) {
+		err = errors.New("the task did not end with a passing check, so there is nothing to accept; " +
+			"`tenon doctor` checks the model and the shadow")
 	}
 	return changeset, err
 }
