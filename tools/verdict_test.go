@@ -281,6 +281,12 @@ func TestWhatIsLeftInTheShadowEarnsNoPass(t *testing.T) {
 	})
 }
 
+func TestLeftoversAreNamedThoughTheModelRanNoTest(t *testing.T) {
+	tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest)})
+	tr.do(useIgnored...)
+	tr.want(tr.judge(), "broken new:test_mul known:test_add left_behind withheld")
+}
+
 func TestAPluginsPassIsRepeatedInTheCleanShadow(t *testing.T) {
 	tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest)})
 	tr.do(shell("mkdir lib; touch lib/unused"), fix)

@@ -83,7 +83,7 @@ func (r *Runner) Approve(ctx context.Context, c *Command, covered bool) error {
 	if err != nil {
 		return err
 	}
-	if c.choice = r.Shadows.Choose(ctx, c.Settings.Shadow); c.choice.Refusal != nil {
+	if c.choice = r.choose(ctx, c); c.choice.Refusal != nil {
 		return c.choice.Refusal
 	}
 	return r.Gate.Command(ctx, approval.Request{

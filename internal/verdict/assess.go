@@ -2,16 +2,13 @@ package verdict
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
 	"tenon/internal/shadowrun"
 	"tenon/internal/shadowrun/blocked"
 	"tenon/internal/verdict/report"
-	"tenon/internal/words"
 )
 
 // assess runs the comparisons that the first cell calls for. It also returns what the command lacked both with and
@@ -50,10 +47,11 @@ func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found f
 		warnIfNarrow(&found)
 	}
 	if old != nil {
-		e.warnIfFlaky(&found, old)
+		e.warnIfFlaky(&found, old, false)
 	}
-	e.warnIfFlaky(&found, now)
-	e.warnIfLeftBehind(&found, now)
+	leftovers := e.leftovers(ctx, s, now)
+	e.warnIfFlaky(&found, now, len(leftovers) == 0)
+	e.warnIfLeftBehind(&found, now, leftovers)
 	found.Final = true
 	return found, shared
 }
@@ -64,7 +62,7 @@ func (j *Judge) annotate(found *finding.Finding, now *cell, change *change, old 
 	weakened.report(found, now, old)
 	found.Fixed = fixed(now, old, weakened)
 	warnIfNarrow(found)
-	j.warnIfFlaky(found, now)
+	j.warnIfFlaky(found, now, false)
 }
 
 func (e *experiment) changeFor(ctx context.Context, s *subject) *change {
@@ -139,93 +137,4 @@ func fixed(now, old *cell, weakened *weakening) []api.Test {
 		tests[i].Message = ""
 	}
 	return listed(tests)
-}
-
-// warn adds a warning. The first caveat is the one that the headline gets.
-func warn(found *finding.Finding, warning api.Warning, caveat string) {
-	if slices.ContainsFunc(found.Warnings, func(other api.Warning) bool { return other.Message == warning.Message }) {
-		return
-	}
-	found.Warnings = append(found.Warnings, warning)
-	if found.Caveat == "" {
-		found.Caveat = caveat
-	}
-}
-
-func warnIfNarrow(found *finding.Finding) {
-	if found.Role != finding.StandIn || found.Outcome == api.OutcomeUntested {
-		return
-	}
-	message := fmt.Sprintf("Only %s ran, which may not be all of the project's tests. Set task.check to the command that is.",
-		finding.Quote(found.Command))
-	warn(found, api.Warning{Kind: api.Narrow, Message: message}, "only "+finding.Short(found.Command)+" ran")
-}
-
-// warnIfFlaky looks for an earlier run, on the same content, that disagrees with this one.
-func (j *Judge) warnIfFlaky(found *finding.Finding, now *cell) {
-	isSound := func(c *cell) bool { return c.exit.Finished() && c.doubt == "" && c.lacked.Lacked == "" }
-	if now.content == "" || !isSound(now) {
-		return
-	}
-	for _, other := range j.Memory.all(func(c *cell) bool {
-		return c != now && c.setting == now.setting && c.network == now.network && isSound(c)
-	}) {
-		names := flipped(other, now)
-		if other.clean { // or its pass may be owed to what its shadow held
-			names = append(names, flipped(now, other)...)
-		}
-		if len(names) > 0 {
-			message := words.Some(names, 3) + " both failed and passed on the same files."
-			warn(found, api.Warning{Kind: api.Flaky, Message: message}, finding.Short(names[0])+" is flaky")
-			return
-		}
-	}
-}
-
-// flipped names what failed in one run and passed in another.
-func flipped(failed, passed *cell) (names []string) {
-	sameTests := failed.command == passed.command && failed.cwd == passed.cwd && failed.picked == passed.picked
-	failures := failed.report.Failing()
-	if len(failures) == 0 && sameTests && failed.clean && failed.failed() && passed.passed() {
-		return []string{finding.Quote(failed.command)}
-	}
-	for _, test := range failures {
-		isNamed := slices.ContainsFunc(passed.report.Tests, test.Same)
-		if !test.NoLoad && (sameTests || isNamed) && passed.statusOf(test) == report.Passed {
-			names = append(names, test.Name)
-		}
-	}
-	return names
-}
-
-// warnIfLeftBehind looks for signs that the model's runs had something which the clean shadow lacks.
-func (e *experiment) warnIfLeftBehind(found *finding.Finding, now *cell) {
-	if !now.failed() {
-		return
-	}
-	for _, own := range e.Memory.all(func(c *cell) bool {
-		return c.changesetID == now.changesetID && c.place == shadowrun.Working && !c.clean
-	}) {
-		sameCommand := own.command == now.command && own.cwd == now.cwd
-		didBetter := own.content == now.content && (sameCommand && own.passed() || len(flipped(now, own)) > 0)
-		isMissed := slices.ContainsFunc(own.extra, func(name string) bool {
-			return slices.ContainsFunc(now.lacked.Causes, func(cause blocked.Cause) bool {
-				first, _, _ := strings.Cut(cause.Name, ".")
-				return first != "" && slices.Contains(strings.Split(name, "/"), first)
-			})
-		})
-		if didBetter || isMissed {
-			warn(found, leftBehind(own.extra), "")
-			return
-		}
-	}
-}
-
-func leftBehind(extra []string) api.Warning {
-	warning := api.Warning{Kind: api.LeftBehind, Message: "An earlier run relied on something that an apply won't carry"}
-	if len(extra) > 0 {
-		warning.Message += ", such as " + words.Some(extra, 3)
-	}
-	warning.Message += "."
-	return warning
 }

@@ -27,6 +27,9 @@ func (j *Judge) projectCheck(settings *shadowrun.Settings, changed *workspace.Vi
 		return projectCheck{*settings.Check, *settings.Check != ""}
 	}
 	env := runner.EnvironmentOf(settings.Environ, settings.PassEnv, settings.Env)
+	if settings.Shadow == "container" {
+		env = nil // the programs are the image's, not this machine's
+	}
 	if line := toolchain.Detect(toolchain.In(j.Runner.Workspace.View()), env); line != "" {
 		return projectCheck{line: line}
 	}

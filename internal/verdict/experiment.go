@@ -7,7 +7,6 @@ import (
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
-	"tenon/internal/policy"
 	"tenon/internal/runner/output"
 	"tenon/internal/shadow"
 	"tenon/internal/shadowrun"
@@ -189,7 +188,7 @@ func (e *experiment) approve(ctx context.Context, s *subject) error {
 		return err
 	}
 	s.approved = true
-	if e.Final && s.command.Shadow().Where() != policy.Overlay { // copies share the machine's loopback
+	if e.Final && s.command.Shadow().Name() == "copy" { // copies share the machine's loopback
 		e.StopJobs(ctx, e.Changeset.ID())
 	}
 	return e.restoreInstalls(ctx, &s.command, e.progress())

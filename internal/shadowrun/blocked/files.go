@@ -37,6 +37,16 @@ func (f *Finding) findFiles(run Run) {
 	}
 }
 
+// Misses reports whether some output complains that a name is missing.
+func Misses(output, name string) bool {
+	for line := range strings.Lines(output) {
+		if strings.Contains(line, name) && missing.MatchString(line) && mentions(line, strings.ToValidUTF8(name, "")) {
+			return true
+		}
+	}
+	return false
+}
+
 // wanted picks the hidden file that the complaints fit best.
 func wanted(run Run, complaints string) string {
 	files := slices.SortedStableFunc(slices.Values(run.Hidden), func(a, b string) int { return len(a) - len(b) })

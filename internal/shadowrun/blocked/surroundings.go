@@ -23,7 +23,7 @@ var (
 	absolutePath  = regexp.MustCompile(`(?:^|[\s'"=:(\[\x60‘]|://)(~?/[\w.@+-][\w.@+/-]*)`)
 	serviceSocket = regexp.MustCompile(`(?:/var)?/(?:run|tmp)/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
 	socketTrouble = regexp.MustCompile(`(?i)socket|\.sock\b|connect|dial unix`)
-	writeRefused  = regexp.MustCompile(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDeniedException`)
+	writeRefused  = regexp.MustCompile(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDenied|operation not permitted|EPERM`)
 	sshRefused    = regexp.MustCompile(`Permission denied \(publickey|Host key verification failed`)
 )
 

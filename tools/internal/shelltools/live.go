@@ -38,10 +38,11 @@ func (c *command) runLive(ctx context.Context, passEnv ...string) tool.Result {
 		return tool.Fail(fmt.Errorf("waiting for another live command: %w", ctx.Err()))
 	}
 	notes := notes{}.add(c.unseenByLive(ctx))
-	baseline, err := c.Workspace.SaveBaseline(ctx)
+	baseline, err := c.Workspace.StartLive(ctx, c.title())
 	if err != nil {
 		return tool.Fail(fmt.Errorf("nothing ran, because the files could not be saved for undo: %w", err))
 	}
+	defer baseline.Close()
 	logs := streams{c.runner.NewLogs(c.Output)}
 	process, err := c.startLive(ctx, logs, passEnv...)
 	if err != nil {
@@ -82,6 +83,7 @@ func (c *command) recordLive(ctx context.Context, baseline *workspace.Baseline) 
 	return notes{}.add(
 		words.List("Changed in the real tree, which undoing the changeset reverses", recorded.Staged),
 		words.List("Changed, and beyond undo", recorded.Skipped),
+		words.List("Changed meanwhile by the person, which undo leaves alone", baseline.Spared()),
 	)
 }
 

@@ -28,8 +28,6 @@ type Deps struct {
 	Settings  func() *tool.Settings
 	// Shared may be nil if the project has no other Shell.
 	Shared *Shared
-	// CheckCommand is unused.
-	CheckCommand func(*workspace.View) string
 	// GitSettings names the settings that the repository around a folder makes for itself.
 	GitSettings func(ctx context.Context, dir string) []string
 	Log         *slog.Logger
