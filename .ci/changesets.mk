@@ -1,4 +1,4 @@
 .PHONY: bench-changesets
 bench: bench-changesets
 bench-changesets:
-	go test -run '^$$' -bench '$(or $(BENCH),FileSize)' -benchtime 100x ./workspace
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 100x ./workspace

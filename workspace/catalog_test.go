@@ -59,7 +59,7 @@ func TestARecordThatCannotBeReadIsReportedAndTheOthersOpen(t *testing.T) {
 		"emptied":        {"record.json", func(string) string { return "" }, "set aside"},
 		"one changed":    {"record.json", func(data string) string { return strings.Replace(data, "two", "tw0", 1) }, "set aside"},
 		"a changed blob": {"blobs/*", strings.ToUpper, "set aside"},
-		"newer":          {"record.json", func(data string) string { return strings.Replace(data, `"version":1`, `"version":2`, 1) }, "newer Tenon"},
+		"newer":          {"record.json", func(data string) string { return strings.Replace(data, `"version":1`, `"version":99`, 1) }, "newer Tenon"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newFixture(t, tree{"f": "one\n"})

@@ -53,7 +53,7 @@ type Changeset struct {
 	record   store.Record
 	state    *staging.State
 	holding  *store.Holding // set while it is held
-	stored   string         // state.Outline as of the last save
+	stored   uint64         // state.Outline as of the last save
 	applying *layer.Tree    // during an apply, the layers from before it, which reads see until it is over
 	noted    *time.Timer    // set while a note is waiting to be stored
 	differ   render.Differ
@@ -157,6 +157,11 @@ func (c *Changeset) refreshBy(rebase func(*layer.Tree)) *layer.Tree {
 
 // change makes and stores a change, all or nothing.
 func (c *Changeset) change(mutate func(base *layer.Tree) error) error {
+	return c.locked(func() error { return c.commit(c.refresh(), mutate) })
+}
+
+// locked runs a change with both locks, once the changeset is usable.
+func (c *Changeset) locked(change func() error) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if err := c.take(); err != nil {
@@ -164,19 +169,23 @@ func (c *Changeset) change(mutate func(base *layer.Tree) error) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.commit(c.refresh(), mutate)
+	return change()
 }
 
 // stage is change for what alters the proposal, which makes a new revision.
 func (c *Changeset) stage(mutate func(base *layer.Tree) error) error {
-	return c.change(func(base *layer.Tree) error {
+	return c.change(c.revising(mutate))
+}
+
+func (c *Changeset) revising(mutate func(*layer.Tree) error) func(*layer.Tree) error {
+	return func(base *layer.Tree) error {
 		before := c.state.Outline()
 		err := mutate(base)
 		if c.state.Outline() != before {
 			c.record.Revision++
 		}
 		return err
-	})
+	}
 }
 
 // note makes a change to the record that a crash may lose. It is stored with the next change, or after a moment.
@@ -210,7 +219,7 @@ func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) err
 	}
 	record, state := c.record, c.state.Only(staging.All)
 	err := mutate(base)
-	if err == nil && len(c.state.Touched()) > 0 {
+	if err == nil && c.state.Has(staging.All) {
 		err = c.create()
 	}
 	if err == nil && c.phase == held {
@@ -247,10 +256,10 @@ func (c *Changeset) renew() error {
 	}
 	renewed, err := c.holding.Renew()
 	if err != nil {
-		return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+		return c.unstorable(err)
 	}
 	if renewed {
-		c.stored, c.record.Marks, c.record.Rejects, c.record.Amendments = "", nil, nil, nil
+		c.record.Marks, c.record.Rejects, c.record.Amendments = nil, nil, nil
 		c.w.report("The state folder was deleted while Tenon ran. The changesets in use are stored again, " +
 			"but their earlier turns and rejected hunks, and all other changesets, are lost.")
 	}
@@ -277,22 +286,26 @@ func (c *Changeset) save(base *layer.Tree) error {
 		c.record.Undoable = c.record.Applies[n-1].Time
 	}
 	if err := c.holding.Save(c.record, c.state); err != nil {
-		return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+		return c.unstorable(err)
 	}
 	c.noteStored()
 	return nil
 }
 
+func (c *Changeset) unstorable(err error) error {
+	return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+}
+
 // unresolved counts hunks that only a buffer holds too, since closing it unsaved would make them pending again.
 func (c *Changeset) unresolved(base *layer.Tree) bool {
-	return c.state.Count(staging.Unapplied) > 0 ||
+	return c.state.Has(staging.Unapplied) ||
 		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return c.state.HangsOnBuffer(base, name) })
 }
 
 func (c *Changeset) noteStored() {
 	c.stored = c.state.Outline()
 	tested := slices.ContainsFunc(c.record.Checks, func(check store.Check) bool { return check.IsTest })
-	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved, c.state.Count(staging.Unapplied) == 0})
+	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved, !c.state.Has(staging.Unapplied)})
 }
 
 func (c *Changeset) notify() {

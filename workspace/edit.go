@@ -56,7 +56,7 @@ func (t target) creatable() error {
 // Edit stages the disjoint splices that edit returns, as one atomic read-modify-write. Offsets are in
 // Document.Text. edit runs under the changeset's lock, so it must not call the changeset.
 func (c *Changeset) Edit(path string, edit func(*Document) ([]Splice, error)) (edited Edited, err error) {
-	err = c.stage(func(base *layer.Tree) error {
+	err = c.stageAt(path, func(base *layer.Tree) error {
 		t, err := c.target(base, path, true)
 		if err != nil {
 			return err
@@ -121,7 +121,7 @@ func (c *Changeset) Write(path, text string, guard func(*Document) error) (edite
 	if strings.HasSuffix(path, "/") {
 		return Edited{}, Errorf(InvalidArgument, "%s names a folder; give the path of a file", path)
 	}
-	err = c.stage(func(base *layer.Tree) error {
+	err = c.stageAt(path, func(base *layer.Tree) error {
 		t, err := c.target(base, path, true)
 		if err == nil {
 			edited, err = c.write(t, text, guard)

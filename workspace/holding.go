@@ -169,7 +169,7 @@ func (c *Changeset) sleep() {
 		return
 	}
 	c.holding.Release()
-	c.record, c.state, c.holding, c.differ, c.stored = store.Record{}, staging.New(), nil, render.Differ{}, ""
+	c.record, c.state, c.holding, c.differ, c.stored = store.Record{}, staging.New(), nil, render.Differ{}, 0
 	c.phase = asleep
 	c.watch.Store(nil)
 	c.w.mu.Lock()

@@ -150,7 +150,7 @@ func (c *Changeset) noteAmendment(base *layer.Tree, name string, earlier *stagin
 	made := c.state.Only(func(status hunks.Status) bool { return !earlier.IDs.Issued(status.ID) })
 	mark, err := c.holding.SaveMark(made, before, after)
 	if err != nil {
-		return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
+		return c.unstorable(err)
 	}
 	c.record.Amendments = append(c.record.Amendments, store.Amendment{Path: store.Raw(name), Issued: earlier.IDs,
 		Replaced: slices.Sorted(maps.Keys(replaced)), Hunks: mark, Before: before.Sum(), After: after.Sum()})

@@ -88,3 +88,15 @@ func BenchmarkMissingDepth(b *testing.B) {
 	}
 	compare(b, "100-deep", read(100), "1000-deep", read(1000))
 }
+
+// BenchmarkChangesetSize compares one more edit in a changeset of 3,000 files with one in a changeset of 3.
+// The ratio should be at most 2.
+func BenchmarkChangesetSize(b *testing.B) {
+	edit := func(files int) func(int) {
+		d := newFixture(b, manyFiles(files, "old"))
+		c := d.rewriteAll(manyFiles(files, "new"))
+		d.mark(d.replace(c, "pkg0/f1", "line 20.", "step 0."))
+		return func(i int) { d.replace(c, "pkg0/f1", fmt.Sprintf("step %d.", i), fmt.Sprintf("step %d.", i+1)) }
+	}
+	compare(b, "3-files", edit(3), "3000-files", edit(3000))
+}

@@ -2,6 +2,7 @@
 package statefile
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"os"
@@ -21,12 +22,11 @@ const (
 // Write replaces a file with the parts, atomically.
 func Write(name string, durability Durability, parts ...[]byte) error {
 	return Replace(name, durability, func(w io.Writer) error {
+		buffered := bufio.NewWriterSize(w, min(len(parts), 64)<<12) // there may be thousands of small parts
 		for _, part := range parts {
-			if _, err := w.Write(part); err != nil {
-				return err
-			}
+			_, _ = buffered.Write(part) // Flush returns the first error
 		}
-		return nil
+		return buffered.Flush()
 	})
 }
 

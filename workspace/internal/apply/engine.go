@@ -145,19 +145,16 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 }
 
 func (e *Engine) write(j *journal.Journal, plan *Plan) error {
-	for i, step := range plan.steps {
-		open := e.isOpen(step.Path) || e.isOpen(step.From)
-		switch {
+	return j.RunAll(func(i int) (bool, error) {
+		step := plan.steps[i]
+		switch open := e.isOpen(step.Path) || e.isOpen(step.From); {
 		case plan.roles[i] == byEditor, plan.roles[i] == ifClosed && open:
+			return false, nil
 		case open && !step.IsChmod():
-			return fault.Errorf(fault.Stale, "%s was opened in the editor just as it was to be written; try again", step.Path)
-		default:
-			if err := j.Run(i); err != nil {
-				return fmt.Errorf("%s can't be written: %w", step.Path, err)
-			}
+			return false, fault.Errorf(fault.Stale, "%s was opened in the editor just as it was to be written; try again", step.Path)
 		}
-	}
-	return j.Sync()
+		return true, nil
+	})
 }
 
 // rollBack returns a sentence on how it went.

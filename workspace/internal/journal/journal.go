@@ -52,13 +52,16 @@ type Journal struct {
 
 	disk *layer.Disk
 	file string
+	// During RunAll of many steps, batch syncs the new files together, and waiting has those that aren't in place yet.
+	batch   *batch
+	waiting []replacement
 }
 
 type header struct {
-	ID        string       `json:"id"`
-	Changeset string       `json:"changeset"`
-	Steps     []storedStep `json:"steps"`
-	Blobs     []storedBlob `json:"blobs"`
+	ID        string         `json:"id"`
+	Changeset string         `json:"changeset"`
+	Steps     []storedStep   `json:"steps"`
+	Blobs     []store.Packed `json:"blobs"`
 }
 
 type storedStep struct {
@@ -66,11 +69,6 @@ type storedStep struct {
 	From   store.Raw  `json:"from,omitempty"`
 	Before store.Node `json:"before"`
 	After  store.Node `json:"after"`
-}
-
-type storedBlob struct {
-	Sum  blob.Sum `json:"sum"`
-	Size int      `json:"size"`
 }
 
 // New plans steps, to be journalled in file.
@@ -91,18 +89,16 @@ func (j *Journal) Begin() error {
 	for _, s := range j.Steps {
 		head.Steps = append(head.Steps, storedStep{store.Raw(s.Path), store.Raw(s.From), blobs.Node(s.Before), blobs.Node(s.After)})
 	}
-	parts := [][]byte{nil}
-	for sum, b := range blobs {
-		head.Blobs, parts = append(head.Blobs, storedBlob{sum, len(b.Data)}), append(parts, b.Bytes())
-	}
-	var err error
-	if parts[0], err = store.Seal(head); err != nil {
+	var parts [][]byte
+	head.Blobs, parts = blobs.Pack()
+	line, err := store.Seal(head)
+	if err != nil {
 		return err
 	}
 	if err := j.probe("write the journal"); err != nil {
 		return err
 	}
-	if err := statefile.Write(j.file, statefile.Synced, parts...); err != nil {
+	if err := statefile.Write(j.file, statefile.Synced, slices.Insert(parts, 0, line)...); err != nil {
 		return err
 	}
 	return statefile.SyncFolder(filepath.Dir(j.file))
@@ -156,6 +152,79 @@ func (j *Journal) Run(i int) error {
 	}
 }
 
+// batchFrom is the number of steps from which one flush of the whole file system is expected to be the quicker.
+const batchFrom = 100
+
+// RunAll carries out the steps for which wanted is true, and makes them durable. wanted may be asked again just
+// before a step takes effect. As with Run, each new file is durable before it takes the old one's place.
+func (j *Journal) RunAll(wanted func(i int) (bool, error)) error {
+	if len(j.Steps) >= batchFrom {
+		if j.batch = newBatch(j.disk.Root); j.batch != nil {
+			defer func() {
+				_ = j.batch.root.Close()
+				j.batch, j.waiting = nil, nil
+			}()
+		}
+	}
+	for i, step := range j.Steps {
+		// A step that only adds a name needs no earlier file to be in place, so it doesn't end the batch.
+		if step.From != "" || step.IsChmod() || step.After.Type == layer.Missing {
+			if err := j.replaceWaiting(wanted); err != nil {
+				return err
+			}
+		}
+		if ok, err := wanted(i); err != nil {
+			return err
+		} else if !ok {
+			continue
+		}
+		if err := j.Run(i); err != nil {
+			return unwritable(step.Path, err)
+		}
+	}
+	if err := j.replaceWaiting(wanted); err != nil {
+		return err
+	}
+	return j.Sync()
+}
+
+func unwritable(name string, err error) error {
+	return fmt.Errorf("%s can't be written: %w", name, err)
+}
+
+func (j *Journal) replaceWaiting(wanted func(i int) (bool, error)) error {
+	if len(j.waiting) == 0 {
+		return nil
+	}
+	if err := j.flush(); err != nil {
+		return err
+	}
+	for _, r := range j.waiting {
+		ok, err := wanted(r.step)
+		if err != nil {
+			return err
+		}
+		if !ok {
+			_ = j.disk.Root.Remove(j.temporary(r.step))
+		} else if err := j.replace(r); err != nil {
+			return unwritable(j.Steps[r.step].Path, err)
+		}
+	}
+	j.waiting = nil
+	return nil
+}
+
+// flush makes durable all that was left to the batch.
+func (j *Journal) flush() error {
+	if j.batch == nil {
+		return nil
+	}
+	if err := j.probe("flush"); err != nil {
+		return err
+	}
+	return j.batch.flush()
+}
+
 // Sync makes the names that the steps changed durable. The contents already are.
 func (j *Journal) Sync() error {
 	synced := map[string]bool{}
@@ -170,7 +239,7 @@ func (j *Journal) Sync() error {
 			}
 		}
 	}
-	return nil
+	return j.flush()
 }
 
 // End removes the journal, after which nothing is rolled back.
@@ -196,8 +265,8 @@ func (j *Journal) Rollback() (spared []string, err error) {
 		restored[step.Path] = ok // of several steps at one path, the first has the last word
 	}
 	for _, step := range j.Steps {
-		if !restored[step.Path] && !slices.Contains(spared, step.Path) {
-			spared = append(spared, step.Path)
+		if !restored[step.Path] {
+			spared, restored[step.Path] = append(spared, step.Path), true
 		}
 	}
 	if err == nil {

@@ -49,8 +49,6 @@ func (j *Journal) put(i int, now, want *layer.Node) error {
 		return fault.Errorf(fault.Stale, "the folder of %s is gone, or is now a link", name)
 	}
 	switch {
-	case now.Type == layer.Missing && j.disk.Twin(name) != "":
-		return fault.Errorf(fault.Stale, "%s is the same name as %s to this file system", name, j.disk.Twin(name))
 	case want.Type == layer.Missing:
 		return root.Remove(name)
 	case want.Type == layer.Dir:
@@ -60,20 +58,40 @@ func (j *Journal) put(i int, now, want *layer.Node) error {
 	case now.Type == layer.Regular && want.Type == layer.Regular && j.keepsInode(name):
 		return j.overwrite(name, now, want)
 	}
-	temporary := j.temporary(i)
-	err := j.create(temporary, want)
-	if err == nil {
-		err = j.probe("replace " + name)
+	if err := j.create(j.temporary(i), want); err != nil {
+		_ = root.Remove(j.temporary(i))
+		return err
 	}
+	if j.batch != nil {
+		j.waiting = append(j.waiting, replacement{i, now})
+		return nil
+	}
+	return j.replace(replacement{i, now})
+}
+
+// replacement is a step whose new file is written beside the old one.
+type replacement struct {
+	step int
+	old  *layer.Node
+}
+
+func (j *Journal) replace(r replacement) error {
+	name := j.Steps[r.step].Path
+	err := j.probe("replace " + name)
 	// Syncing the new file can take long enough for a save to land on the old one.
-	if err == nil && !j.disk.Read(name).SameContent(now) {
+	if err == nil && !j.disk.Read(name).SameContent(r.old) {
 		err = changedMeanwhile(name)
 	}
+	if err == nil && r.old.Type == layer.Missing {
+		if twin := j.disk.Twin(name); twin != "" {
+			err = fault.Errorf(fault.Stale, "%s is the same name as %s to this file system", name, twin)
+		}
+	}
 	if err == nil {
-		err = root.Rename(temporary, name)
+		err = j.disk.Root.Rename(j.temporary(r.step), name)
 	}
 	if err != nil {
-		_ = root.Remove(temporary)
+		_ = j.disk.Root.Remove(j.temporary(r.step))
 	}
 	return err
 }
@@ -116,7 +134,7 @@ func (j *Journal) create(name string, want *layer.Node) error {
 		return err
 	}
 	j.restoreOwner(name, want)
-	return errors.Join(j.fill(file, want), file.Close())
+	return errors.Join(j.fill(file, want, j.sync), file.Close())
 }
 
 // restoreOwner gives a deleted file back to its owner, where the system allows that.
@@ -134,11 +152,11 @@ func (j *Journal) overwrite(name string, now, want *layer.Node) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(j.fill(file, want), file.Close())
+	return errors.Join(j.fill(file, want, (*os.File).Sync), file.Close())
 }
 
 // fill writes over a file from its start and only then cuts it, so that torn can recognise a half-written one.
-func (j *Journal) fill(file *os.File, want *layer.Node) error {
+func (j *Journal) fill(file *os.File, want *layer.Node, sync func(*os.File) error) error {
 	data := want.Data.Bytes()
 	for _, part := range [][]byte{data[:len(data)/2], data[len(data)/2:]} {
 		if _, err := file.Write(part); err != nil {
@@ -155,6 +173,14 @@ func (j *Journal) fill(file *os.File, want *layer.Node) error {
 		if err := file.Chmod(want.Mode); err != nil {
 			return err
 		}
+	}
+	return sync(file)
+}
+
+// sync makes a file or folder durable, at once or with the batch's next flush.
+func (j *Journal) sync(file *os.File) error {
+	if j.batch != nil && j.batch.takes(file) {
+		return nil
 	}
 	return file.Sync()
 }
@@ -193,7 +219,7 @@ func (j *Journal) syncFolder(dir string) error {
 		return nil // it was removed, which syncing its parent covers
 	}
 	defer file.Close()
-	if err := file.Sync(); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.ENOTSUP) {
+	if err := j.sync(file); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.ENOTSUP) {
 		return err
 	}
 	return nil

@@ -21,3 +21,11 @@ func hasAttributes(root *os.Root, name string) bool {
 	n, err := unix.Llistxattr(path.Join(root.Name(), name), names[:])
 	return err == nil && strings.ReplaceAll(string(names[:n]), "com.apple.provenance\x00", "") != ""
 }
+
+func flushesAll(*os.File) bool { return true }
+
+// prepareFlush hands a file's data to the drive, which is all that fsync does here.
+func prepareFlush(file *os.File) error { return unix.Fsync(int(file.Fd())) }
+
+// flush empties the drive's cache, since Sync uses F_FULLFSYNC.
+func (b *batch) flush() error { return b.root.Sync() }

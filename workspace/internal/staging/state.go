@@ -5,11 +5,10 @@
 package staging
 
 import (
+	"hash/maphash"
 	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
@@ -125,25 +124,55 @@ func (s *State) Each(visit func(name string, status *hunks.Status)) {
 	}
 }
 
+// statuses yields that of every hunk and swap, in no order, which is far quicker than Each.
+func (s *State) statuses(yield func(hunks.Status) bool) {
+	for _, swap := range s.applied {
+		if !yield(swap.Status) {
+			return
+		}
+	}
+	for name, swap := range s.unresolved {
+		if swap.Path == name && !yield(swap.Status) {
+			return
+		}
+	}
+	for _, file := range s.Texts {
+		for i := range file.Hunks {
+			if !yield(file.Hunks[i].Status) {
+				return
+			}
+		}
+	}
+}
+
+// Has reports whether any hunk or swap is chosen.
+func (s *State) Has(chosen hunks.Choice) bool {
+	for status := range s.statuses {
+		if chosen(status) {
+			return true
+		}
+	}
+	return false
+}
+
 // Count returns how many hunks and swaps are chosen.
-func (s *State) Count(chosen hunks.Choice) int {
-	n := 0
-	s.Each(func(_ string, status *hunks.Status) {
-		if chosen(*status) {
+func (s *State) Count(chosen hunks.Choice) (n int) {
+	for status := range s.statuses {
+		if chosen(status) {
 			n++
 		}
-	})
+	}
 	return n
 }
 
 // Chosen returns the ids of the chosen hunks and swaps, as a set.
 func (s *State) Chosen(chosen hunks.Choice) map[string]bool {
 	ids := map[string]bool{}
-	s.Each(func(_ string, status *hunks.Status) {
-		if chosen(*status) {
+	for status := range s.statuses {
+		if chosen(status) {
 			ids[status.ID] = true
 		}
-	})
+	}
 	return ids
 }
 
@@ -253,23 +282,23 @@ func (s *State) setText(name string, file *hunks.File) {
 	}
 }
 
+var outlineSeed = maphash.MakeSeed()
+
 // Outline changes whenever a hunk comes, goes, or is applied or taken back, but not when one moves or conflicts.
-func (s *State) Outline() string {
-	var marks []string
-	s.Each(func(_ string, status *hunks.Status) {
-		marks = append(marks, status.ID+strconv.FormatBool(status.Applied)+strconv.FormatBool(status.Superseded))
-	})
-	slices.Sort(marks)
-	return strings.Join(marks, "")
+// That of a state is the sum of those of its parts.
+func (s *State) Outline() (sum uint64) {
+	for status := range s.statuses {
+		sum += maphash.Comparable(outlineSeed, hunks.Status{ID: status.ID, Applied: status.Applied, Superseded: status.Superseded})
+	}
+	return sum
 }
 
 // LatestApply is the number of the latest apply that has a hunk still applied, or 0.
-func (s *State) LatestApply() int {
-	latest := 0
-	s.Each(func(_ string, status *hunks.Status) {
+func (s *State) LatestApply() (latest int) {
+	for status := range s.statuses {
 		if status.Applied {
 			latest = max(latest, status.Apply)
 		}
-	})
+	}
 	return latest
 }

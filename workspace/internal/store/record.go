@@ -119,17 +119,39 @@ type Decision struct {
 type Mark struct {
 	Sum   blob.Sum   `json:"sum"`
 	Blobs []blob.Sum `json:"blobs,omitempty"` // that it refers to
+	Large bool       `json:"large,omitempty"` // Blobs leaves out those of its hunks
 }
 
 type document struct {
 	Record
 	State storedState `json:"state"`
+	// Base is a blob with the state of a large changeset. State then has only the hunks of the paths in Edited,
+	// which replace those that the base has there.
+	Base   *blob.Sum `json:"base,omitempty"`
+	Edited []Raw     `json:"edited,omitempty"`
 }
 
 type storedState struct {
 	IDs   hunks.Counter `json:"ids"`
 	Texts []storedText  `json:"texts,omitempty"`
 	Swaps []storedSwap  `json:"swaps,omitempty"`
+}
+
+// sums lists the blobs that a state refers to.
+func (s storedState) sums() (sums []blob.Sum) {
+	for _, text := range s.Texts {
+		for _, h := range text.Hunks {
+			sums = append(sums, h.Base)
+		}
+	}
+	for _, swap := range s.Swaps {
+		for _, data := range []*blob.Sum{swap.Old.Data, swap.New.Data} {
+			if data != nil {
+				sums = append(sums, *data)
+			}
+		}
+	}
+	return sums
 }
 
 type storedText struct {

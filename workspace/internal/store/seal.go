@@ -10,8 +10,9 @@ import (
 	"tenon/workspace/internal/blob"
 )
 
-// Version is the version of every format in this package, and of the journal.
-const Version = 1
+// Version is the latest version of the formats in this package, and of the journal. Only the record of a large
+// changeset needs version 2, for its packs, its base and its large marks. All else is written as version 1.
+const Version = 2
 
 // ErrNewer is wrapped by the error for a format that this Tenon doesn't know yet.
 var ErrNewer = errors.New("a newer Tenon wrote it")
@@ -29,12 +30,14 @@ type envelope struct {
 }
 
 // Seal encodes a document on one line, with its version and checksum.
-func Seal(document any) ([]byte, error) {
+func Seal(document any) ([]byte, error) { return sealAs(1, document) }
+
+func sealAs(version int, document any) ([]byte, error) {
 	body, err := json.Marshal(document)
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, `{"version":%d,"sum":"%x","body":%s}`+"\n", Version, sha256.Sum256(body), body), nil
+	return fmt.Appendf(nil, `{"version":%d,"sum":"%x","body":%s}`+"\n", version, sha256.Sum256(body), body), nil
 }
 
 // Unseal reads what Seal wrote.
@@ -46,7 +49,7 @@ func Unseal(data []byte, document any) error {
 		return fmt.Errorf("%w (format %d; this one reads %d)", ErrNewer, sealed.Version, Version)
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
-	case sealed.Version != Version || sealed.Sum != sha256.Sum256(sealed.Body):
+	case sealed.Version < 1 || sealed.Sum != sha256.Sum256(sealed.Body):
 		return fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
 	}
 	if err := json.Unmarshal(sealed.Body, document); err != nil {

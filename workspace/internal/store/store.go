@@ -2,6 +2,7 @@
 //
 //	ID/record.json   a sealed Record with the hunks, replaced atomically
 //	ID/blobs/SUM     file contents and marks, named by their SHA-256
+//	ID/blobs/pack-*  many blobs in one file
 //	ID/lock          held with flock by the server that owns the changeset
 package store
 
@@ -10,19 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tenon/internal/statefile"
 	"tenon/workspace/internal/blob"
-	"tenon/workspace/internal/staging"
 )
 
 const (
@@ -30,8 +26,6 @@ const (
 	lockFile   = "lock"
 	// holdPatience outlasts another server's glance at the lock.
 	holdPatience = 300 * time.Millisecond
-	// parallelWrites lets the file system commit many syncs together.
-	parallelWrites = 16
 )
 
 var validID = regexp.MustCompile(`^[a-z2-7]{10}$`)
@@ -59,8 +53,7 @@ func (s Store) IDs() []string {
 
 // Stored is a record that has been read, with its hunks still to load.
 type Stored struct {
-	Record
-	state storedState
+	document
 	blobs string
 }
 
@@ -77,16 +70,7 @@ func (s Store) Read(id string) (*Stored, error) {
 	if err := Unseal(data, &doc); err != nil {
 		return nil, err
 	}
-	return &Stored{doc.Record, doc.State, s.blobs(id)}, nil
-}
-
-// Load reads the hunks.
-func (s *Stored) Load(legacy string) (*staging.State, error) { return load(s.blobs, s.state, legacy) }
-
-func load(blobs string, stored storedState, legacy string) (*staging.State, error) {
-	loader := Loader{Legacy: legacy, Read: func(sum blob.Sum) (*blob.Blob, error) { return ReadBlob(blobs, sum) }}
-	state := loader.state(stored)
-	return state, loader.Err
+	return &Stored{doc, s.blobs(id)}, nil
 }
 
 // Held reports whether some server holds a changeset.
@@ -96,11 +80,14 @@ func (s Store) Held(id string) bool {
 
 // Holding is the right to write one changeset.
 type Holding struct {
-	store   Store
-	id      string
-	lock    *statefile.Lock
-	locked  fs.FileInfo // the lock's file
-	written map[blob.Sum]bool
+	store  Store
+	id     string
+	lock   *statefile.Lock
+	locked fs.FileInfo // the lock's file
+	blobs  *blobFolder
+	large  map[blob.Sum][]blob.Sum // what each large mark refers to
+	base   *blob.Sum               // that of the record on disk, if this wrote it
+	edited []string                // the path of each SavePart since
 }
 
 // Create makes the folder of a new changeset and holds it.
@@ -123,16 +110,11 @@ func (s Store) Hold(id string) (*Holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Holding{store: s, id: id, lock: lock, written: map[blob.Sum]bool{}}
+	h := &Holding{store: s, id: id, lock: lock, large: map[blob.Sum][]blob.Sum{}}
 	h.locked, _ = os.Stat(filepath.Join(s.folder(id), lockFile)) // if it has gone already, Renew makes it again
-	entries, _ := os.ReadDir(s.blobs(id))
-	for _, entry := range entries {
-		var sum blob.Sum
-		if sum.UnmarshalText([]byte(entry.Name())) == nil {
-			h.written[sum] = true
-		} else {
-			_ = os.Remove(filepath.Join(s.blobs(id), entry.Name())) // left by a crash
-		}
+	if h.blobs, err = openBlobs(s.blobs(id)); err != nil {
+		lock.Release()
+		return nil, err
 	}
 	return h, nil
 }
@@ -159,86 +141,6 @@ func (h *Holding) Renew() (renewed bool, err error) {
 
 // Release lets other servers take the changeset.
 func (h *Holding) Release() { h.lock.Release() }
-
-// Save replaces the record durably, and then removes the blobs that it no longer needs.
-func (h *Holding) Save(record Record, state *staging.State) error {
-	needed := Blobs{}
-	data, err := Seal(document{record, needed.state(state)})
-	if err != nil {
-		return err
-	}
-	if err := h.write(needed); err != nil {
-		return err
-	}
-	folder := h.store.folder(h.id)
-	if err := statefile.Write(filepath.Join(folder, recordFile), statefile.Synced, data); err != nil {
-		return err
-	}
-	if err := statefile.SyncFolder(folder); err != nil {
-		return err
-	}
-	for _, mark := range record.marks() {
-		for _, sum := range append(slices.Clip(mark.Blobs), mark.Sum) {
-			needed[sum] = nil
-		}
-	}
-	for sum := range h.written {
-		if _, ok := needed[sum]; !ok && os.Remove(filepath.Join(h.store.blobs(h.id), sum.String())) == nil {
-			delete(h.written, sum)
-		}
-	}
-	return nil
-}
-
-func (h *Holding) write(blobs Blobs) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	dir, fresh := h.store.blobs(h.id), false
-	for sum, b := range blobs {
-		if !h.written[sum] {
-			fresh = true
-			group.Go(func() error { return statefile.Write(filepath.Join(dir, sum.String()), statefile.Synced, b.Bytes()) })
-		}
-	}
-	if err := group.Wait(); err != nil || !fresh {
-		return err
-	}
-	for sum := range blobs {
-		h.written[sum] = true
-	}
-	return statefile.SyncFolder(dir)
-}
-
-// SaveMark stores a state, and any other blobs given. They last if the next record that is saved lists the mark.
-func (h *Holding) SaveMark(state *staging.State, others ...*blob.Blob) (Mark, error) {
-	blobs := Blobs{}
-	for _, other := range others {
-		blobs.add(other)
-	}
-	data, err := Seal(blobs.state(state))
-	if err != nil {
-		return Mark{}, err
-	}
-	mark := Mark{Blobs: slices.Collect(maps.Keys(blobs))}
-	mark.Sum = blobs.add(blob.Adopt(data))
-	return mark, h.write(blobs)
-}
-
-// Blob reads one of the changeset's blobs.
-func (h *Holding) Blob(sum blob.Sum) (*blob.Blob, error) { return ReadBlob(h.store.blobs(h.id), sum) }
-
-// LoadMark reads the state that SaveMark stored.
-func (h *Holding) LoadMark(mark Mark, legacy string) (*staging.State, error) {
-	data, err := ReadBlob(h.store.blobs(h.id), mark.Sum)
-	if err != nil {
-		return nil, err
-	}
-	var stored storedState
-	if err := Unseal(data.Bytes(), &stored); err != nil {
-		return nil, err
-	}
-	return load(h.store.blobs(h.id), stored, legacy)
-}
 
 // Remove deletes the changeset and releases it. The record goes first, so that a crash leaves no half of one.
 func (h *Holding) Remove() error {
