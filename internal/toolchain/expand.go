@@ -65,6 +65,13 @@ func (e *expander) follow(step policy.Step, depth int) bool {
 		return ok && e.packageScript(step, call, depth)
 	case "run-s", "npm-run-all":
 		return e.scriptsInTurn(step, depth)
+	case "c8", "nyc", "cross-env":
+		i := slices.IndexFunc(step.Args, func(a string) bool { return a == "npm" || a == "pnpm" || a == "yarn" })
+		if i < 0 {
+			return false
+		}
+		step.Program, step.Args = step.Args[i], step.Args[i+1:]
+		return e.follow(step, depth)
 	}
 	return e.scriptFile(step, depth)
 }

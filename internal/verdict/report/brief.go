@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/lazy"
 	"tenon/internal/policy"
 	"tenon/internal/runner/output"
 )
@@ -17,18 +18,23 @@ const (
 	otherHead = 3000
 )
 
+// progress matches the lines with which a runner says that a test or a build has started or passed.
+var progress = lazy.Regexp(`(?m)^(?:=== (?:RUN|PAUSE|CONT|NAME) .*| *--- PASS: .*|PASS(?:ED)?(?: .*)?| *[✓✔] .*|` +
+	`.* \.\.\. ok|\S+::.* PASSED .*|\S+ > .* PASSED|running \d+ tests?|test result: ok\..*|` +
+	` +(?:Compiling|Finished|Running|Doc-tests) .*| *# Subtest: .*| *ok \d+ .*| +(?:---|\.\.\.|duration_ms: .*)|)\n`)
+
 // Brief is what a model needs of a test run: after a pass the summary and a short tail, and after a failure each
 // failed test once. Shortened says that the rest of the output is left out. For any other command it is "".
 func (r Report) Brief(run Run) (text string, shortened bool) {
 	if !r.Ran() {
 		return "", false
 	}
-	printed := strings.TrimSpace(run.Output)
-	if len(printed) <= wholeBytes {
-		return r.Summary + "\n\n" + printed, false
+	if len(run.Output) <= wholeBytes && (r.Failed > 0 || !progress().MatchString(run.Output)) {
+		return r.Summary + "\n\n" + strings.TrimSpace(run.Output), false
 	}
+	printed := strings.TrimSpace(progress().ReplaceAllString(run.Output, ""))
 	parts := []string{r.Summary, r.Details()}
-	if printsMore(run.Command) {
+	if printsMore(run.Command) && len(printed) > failureTail {
 		head := output.Head(printed, otherHead)
 		parts, printed = append(parts, "The output starts:\n"+strings.TrimSpace(head)), printed[len(head):]
 	}

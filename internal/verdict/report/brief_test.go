@@ -36,7 +36,7 @@ func TestABriefOfAPassIsItsSummaryAndTail(t *testing.T) {
 		t.Errorf("got %s", brief)
 	}
 	run.Command = "go run ./demo; " + run.Command
-	if brief, _ := Parse(run).Brief(run); !strings.Contains(brief, "first line") {
-		t.Errorf("the other program's output is missing from %s", brief)
+	if brief, _ := Parse(run).Brief(run); !strings.Contains(brief, "first line") || strings.Contains(brief, "=== RUN") {
+		t.Errorf("want the other program's output, and no progress, in %s", brief)
 	}
 }

@@ -15,6 +15,8 @@ var (
 	rustPanic   = lazy.Regexp(`^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):(\d+):$`)
 	rustCounts  = lazy.Regexp(`^test result: \w+\. (.*)`)
 	rustRerun   = lazy.Regexp("^error: (?:doc)?test failed, to rerun pass [`'](.+)[`']")
+	// rustNoise matches a backtrace, but for the places in the project's own files, which start with a dot.
+	rustNoise = lazy.Regexp(`^(note: (run with|Some details) |stack backtrace:$| +\d+: \S+( as .*)?$| +at /)`)
 	// rustVaries matches the parts of a name that aren't the test's own, such as the line of an example.
 	rustVaries = lazy.Regexp(` ?\(line \d+\)| - (should panic|compile fail|compile)$`)
 )
@@ -78,7 +80,7 @@ func (t *cargoTarget) read(r *reading, s *session, line string, after []string) 
 	} else if t.section != nil {
 		if match := rustPanic().FindStringSubmatch(line); match != nil && !t.section.at.found() {
 			t.section.at, t.section.Message = r.at(match[1:]), panicMessage(after)
-		} else if !strings.HasPrefix(line, "note: run with ") {
+		} else if !rustNoise().MatchString(line) {
 			t.section.say(line)
 			t.section.note(line)
 		}

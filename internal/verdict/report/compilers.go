@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tenon/internal/lazy"
+	"tenon/internal/policy"
 )
 
 var (
@@ -123,6 +124,9 @@ func gcc(c *compilation) {
 // tsc reports all its errors and is often a step of a check, so each error is read as a failed test of its file.
 func tsc(r *reading) sessions {
 	s := &session{}
+	if r.run.ExitCode == 0 && !slices.ContainsFunc(r.steps, func(step policy.Step) bool { return step.Program == "tsc" }) {
+		return nil // any errors are some that a test provoked
+	}
 	for _, line := range r.lines {
 		if !strings.Contains(line, " error TS") {
 			continue

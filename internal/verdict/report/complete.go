@@ -104,7 +104,7 @@ func (r *reading) isOwnRunner(step policy.Step) bool {
 		return false
 	}
 	// With several unknown steps, the results may be an earlier one's.
-	if slices.IndexFunc(r.steps, func(s policy.Step) bool { return runnerOf(s) == nil && !isLinter(s) }) != len(r.steps)-1 {
+	if slices.IndexFunc(r.steps, mayRunAnything) != len(r.steps)-1 {
 		return false
 	}
 	for _, definition := range r.expansion.Definitions {
@@ -115,10 +115,16 @@ func (r *reading) isOwnRunner(step policy.Step) bool {
 	return true
 }
 
-var linters = strings.Fields("eslint standard xo jshint prettier flake8 ruff mypy black pylint")
+var (
+	linters = strings.Fields("eslint standard xo jshint prettier tsd flake8 ruff mypy black pylint gofmt golangci-lint")
+	// buildActions are those of go and cargo that run no tests.
+	buildActions = strings.Fields("build vet get mod fmt check clippy")
+)
 
-func isLinter(step policy.Step) bool {
-	return slices.Contains(linters, step.Program)
+// mayRunAnything reports whether a step is neither a known runner nor known to run no tests.
+func mayRunAnything(step policy.Step) bool {
+	builds := (step.Program == "go" || step.Program == "cargo") && len(step.Args) > 0 && slices.Contains(buildActions, step.Args[0])
+	return runnerOf(step) == nil && !builds && !slices.Contains(linters, step.Program)
 }
 
 // makeErrors counts the targets that failed, of which there can be several with `make -k`.

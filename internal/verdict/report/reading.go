@@ -45,7 +45,7 @@ func read(run Run) *reading {
 		r.lines = append(r.lines, strings.TrimRight(text[:min(len(text), maxLine)], "\r\n"))
 	}
 	// Tests can print another runner's output. Where every step is known, only their own runners are believed.
-	allKnown := len(r.steps) > 0 && !slices.ContainsFunc(r.steps, func(s policy.Step) bool { return runnerOf(s) == nil })
+	allKnown := len(r.steps) > 0 && !slices.ContainsFunc(r.steps, mayRunAnything)
 	for _, runner := range runners {
 		steps := r.stepsOf(runner)
 		if allKnown && len(steps) == 0 && !r.hasOtherReporter() {
