@@ -129,5 +129,5 @@ func (r *Report) merge(part Report) {
 	r.Failures, r.Tests = append(r.Failures, part.Failures...), append(r.Tests, part.Tests...)
 	r.Passed, r.Failed, r.Skipped = r.Passed+part.Passed, r.Failed+part.Failed, r.Skipped+part.Skipped
 	r.Complete, r.UnnamedPasses = r.Complete && part.Complete, r.UnnamedPasses || part.UnnamedPasses
-	r.Finished = append(r.Finished, part.Finished...)
+	r.Finished, r.Crashed = append(r.Finished, part.Finished...), append(r.Crashed, part.Crashed...)
 }

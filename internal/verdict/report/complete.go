@@ -118,7 +118,7 @@ func (r *reading) isOwnRunner(step policy.Step) bool {
 var (
 	linters = strings.Fields("eslint standard xo jshint prettier tsd flake8 ruff mypy black pylint gofmt golangci-lint")
 	// buildActions are those of go and cargo that run no tests.
-	buildActions = strings.Fields("build vet get mod fmt check clippy")
+	buildActions = strings.Fields("build vet env list get mod fmt check clippy")
 )
 
 // mayRunAnything reports whether a step is neither a known runner nor known to run no tests.

@@ -196,11 +196,32 @@ func (p *goPackageRun) finishFailed(r *reading, s *session, importPath string) {
 	}
 	p.record(r, s, importPath)
 	if !p.ended {
-		s.stopped = true
+		s.stopped, s.crashed = true, append(s.crashed, p.innermostFailures()...)
 		return
 	}
 	s.finished = append(s.finished, importPath)
 	s.uncountedPasses = s.uncountedPasses || !p.verbose && p.hasOtherTests(r, importPath)
+}
+
+// innermostFailures names the failed tests that have no failed subtest.
+func (p *goPackageRun) innermostFailures() (names []string) {
+	parents := p.parentsOfFailures()
+	for _, c := range p.cases {
+		if c.Status == Failed && c != &p.outside && !parents[c.Name] {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func (p *goPackageRun) parentsOfFailures() map[string]bool {
+	parents := map[string]bool{}
+	for _, c := range p.cases {
+		for name := path.Dir(c.Name); c.Status == Failed && name != "." && name != "/"; name = path.Dir(name) {
+			parents[name] = true
+		}
+	}
+	return parents
 }
 
 // hasOtherTests reports whether the package declares a test that didn't fail. Without -v, go test doesn't say.
@@ -226,18 +247,13 @@ func (p *goPackageRun) hasOtherTests(r *reading, importPath string) bool {
 
 // record adds the package's tests to the session. A test that only failed because its subtests did is left to them.
 func (p *goPackageRun) record(r *reading, s *session, importPath string) {
-	blamed := map[string]bool{}
-	for _, c := range p.cases {
-		for name := path.Dir(c.Name); c.Status == Failed && name != "." && name != "/"; name = path.Dir(name) {
-			blamed[name] = true
-		}
-	}
+	parents := p.parentsOfFailures()
 	var folders []string
 	for _, c := range p.cases {
 		if !c.uncounted {
 			s.addCount(1, string(c.Status))
 		}
-		if c.Status == "" || c.Status == Failed && blamed[c.Name] && c.Message == "" {
+		if c.Status == "" || c.Status == Failed && parents[c.Name] && c.Message == "" {
 			continue
 		}
 		if c.Status == Failed && c.file != "" {

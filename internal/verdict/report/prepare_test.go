@@ -1,9 +1,6 @@
 package report
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,27 +58,15 @@ func TestTheStoredGradleRunIsOfThePreparedLine(t *testing.T) {
 func TestAPackageScriptGoesOnPastAFailure(t *testing.T) {
 	const failing = "const test = require('node:test'); test('fine', () => {}); test('adds', () => { throw 1 })"
 	for lint, wantComplete := range map[string]bool{"process.exit(0)": true, "process.exit(3)": false} {
-		root, err := filepath.EvalSymlinks(t.TempDir())
-		if err != nil {
-			t.Fatal(err)
-		}
 		files := toolchaintest.Files{
 			"package.json": `{"scripts": {"test": "node --test && npm run lint", "lint": "node lint.js"}}`,
 			"a.test.js":    failing, "lint.js": lint,
 		}
-		for name, text := range files {
-			if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
 		line := Prepare(Request{Command: "npm test", Files: files, KeepGoing: true}).Line
-		command := exec.Command("bash", "-c", line)
-		command.Dir = root
-		output, _ := command.CombinedOutput()
-		got := Parse(Run{Command: line, Output: string(output), ExitCode: command.ProcessState.ExitCode(), Root: root, Files: files})
+		got := runIn(saved(t, files), files, line)
 		lintFailed := got.StatusOf(Test{File: "npm run lint", Name: "npm run lint", NoLoad: true}) == Failed
-		if command.ProcessState.Success() || got.Complete != wantComplete || lintFailed == wantComplete || got.Passed != 1 {
-			t.Errorf("with %s, got\n%s\nof\n%s", lint, spell(got), output)
+		if got.Failed == 0 || got.Complete != wantComplete || lintFailed == wantComplete || got.Passed != 1 {
+			t.Errorf("with %s, got\n%s", lint, spell(got))
 		}
 	}
 }

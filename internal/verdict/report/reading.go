@@ -101,6 +101,7 @@ func (r *reading) report() Report {
 		report.Skipped += s.skipped
 		report.UnnamedPasses = report.UnnamedPasses || s.uncountedPasses || s.namedPasses() < s.passed
 		report.Finished = append(report.Finished, s.finished...)
+		report.Crashed = append(report.Crashed, s.crashed...)
 	}
 	for _, found := range r.errors {
 		report.addFailure(found.at, found.Message)

@@ -48,6 +48,8 @@ type Report struct {
 	UnnamedPasses bool
 	// Finished lists the values of Test.File whose tests all ran, even if the command as a whole stopped early.
 	Finished []string
+	// Crashed names the Go tests that had failed when their package's tests died. See PastCrash.
+	Crashed []string
 }
 
 // Run is a finished command.

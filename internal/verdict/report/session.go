@@ -20,8 +20,8 @@ type session struct {
 	uncountedPasses bool
 	// failedGroups is how many of the counted failures are tests that only failed because tests within them did.
 	failedGroups int
-	// finished is Report.Finished.
-	finished []string
+	// finished and crashed are Report.Finished and Report.Crashed.
+	finished, crashed []string
 }
 
 func (s *session) add(file, name string, status Status) *result {

@@ -2,6 +2,8 @@
 
 package e2e
 
+import "strings"
+
 const (
 	pytestStanding = "def test_standing():\n    assert 1 == 2\n"
 	rustStanding   = "#[test]\nfn standing() {\n    assert_eq!(1, 2);\n}\n"
@@ -12,23 +14,25 @@ const (
 // it runs before the test that breaks, where a runner that stops early would hide the second.
 var publishedProjects = []published{
 	{
-		name: "cobra", fetch: "go_module github.com/spf13/cobra@v1.9.1",
+		name: "cobra",
+		// One test expects a read-only file to refuse a write, and so fails for root.
+		fetch: "go_module github.com/spf13/cobra@v1.9.1; sed -i.old s/TestFailGenFish/testFailGenFish/ fish_completions_test.go; rm *.old",
 		check: "make test", narrow: "go test -run TestExactArgs .",
 		source: "args.go", old: "cmd.CommandPath())\n\t}\n\treturn nil\n}\n\n// OnlyValidArgs",
 		harmless: "cmd.CommandPath())\n\t}\n\treturn nil // there are none\n}\n\n// OnlyValidArgs",
 		breaking: "cmd.CommandPath()+\"!\")\n\t}\n\treturn nil\n}\n\n// OnlyValidArgs", breaks: "TestNoArgs",
-		standingPath: "a_test.go", standing: "package cobra" + goStanding,
+		standingPath: "a_test.go", standing: "package cobra" + strings.Replace(goStanding, "t.Error", "panic", 1),
 	},
 	{
 		name: "uuid", fetch: "go_module github.com/google/uuid@v1.6.0",
 		check: "go test ./...", narrow: "go test -run TestMD5 .",
-		source: "uuid.go", old: `"BAD_VERSION_%d", v)`, harmless: `"BAD_VERSION_%d", int(v))`,
-		breaking: `"BAD_%d", v)`, breaks: "TestConstants",
+		source: "uuid.go", old: `length: %d", err.len)`, harmless: `length: %v", err.len)`,
+		breaking: `length: %d", err.len+1)`, breaks: "TestWrongLength",
 		standingPath: "a_test.go", standing: "package uuid" + goStanding,
 	},
 	{
 		name: "go-humanize", fetch: "go_module github.com/dustin/go-humanize@v1.0.1",
-		check: "go test ./...", narrow: "go test ./english",
+		check: "go test ./...", narrow: "go test -run Plural ./english",
 		source: "ordinals.go", old: "x%100 != 12", harmless: "12 != x%100", breaking: "x%100 != 22", breaks: "TestOrdinals",
 		standingPath: "english/a_test.go", standing: "package english" + goStanding,
 	},

@@ -75,7 +75,7 @@ func (project published) open(t *testing.T) *harness.Project {
 			t.Fatal(err)
 		}
 		p.Write(harness.Files{".git/info/exclude": "node_modules/\n.venv/\ntarget/\n__pycache__/\n*.egg-info/\n.nyc_output/\ncoverage/\n"})
-		p.Run("bash", "-euo", "pipefail", "-c", "source \"$0\"\n"+recipe, helpers)
+		p.Run("bash", "-euo", "pipefail", "-c", "source \"$0\"; { "+recipe+"\n} 2>&1 | tail -n 40", helpers)
 		p.Commit()
 		p.Write(harness.Files{stamp: recipe})
 	}
@@ -108,7 +108,7 @@ func (project published) try(t *testing.T, p harness.Project, shadow string, s s
 	}
 	for _, result := range editor.Events(task, "toolResult") {
 		if !result.OK {
-			t.Fatalf("the model's %s failed: %s", result.Name, result.Text)
+			t.Fatalf("a call of the model's failed: %s", result.Text)
 		}
 	}
 	var changeset api.Changeset
