@@ -63,7 +63,8 @@ func TestContainersEndWithTheServer(t *testing.T) {
 	for _, end := range []string{"closed", "killed"} {
 		p := harness.NewProject(t, harness.Files{"a": "1\n"})
 		containers := func() []string {
-			return strings.Fields(p.Run(os.Getenv("TENON_TEST_ENGINE"), "ps", "--quiet", "--filter", "volume="+p.Root))
+			mounts := p.Run(os.Getenv("TENON_TEST_ENGINE"), "ps", "--format", "{{.Mounts}}")
+			return slices.DeleteFunc(strings.Split(mounts, "\n"), func(line string) bool { return !strings.Contains(line, p.Root) })
 		}
 		run := startContainer(t, p)
 		run.OK(run.bashWith(harness.Object{"command": "trap '' TERM; sleep 600", "background": true}))
