@@ -21,7 +21,7 @@ func startContainer(t *testing.T, p *harness.Project) shadowRun {
 
 func (r shadowRun) wantVerdict(outcome string, phrases ...string) {
 	r.t.Helper()
-	result := r.Act("verify", r.changeset, nil)
+	result := r.Act("verify", r.changeset, harness.Object{"final": true})
 	evidence, _ := result.Data["evidence"].(harness.Object)
 	if evidence["outcome"] != outcome || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(result.Text, p) }) {
 		r.t.Fatalf("want %s with %q, got %v:\n%s", outcome, phrases, evidence["outcome"], result.Text)
