@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"tenon/agent/agenttest"
+	"tenon/internal/api"
 	"tenon/lsp/internal/editor"
 )
 
@@ -124,7 +125,7 @@ func TestFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	e.choose(uri, 1, "Fix total")
 
 	page, text := e.page(".diff")
-	contains(t, text, "# Fix total\n# Tests passed: grep", "# The first price was skipped.", "@@ -1,2 +1,2 @@\n def total(prices):\n-    return sum(prices[1:])\n+    return sum(prices)\n")
+	contains(t, text, "# Fix total\n# Passed\n# Check: grep", "# The first price was skipped.", "@@ -1,2 +1,2 @@\n def total(prices):\n-    return sum(prices[1:])\n+    return sum(prices)\n")
 	e.await("$/progress", `"begin"`, `"cancellable":true`)
 	e.await("$/progress", `"end"`)
 	e.await("textDocument/publishDiagnostics", uri, `"severity":4`, "return sum(prices)")
@@ -141,7 +142,7 @@ func TestFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	e.choose(uri, 0, "Undo the last accept")
 	contains(t, e.text(uri), price)
 	e.choose(uri, 1, "Verify")
-	e.await("window/showMessage", "Tests passed")
+	e.await("window/showMessage", "Passed")
 
 	e.call("shutdown", nil, nil) // Helix kills the server next
 	path, _ := editor.FilePath(page)
@@ -207,7 +208,7 @@ func TestAConflictOffersMineTheirsOrRedo(t *testing.T) {
 	e.choose(uri, 1, "Redo it")
 	_, diff := e.page(".diff")
 	contains(t, diff, "CONFLICT", "-    return sum(prices[2:])")
-	contains(t, model.Saw(2), "the two conflict")
+	contains(t, model.Saw(2), "I edited price.py at line 2")
 	e.choose(uri, 1, "Take the proposal")
 	e.choose(uri, 1, "Accept this hunk")
 	contains(t, e.text(uri), fixed)
@@ -308,4 +309,54 @@ func TestAnApplyOffersTheInstallsWithoutWaitingForTheAnswer(t *testing.T) {
 	e.choose(e.uri("package.json"), 0, "Allow once")
 	e.await("window/showMessage", "Ran `npm install`")
 	contains(t, read(t, filepath.Join(e.root, "node_modules/p/index.js")), "code")
+}
+
+func TestARejectCanBeRestoredFromTheMenu(t *testing.T) {
+	e := start(t, newRoot(t, files{"a.txt": "a\n"}), plain, nil)
+	e.replace("", "a.txt", "a", "changed")
+	e.execute("tenon.review")
+	page, _ := e.page(".diff")
+	e.choose(page, 0, "Reject all")
+	e.await("textDocument/publishDiagnostics", page, "No longer pending")
+	e.choose(page, 0, "Restore the last reject")
+	e.await("textDocument/publishDiagnostics", page, `"diagnostics":[]`)
+	contains(t, e.execute("tenon.accept", object{"changesetId": e.pendingID()}), `"ok":true`)
+	contains(t, read(t, filepath.Join(e.root, "a.txt")), "changed")
+}
+
+func (e *fakeEditor) pendingID() string {
+	e.Helper()
+	var list api.ChangesetList
+	e.call("tenon/changeset/list", nil, &list)
+	return list.Changesets[0].ID
+}
+
+func TestABrokenChangeSaysSoBeforeItIsAccepted(t *testing.T) {
+	const tests = "import unittest\nfrom price import total\n\n\nclass Total(unittest.TestCase):\n" +
+		"    def test_all(self):\n        self.assertEqual(total([1, 2]), 3)\n"
+	root := newRoot(t, files{"price.py": fixed, "test_price.py": tests})
+	e := start(t, root, plain, object{"task": object{"check": "python3 -m unittest"}, "shell": object{"allow": []string{"python3"}}})
+	uri := e.open(e.uri("price.py"), fixed)
+	id := e.replace("", "price.py", "(prices)\n", "(prices[1:])\n")
+	contains(t, e.call("tenon/changeset/verify", object{"changesetId": id}, nil), `"outcome":"broken"`, `"caution":`)
+	contains(t, e.menu(uri, span(1, 0, 1, 0), nil), "Accept this hunk anyway (BREAKS TESTS)", "Accept all anyway (1 hunk, BREAKS TESTS)")
+
+	contains(t, e.execute("tenon.accept"), `"ok":false`, "Run it again to accept anyway")
+	contains(t, e.text(uri), fixed)
+	e.execute("tenon.review")
+	page, text := e.page(".diff")
+	e.choose(page, lineOf(text, "# New failure: "), "Go to test_price.py:7")
+	e.await("window/showDocument", e.uri("test_price.py"), `"line":6`)
+	contains(t, e.execute("tenon.accept"), `"ok":true`)
+}
+
+func TestATestLeadsToItsLineInTheDiffOrInTheFile(t *testing.T) {
+	e := start(t, newRoot(t, files{"a.txt": "1\n2\n3\n4\n5\n6\n7\n8\n9\n"}), plain, nil)
+	e.replace("", "a.txt", "2\n", "two\nand\nmore\n")
+	e.execute("tenon.review")
+	page, text := e.page(".diff")
+	e.execute("tenon.review", object{"from": page, "at": object{"path": "a.txt", "line": 3}})
+	e.await("window/showDocument", page, fmt.Sprintf(`"line":%d`, lineOf(text, "+and")))
+	e.execute("tenon.review", object{"from": page, "at": object{"path": "a.txt", "line": 11}})
+	e.await("window/showDocument", e.uri("a.txt"), `"line":8`)
 }

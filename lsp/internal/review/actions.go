@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tenon/internal/api"
+	"tenon/internal/project"
 	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/rpc"
@@ -64,7 +66,10 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 	}
 	p := r.pages.find(params.TextDocument.URI)
 	marks := r.marksAt(params.TextDocument.URI)
-	commands = append(commands, selectionCommands(marks, params)...)
+	if at, ok := cmp.Or(p, &page{}).links[int(params.Range.Start.Line)]; ok && !p.altered.Load() {
+		commands = append(commands, command("Go to "+at.String(), commandReview, target{From: params.TextDocument.URI, At: &at}))
+	}
+	commands = append(commands, selectionCommands(ctx, marks, params)...)
 	for _, summary := range r.project.Workspace.Changesets(ctx) {
 		at := slices.IndexFunc(marks, func(m mark) bool { return m.changeset.ID() == summary.ID })
 		switch {
@@ -72,20 +77,21 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 		case at < 0:
 			commands = append(commands, reviewCommand(summary))
 		default:
-			commands = append(commands, wholeCommands(summary, marks[at].changeset.Revision(), p, params.TextDocument.URI)...)
+			commands = append(commands, wholeCommands(summary, marks[at].changeset.Evidence(ctx), p, params.TextDocument.URI)...)
 		}
 	}
 	commands = append(commands, r.taskCommands()...)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.applied) > 0 {
-		commands = append(commands, command("Undo the last accept", commandUndo, api.Choice{ChangesetID: r.applied[len(r.applied)-1]}))
+	if len(r.decisions) > 0 {
+		back := r.decisions[len(r.decisions)-1].takeBackCommand(params.TextDocument.URI)
+		commands = append(commands, back)
 	}
 	return commands
 }
 
 // selectionCommands act on the hunks under the cursor or the selection.
-func selectionCommands(marks []mark, params actionParams) (commands []protocol.Command) {
+func selectionCommands(ctx context.Context, marks []mark, params actionParams) (commands []protocol.Command) {
 	first, last := params.Range.Start.Line, params.Range.End.Line
 	if last > first && params.Range.End.Character == 0 {
 		last--
@@ -97,13 +103,13 @@ func selectionCommands(marks []mark, params actionParams) (commands []protocol.C
 		for n < len(marks) && marks[n].changeset == marks[0].changeset && marks[n].Conflict == marks[0].Conflict {
 			n++
 		}
-		commands = append(commands, hunkCommands(params.TextDocument.URI, marks[:n]...)...)
+		commands = append(commands, hunkCommands(params.TextDocument.URI, marks[0].changeset.Evidence(ctx), marks[:n]...)...)
 		marks = marks[n:]
 	}
 	return commands
 }
 
-func hunkCommands(from string, marks ...mark) []protocol.Command {
+func hunkCommands(from string, evidence api.Evidence, marks ...mark) []protocol.Command {
 	chosen := target{From: from}
 	chosen.ChangesetID = marks[0].changeset.ID()
 	for _, m := range marks {
@@ -115,33 +121,39 @@ func hunkCommands(from string, marks ...mark) []protocol.Command {
 		if len(marks) > 1 {
 			these = fmt.Sprintf("these %d hunks", len(marks))
 		}
-		return []protocol.Command{command("Accept "+these, commandAccept, chosen), command("Reject "+these, commandReject, chosen)}
+		accept := "Accept " + these
+		if project.Caution(evidence) != "" {
+			accept += " anyway (" + label(evidence) + ")"
+		}
+		return []protocol.Command{command(accept, commandAccept, chosen), command("Reject "+these, commandReject, chosen)}
 	}
-	redo := reply{
-		ChangesetID: chosen.ChangesetID,
-		Prompt:      fmt.Sprintf("I edited %s where you proposed a change, so the two conflict. Make your change again on top of my text.", marks[0].path),
-	}
+	redo := reply{ChangesetID: chosen.ChangesetID, Redo: chosen.HunkIDs}
 	return []protocol.Command{
 		command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen), command("Redo it on my lines", commandReply, redo),
 	}
 }
 
 func reviewCommand(summary workspace.Summary) protocol.Command {
-	title := fmt.Sprintf(`Review "%s" (%s)`, shorten(summary.Title, titleWidth), verdicts[summary.Tested])
+	title := fmt.Sprintf(`Review "%s" (%s)`, shorten(summary.Title, titleWidth), outcomes[summary.Outcome])
 	return command(title, commandReview, api.Choice{ChangesetID: summary.ID})
 }
 
 // wholeCommands act on all of a changeset, from a file that it changes or from its page p.
-func wholeCommands(summary workspace.Summary, revision int, p *page, from string) (commands []protocol.Command) {
+func wholeCommands(summary workspace.Summary, evidence api.Evidence, p *page, from string) (commands []protocol.Command) {
+	revision := summary.Revision
 	if p != nil && *p.choice.Revision != revision {
 		return []protocol.Command{command("Open the newer diff", commandReview, api.Choice{ChangesetID: summary.ID})}
 	}
-	all := target{api.Choice{ChangesetID: summary.ID, Revision: &revision}, from}
+	all := target{Choice: api.Choice{ChangesetID: summary.ID, Revision: &revision}, From: from}
 	if p == nil {
 		commands = append(commands, reviewCommand(summary))
 	}
 	if summary.Conflicts == 0 {
-		title := fmt.Sprintf("Accept all (%s, %s)", words.Count(summary.Hunks, "hunk"), verdicts[summary.Tested])
+		accept := "Accept all"
+		if project.Caution(evidence) != "" {
+			accept += " anyway"
+		}
+		title := fmt.Sprintf("%s (%s, %s)", accept, words.Count(summary.Hunks, "hunk"), label(evidence))
 		commands = append(commands, command(title, commandAccept, all))
 	}
 	return append(commands, command("Reject all", commandReject, all), command("Verify: run the tests", commandVerify, all))

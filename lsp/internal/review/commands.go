@@ -15,19 +15,20 @@ import (
 )
 
 const (
-	commandTask   = "tenon.task"
-	commandAsk    = "tenon.ask"
-	commandPlan   = "tenon.plan"
-	commandReply  = "tenon.reply"
-	commandCancel = "tenon.cancel"
-	commandRead   = "tenon.read"
-	commandReview = "tenon.review"
-	commandAccept = "tenon.accept"
-	commandReject = "tenon.reject"
-	commandSettle = "tenon.settle"
-	commandVerify = "tenon.verify"
-	commandUndo   = "tenon.undo"
-	commandAnswer = "tenon.answer"
+	commandTask    = "tenon.task"
+	commandAsk     = "tenon.ask"
+	commandPlan    = "tenon.plan"
+	commandReply   = "tenon.reply"
+	commandCancel  = "tenon.cancel"
+	commandRead    = "tenon.read"
+	commandReview  = "tenon.review"
+	commandAccept  = "tenon.accept"
+	commandReject  = "tenon.reject"
+	commandSettle  = "tenon.settle"
+	commandVerify  = "tenon.verify"
+	commandUndo    = "tenon.undo"
+	commandRestore = "tenon.restore"
+	commandAnswer  = "tenon.answer"
 )
 
 // invocation is a command's arguments: the object that a code action supplies,
@@ -42,19 +43,20 @@ type commandFunc func(context.Context, invocation) (any, error)
 
 func (r *Review) commands() map[string]commandFunc {
 	return map[string]commandFunc{
-		commandTask:   r.startTask(agent.ModeEdit),
-		commandAsk:    r.startTask(agent.ModeAsk),
-		commandPlan:   r.startTask(agent.ModePlan),
-		commandReply:  withObject(r.reply),
-		commandCancel: withObject(r.cancel),
-		commandRead:   withObject(r.read),
-		commandReview: withObject(r.review),
-		commandAccept: withObject(r.accept),
-		commandReject: withObject(r.reject),
-		commandSettle: withObject(r.settle),
-		commandVerify: withObject(r.verify),
-		commandUndo:   withObject(r.undo),
-		commandAnswer: withObject(r.answer),
+		commandTask:    r.startTask(agent.ModeEdit),
+		commandAsk:     r.startTask(agent.ModeAsk),
+		commandPlan:    r.startTask(agent.ModePlan),
+		commandReply:   withObject(r.reply),
+		commandCancel:  withObject(r.cancel),
+		commandRead:    withObject(r.read),
+		commandReview:  withObject(r.review),
+		commandAccept:  withObject(r.accept),
+		commandReject:  withObject(r.reject),
+		commandSettle:  withObject(r.settle),
+		commandVerify:  withObject(r.verify),
+		commandUndo:    withObject(r.undo),
+		commandRestore: withObject(r.restore),
+		commandAnswer:  withObject(r.answer),
 	}
 }
 

@@ -18,6 +18,38 @@ type target struct {
 	api.Choice
 	// From is the URI of the document in which the person chose it.
 	From string `json:"from,omitempty"`
+	// ApplyID is for an undo, and At for a review that goes to one line.
+	ApplyID string `json:"applyId,omitempty"`
+	At      *place `json:"at,omitzero"`
+}
+
+// decision is an accept, which has an applyID, or a reject.
+type decision struct{ changesetID, applyID string }
+
+func (d decision) takeBackCommand(from string) protocol.Command {
+	t := target{Choice: api.Choice{ChangesetID: d.changesetID}, From: from, ApplyID: d.applyID}
+	if d.applyID == "" {
+		return command("Restore the last reject", commandRestore, t)
+	}
+	return command("Undo the last accept", commandUndo, t)
+}
+
+func (r *Review) noteDecision(d decision) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.decisions = append(r.decisions, d)
+}
+
+// forgetDecision drops the latest one that is equal.
+func (r *Review) forgetDecision(d decision) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for at, made := range slices.Backward(r.decisions) {
+		if made == d {
+			r.decisions = slices.Delete(r.decisions, at, at+1)
+			return
+		}
+	}
 }
 
 // resolve fills in the changeset of a command that names none: the one last
@@ -55,6 +87,9 @@ func (r *Review) pending(ctx context.Context) (ids []string) {
 }
 
 func (r *Review) review(ctx context.Context, t target, _ string) (any, error) {
+	if t.At != nil {
+		return nil, r.goTo(ctx, r.pages.find(t.From), *t.At)
+	}
 	if t.ChangesetID == "" {
 		pending := r.pending(ctx)
 		if len(pending) == 0 {
@@ -72,18 +107,27 @@ func (r *Review) review(ctx context.Context, t target, _ string) (any, error) {
 
 func (r *Review) accept(ctx context.Context, t target, _ string) (any, error) {
 	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
+		if t.ChangesetID == "" {
+			if err := r.cautionFirst(ctx, choice.ChangesetID); err != nil {
+				return tools.Fail(err), nil
+			}
+		}
 		result, err := r.project.Apply(ctx, choice)
 		if applied, ok := result.Data.(project.Applied); ok && applied.Hunks > 0 {
-			r.mu.Lock()
-			r.applied = append(r.applied, choice.ChangesetID)
-			r.mu.Unlock()
+			r.noteDecision(decision{result.Changeset.ID(), applied.ID})
 		}
 		return result, err
 	})
 }
 
 func (r *Review) reject(ctx context.Context, t target, _ string) (any, error) {
-	return r.decide(ctx, t, r.project.Reject)
+	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
+		result, err := r.project.Reject(ctx, choice)
+		if err == nil && result.OK() {
+			r.noteDecision(decision{changesetID: result.Changeset.ID()})
+		}
+		return result, err
+	})
 }
 
 func (r *Review) settle(ctx context.Context, t target, _ string) (any, error) {
@@ -91,76 +135,76 @@ func (r *Review) settle(ctx context.Context, t target, _ string) (any, error) {
 }
 
 func (r *Review) undo(ctx context.Context, t target, _ string) (any, error) {
-	if t.ChangesetID == "" {
-		history := r.project.Workspace.History(ctx)
-		if len(history) == 0 {
-			return nil, workspace.Errorf(workspace.Failed, "There is nothing to undo.")
-		}
-		t.ChangesetID = history[0].ID
+	result, err := r.project.Undo(ctx, api.UndoParams{ChangesetID: t.ChangesetID, ApplyID: t.ApplyID})
+	if err != nil {
+		return nil, err
 	}
-	return r.decide(ctx, t, func(ctx context.Context, choice api.Choice) (tools.Result, error) {
-		result, err := r.project.Undo(ctx, api.UndoParams{ChangesetID: choice.ChangesetID})
-		if err == nil && result.OK() {
-			r.forgetAccept(choice.ChangesetID)
-		}
-		return result, err
-	})
+	if undone, ok := result.Data.(project.Applied); ok {
+		r.forgetDecision(decision{result.Changeset.ID(), undone.ID})
+	} else if result.Kind == workspace.NotFound { // another client was first
+		r.forgetDecision(decision{t.ChangesetID, t.ApplyID})
+	}
+	return r.reportTakenBack(ctx, t, result), nil
 }
 
-func (r *Review) forgetAccept(changesetID string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for at, id := range slices.Backward(r.applied) {
-		if id == changesetID {
-			r.applied = slices.Delete(r.applied, at, at+1)
-			return
-		}
+func (r *Review) restore(ctx context.Context, t target, _ string) (any, error) {
+	result, err := r.project.Restore(ctx, t.Choice)
+	if err != nil {
+		return nil, err
 	}
+	if result.Changeset != nil && (result.OK() || result.Kind == workspace.NotFound) {
+		r.forgetDecision(decision{changesetID: result.Changeset.ID()})
+	}
+	return r.reportTakenBack(ctx, t, result), nil
 }
 
-// decide carries out a decision and tells the person how it went.
+func (r *Review) reportTakenBack(ctx context.Context, t target, result tools.Result) api.Result {
+	if p := r.pages.find(t.From); p != nil && p.choice.ChangesetID != "" {
+		r.markResolved(p)
+	}
+	return r.report(ctx, t, result)
+}
+
+// decide carries out a decision on pending hunks.
 func (r *Review) decide(ctx context.Context, t target, act func(context.Context, api.Choice) (tools.Result, error)) (any, error) {
 	t, err := r.resolve(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	p := r.pages.find(t.From)
 	result, err := act(ctx, t.Choice)
 	if err != nil {
 		return nil, err
 	}
-	if !result.OK() {
-		r.editor.Warn(result.Text)
-		return wire.ResultOf(ctx, r.editor, result, t.Detail), nil
-	}
-	if p != nil {
+	if p := r.pages.find(t.From); p != nil && result.OK() {
 		r.advance(ctx, p, t.HunkIDs)
 	}
-	message := result.Text
+	return r.report(ctx, t, result), nil
+}
+
+// report tells the person how an action went.
+func (r *Review) report(ctx context.Context, t target, result tools.Result) api.Result {
 	applied, _ := result.Data.(project.Applied)
-	if slices.ContainsFunc(applied.Files, func(file workspace.Touched) bool { return file.Open }) {
-		message += " Not saved yet."
+	switch {
+	case !result.OK():
+		r.editor.Warn(result.Text)
+	case slices.ContainsFunc(applied.Files, func(file workspace.Touched) bool { return file.Open }):
+		r.editor.Inform(result.Text + " Not saved yet.")
+	default:
+		r.editor.Inform(result.Text)
 	}
-	r.editor.Inform(message)
-	return wire.ResultOf(ctx, r.editor, result, t.Detail), nil
+	return wire.ResultOf(ctx, r.editor, result, t.Detail)
 }
 
 // advance follows a decision made on a diff page, which can't be rewritten: it
 // marks what is resolved, and moves to the next hunk or else back to the code.
 func (r *Review) advance(ctx context.Context, p *page, decided []string) {
-	left := r.pageMarks(p)
-	var hints []protocol.Diagnostic
+	left := r.markResolved(p)
 	from := 0
 	for _, s := range p.sections {
-		if !slices.ContainsFunc(left, func(m mark) bool { return m.ID == s.hunkID }) {
-			hints = append(hints, hint(lineRange(s.first, s.first), "No longer pending"))
-		}
 		if slices.Contains(decided, s.hunkID) {
 			from = s.first
 		}
 	}
-	r.publish(p.uri, hints)
-
 	// Failing to move the cursor is not worth a message.
 	if len(left) > 0 {
 		next := max(0, slices.IndexFunc(left, func(m mark) bool { return int(m.span.Start.Line) >= from }))
@@ -174,4 +218,17 @@ func (r *Review) advance(ctx context.Context, p *page, decided []string) {
 			return
 		}
 	}
+}
+
+// markResolved puts a hint on each hunk of a page that is no longer pending, and returns the others.
+func (r *Review) markResolved(p *page) (left []mark) {
+	left = r.pageMarks(p)
+	var hints []protocol.Diagnostic
+	for _, s := range p.sections {
+		if !slices.ContainsFunc(left, func(m mark) bool { return m.ID == s.hunkID }) {
+			hints = append(hints, hint(lineRange(s.first, s.first), "No longer pending"))
+		}
+	}
+	r.publish(p.uri, hints)
+	return left
 }

@@ -4,27 +4,27 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"tenon/internal/api"
 	"tenon/internal/linediff"
+	"tenon/internal/project"
 	"tenon/workspace"
 )
 
 const (
 	contextLines = 3
-	outputLines  = 15 // of a failed test
 	pageWidth    = 72 // leaves room for a gutter in 80 columns
 )
 
 // showDiff opens a changeset's diff, under what its task said of it.
 func (r *Review) showDiff(ctx context.Context, changeset *workspace.Changeset) error {
-	snapshot := changeset.Snapshot(ctx)
+	snapshot := changeset.SnapshotOf(ctx, workspace.Parts{Files: true, Checks: true})
 	if len(snapshot.Files) == 0 {
 		return workspace.Errorf(workspace.Stale, `Nothing of "%s" is pending.`, shorten(snapshot.Title, 40))
 	}
 	p := diffPage(snapshot, r.answerOf(snapshot.TaskID))
+	r.noteCaution(snapshot.ID, project.Caution(snapshot.Evidence()))
 	r.mu.Lock()
 	r.reviewed = p.choice
 	r.mu.Unlock()
@@ -32,19 +32,16 @@ func (r *Review) showDiff(ctx context.Context, changeset *workspace.Changeset) e
 }
 
 func diffPage(snapshot workspace.Snapshot, answer string) *page {
-	p := &page{choice: api.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}}
+	p := &page{choice: api.Choice{ChangesetID: snapshot.ID, Revision: &snapshot.Revision}, links: map[int]place{}}
+	evidence := snapshot.Evidence()
 	p.comment(snapshot.Title)
-	p.comment(describeTests(snapshot))
-	if test, _ := workspace.DecidingTest(snapshot.Checks, snapshot.Tested); snapshot.Tested == workspace.TestsFailed {
-		lines := slices.Collect(strings.Lines(test.Output))
-		p.add("#   ", strings.Join(lines[max(0, len(lines)-outputLines):], ""))
-	}
+	p.addEvidence(evidence)
 	if answer != "" {
 		p.comment("\n" + answer)
 	}
 	p.comment("\nAccept or reject with a code action: all from here, or on one hunk.")
 	for _, file := range snapshot.Files {
-		p.addFile(file)
+		p.addFile(file, evidence)
 	}
 	return p
 }
@@ -57,7 +54,7 @@ func (p *page) comment(text string) {
 }
 
 // addFile gives each hunk a section of its own, so that a line of the page names one hunk.
-func (p *page) addFile(file workspace.File) {
+func (p *page) addFile(file workspace.File, evidence api.Evidence) {
 	before, after := "a/"+cmp.Or(file.From, file.Path), "b/"+file.Path
 	switch file.Change {
 	case workspace.Create:
@@ -87,11 +84,18 @@ func (p *page) addFile(file workspace.File) {
 		if removed+added > 0 {
 			header = fmt.Sprintf("@@ -%s +%s @@", span(line, removed), span(line+shift, added))
 		}
-		p.lines = append(p.lines, strings.TrimSpace(header+" "+remark(hunk)))
+		header = strings.TrimSpace(header + " " + remark(hunk))
+		for _, warning := range project.WarningsAbout(evidence, file.Path, hunk.ID) {
+			header += " WARNING: " + oneLine(warning)
+		}
+		p.lines = append(p.lines, header)
 		p.add(" ", lead)
 		p.addChange(hunk)
 		p.add(" ", trail)
-		p.sections = append(p.sections, section{file.Path, hunk.ID, first, len(p.lines) - 1, line - 1 + linediff.CountLines(lead)})
+		p.sections = append(p.sections, section{
+			path: file.Path, hunkID: hunk.ID, first: first, last: len(p.lines) - 1,
+			line: line - 1 + linediff.CountLines(lead), newLine: line + shift,
+		})
 		if end > shown {
 			shown, line = end, line+removed
 		}

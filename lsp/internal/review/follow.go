@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -31,10 +30,13 @@ func (r *Review) OnEvent(event agent.Event) {
 	task := r.tasks[event.TaskID]
 	switch {
 	case task == nil || task.events == nil:
+		if event.Type == agent.EventDone && r.editor.Can.CodeActions && !r.editor.Can.Review {
+			r.project.Go(func(ctx context.Context) { r.mention(ctx, event.TaskID) })
+		}
 	case event.Type == agent.EventDone:
 		task.events <- event
 		task.events = nil
-	case (event.Type == agent.EventToolCall || event.Type == agent.EventNotice) && len(task.events) < cap(task.events)-1:
+	case describeEvent(event) != "" && len(task.events) < cap(task.events)-1:
 		task.events <- event
 	}
 }
@@ -78,11 +80,31 @@ func (r *Review) watch(ctx context.Context, task agent.Summary, events <-chan ag
 	}
 }
 
+// describeEvent is "" for an event that is not worth a progress report.
 func describeEvent(event agent.Event) string {
-	var arguments struct{ Command, Pattern, Path, Name, Action string }
-	_ = json.Unmarshal(event.Arguments, &arguments) // the tool's name will do
-	detail := cmp.Or(arguments.Command, arguments.Pattern, arguments.Path, arguments.Name, arguments.Action, event.Message)
-	return shorten(event.Name+" "+detail, 40)
+	return shorten(cmp.Or(event.Activity, event.Message), 40)
+}
+
+func describePending(summary workspace.Summary) string {
+	hunks, files := words.Count(summary.Hunks, "hunk"), words.Count(summary.Files, "file")
+	return fmt.Sprintf("%s in %s, %s.", hunks, files, outcomes[summary.Outcome])
+}
+
+// mention says that a task which was started elsewhere, such as in the terminal, has left something to review.
+func (r *Review) mention(ctx context.Context, taskID string) {
+	r.starting.Lock() // by then, a task that a command has just started is followed
+	r.mu.Lock()
+	_, followed := r.tasks[taskID]
+	r.mu.Unlock()
+	r.starting.Unlock()
+	if followed {
+		return
+	}
+	for _, summary := range r.project.Workspace.Changesets(ctx) {
+		if summary.TaskID == taskID {
+			r.editor.Inform(fmt.Sprintf(`"%s": %s`, shorten(summary.Title, titleWidth), describePending(summary)))
+		}
+	}
 }
 
 // present opens a finished turn's diff or answer, or says where to find it.
@@ -99,8 +121,7 @@ func (r *Review) present(ctx context.Context, task agent.Summary, done agent.Eve
 	var err error
 	message := "The answer is ready."
 	if at >= 0 {
-		summary := pending[at]
-		message = fmt.Sprintf("%s in %s, %s.", words.Count(summary.Hunks, "hunk"), words.Count(summary.Files, "file"), verdicts[summary.Tested])
+		message = describePending(pending[at])
 	}
 	switch {
 	case !mayOpen:

@@ -11,6 +11,7 @@ import (
 
 	"tenon/internal/api"
 	"tenon/internal/linediff"
+	"tenon/internal/project"
 	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 	"tenon/workspace"
@@ -78,14 +79,14 @@ type documentParams struct {
 }
 
 func (r *Review) lenses(ctx context.Context, params documentParams) (lenses []protocol.CodeLens, _ error) {
-	titles := map[*workspace.Changeset]string{}
+	evidence := map[*workspace.Changeset]api.Evidence{}
 	for _, m := range r.marksAt(params.TextDocument.URI) {
-		if titles[m.changeset] == "" {
-			_, tested := m.changeset.Checks(ctx)
-			titles[m.changeset] = fmt.Sprintf("Review the diff (%s)", verdicts[tested])
+		if _, known := evidence[m.changeset]; !known {
+			evidence[m.changeset] = m.changeset.Evidence(ctx)
 		}
-		review := command(titles[m.changeset], commandReview, api.Choice{ChangesetID: m.changeset.ID()})
-		for _, c := range append(hunkCommands(params.TextDocument.URI, m), review) {
+		title := fmt.Sprintf("Review the diff (%s)", label(evidence[m.changeset]))
+		review := command(title, commandReview, api.Choice{ChangesetID: m.changeset.ID()})
+		for _, c := range append(hunkCommands(params.TextDocument.URI, evidence[m.changeset], m), review) {
 			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: m.span.Start, End: m.span.Start}, Command: c})
 		}
 	}
@@ -106,8 +107,12 @@ func (r *Review) hover(ctx context.Context, params documentParams) (*protocol.Ho
 		for strings.Contains(text, fence) {
 			fence += fence
 		}
-		_, tested := m.changeset.Checks(ctx)
-		parts = append(parts, fmt.Sprintf("Tenon: %s (%s)\n\n%sdiff\n%s\n%s", cmp.Or(remark(m.Hunk), "proposed"), verdicts[tested], fence, text, fence))
+		evidence := m.changeset.Evidence(ctx)
+		parts = append(parts, fmt.Sprintf("Tenon: %s (%s)", cmp.Or(remark(m.Hunk), "proposed"), label(evidence)))
+		parts = append(parts, fence+"diff\n"+text+"\n"+fence)
+		for _, warning := range project.WarningsAbout(evidence, m.path, m.ID) {
+			parts = append(parts, "    "+shorten(warning, 4*pageWidth)) // as code, so that no markup in it takes effect
+		}
 	}
 	if len(parts) == 0 {
 		return nil, nil

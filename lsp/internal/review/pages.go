@@ -36,6 +36,7 @@ type page struct {
 	// These are set for a diff.
 	choice   api.Choice
 	sections []section
+	links    map[int]place // by the line that names a test
 }
 
 // section is the lines of a diff page that show one hunk.
@@ -43,6 +44,7 @@ type section struct {
 	path, hunkID string
 	first, last  int
 	line         int // where the hunk is in its file, from 0
+	newLine      int // the proposed text's number for the first line below the header
 }
 
 func (p *page) add(prefix, text string) {

@@ -40,7 +40,8 @@ type Review struct {
 	cancels   map[string]func() // by progress token
 	questions []*question
 	reviewed  api.Choice // the changeset last shown, at its revision then
-	applied   []string   // the changeset of each accept that has not been undone, oldest first
+	cautioned [2]string  // the changeset whose caution was last shown, and that caution
+	decisions []decision // those made here that have not been taken back, oldest first
 
 	refreshing sync.Mutex // guards hinted, and keeps hints in order on the wire
 	hinted     map[uri.URI]bool

@@ -22,6 +22,8 @@ type reply struct {
 	TaskID      string `json:"taskId,omitempty"`
 	ChangesetID string `json:"changesetId,omitempty"`
 	Prompt      string `json:"prompt,omitempty"`
+	// Redo, in place of a prompt, names conflicting hunks to make again.
+	Redo []string `json:"redo,omitempty"`
 }
 
 func (r *Review) startTask(mode agent.Mode) commandFunc {
@@ -49,17 +51,23 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 	}
 }
 
-func (r *Review) reply(_ context.Context, to reply, words string) (any, error) {
+func (r *Review) reply(ctx context.Context, to reply, words string) (any, error) {
 	r.starting.Lock()
 	defer r.starting.Unlock()
 	taskID, err := r.taskOf(to)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	if to.Redo != nil {
+		_, err = r.project.Redo(ctx, api.Choice{ChangesetID: to.ChangesetID, HunkIDs: to.Redo})
+	} else {
 		_, err = r.project.SendPrompt(taskID, agent.Request{Prompt: cmp.Or(to.Prompt, words)})
 	}
-	if err == nil {
-		r.follow(taskID)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	r.follow(taskID)
+	return nil, nil
 }
 
 func (r *Review) taskOf(which reply) (string, error) {

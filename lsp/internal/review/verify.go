@@ -3,9 +3,11 @@ package review
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"tenon/internal/api"
 	"tenon/tools"
+	"tenon/workspace"
 )
 
 // verify answers at once, since editors give up on a request long before tests do.
@@ -36,9 +38,10 @@ func (r *Review) reportVerified(ctx context.Context, result tools.Result, mayOpe
 		r.editor.Warn(result.Text)
 		return
 	}
-	snapshot := result.Changeset.Snapshot(ctx)
+	snapshot := result.Changeset.SnapshotOf(ctx, workspace.Parts{Checks: true})
+	verdict := strings.ReplaceAll(snapshot.Evidence().Summary(), "\n", " ")
 	if result.OK() {
-		r.editor.Inform(describeTests(snapshot))
+		r.editor.Inform(verdict)
 		return
 	}
 	if mayOpen {
@@ -47,5 +50,5 @@ func (r *Review) reportVerified(ctx context.Context, result tools.Result, mayOpe
 		output.add("    ", result.Text)
 		_ = r.showPage(ctx, &output, "verify", ".md") // the message below stands alone
 	}
-	r.editor.Warn(describeTests(snapshot))
+	r.editor.Warn(verdict)
 }

@@ -1,34 +1,11 @@
 package review
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"tenon/lsp/internal/editor"
-	"tenon/workspace"
 )
-
-var verdicts = map[workspace.Tested]string{
-	workspace.TestsPassed: "tests passed",
-	workspace.TestsFailed: "tests FAILED",
-	workspace.TestsStale:  "tests out of date",
-	workspace.Untested:    "untested",
-}
-
-func describeTests(snapshot workspace.Snapshot) string {
-	test, ran := workspace.DecidingTest(snapshot.Checks, snapshot.Tested)
-	if !ran {
-		return "Untested."
-	}
-	verdict := verdicts[snapshot.Tested]
-	text := fmt.Sprintf("%s%s: %s", strings.ToUpper(verdict[:1]), verdict[1:], test.Command)
-	if detail := cmp.Or(test.Doubt, test.Summary); detail != "" {
-		text += " (" + detail + ")"
-	}
-	return text
-}
 
 func oneLine(text string) string {
 	return strings.ReplaceAll(text, "\n", `\n`)

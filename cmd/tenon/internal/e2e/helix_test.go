@@ -114,7 +114,7 @@ func TestHelixGoesFromACodeActionToAnAcceptedDiff(t *testing.T) {
 	h.await("Answer with a code action")
 	h.choose("Allow once: Run live: echo hello")
 	h.await("+    return sum(prices)")
-	h.await("# Tests passed")
+	h.await("# Check: grep")
 	h.choose("Accept all")
 	h.await("Applied 1 hunk to price.py. Not saved yet.")
 	if p.Read("shop/price.py") != price {
