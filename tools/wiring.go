@@ -13,6 +13,7 @@ import (
 	"tenon/internal/redact"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
+	"tenon/internal/shadow/container"
 	"tenon/internal/shadow/copyshadow"
 	"tenon/internal/shadow/overlay"
 	"tenon/internal/verdict/installs"
@@ -59,7 +60,8 @@ func (d *Dispatcher) newCommon(hidden []string) *common {
 	}
 	c.audit = audit.Open(w.StateDir(), &c.secrets)
 	c.shadows = shadow.New(shadow.Options{
-		Workspace: w, Hidden: hidden, Tracked: d.Tracked, Overlay: overlay.Backend{}, Copy: copyshadow.New, Log: d.log,
+		Workspace: w, Hidden: hidden, Tracked: d.Tracked, Log: d.log,
+		Overlay: overlay.Backend{}, Copy: copyshadow.New, Containers: container.New,
 	})
 	return c
 }
@@ -116,7 +118,7 @@ func (d *Dispatcher) Warm() {
 
 // Status says how commands run and how searches are answered.
 func (d *Dispatcher) Status(ctx context.Context) Status {
-	choice := d.shadows.Choose(ctx, d.settings.Load().Shadow)
+	choice := d.shadows.ChooseFor(ctx, d.settings.Load().Preference())
 	return Status{Shadow: choice.Name(), ShadowReason: choice.Reason, IndexReady: d.index.Ready(), IndexDir: d.index.Dir()}
 }
 

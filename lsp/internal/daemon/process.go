@@ -36,7 +36,7 @@ func init() { gob.Register(&process{}) }
 // among them: whatever works for a client reads that client's environment.
 var inherited = strings.Fields(`
 	HOME= PATH= TMPDIR= USER= LOGNAME= SHELL= TZ= LANG= LC_ XDG_ GIT_CONFIG_GLOBAL= GIT_CONFIG_SYSTEM=
-	GIT_CONFIG_NOSYSTEM= TENON_WATCH= TENON_LANDLOCK= LD_LIBRARY_PATH=
+	GIT_CONFIG_NOSYSTEM= TENON_WATCH= TENON_LANDLOCK= TENON_SEATBELT= LD_LIBRARY_PATH=
 	GODEBUG= GOGC= GOMAXPROCS= GOMEMLIMIT= GOTRACEBACK= GORACE= GOCOVERDIR=`)
 
 // start starts a server, which stays at least until the link is closed. The caller holds the start lock.

@@ -62,7 +62,7 @@ func (p place) recordFile() string { return string(p) + ".json" }
 func (p place) logFile() string    { return string(p) + ".log" }
 
 // processWide are the variables that a server can't take from each client.
-var processWide = []string{"HOME", "TENON_WATCH", "TENON_LANDLOCK"}
+var processWide = []string{"HOME", "TENON_WATCH", "TENON_LANDLOCK", "TENON_SEATBELT"}
 
 var umask = func() int {
 	mask := syscall.Umask(0o077)
