@@ -25,11 +25,12 @@ export function messageOf(error: unknown): string {
 }
 
 /** Runs what the person asked for, and tells them if it fails. */
-export async function attempt(work: () => unknown): Promise<void> {
+export async function attempt(work: () => unknown): Promise<unknown> {
   try {
-    await work();
+    return await work();
   } catch (error) {
     notify('error', messageOf(error));
+    return undefined;
   }
 }
 
@@ -39,7 +40,9 @@ export function inBackground(work: () => unknown): void {
 
 export function registerCommands(commands: Record<string, (...args: never[]) => unknown>): vscode.Disposable {
   return vscode.Disposable.from(
-    ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, (...args: never[]) => attempt(() => run(...args)))),
+    ...Object.entries(commands).map(([id, run]) =>
+      vscode.commands.registerCommand(id, (...args: never[]) => attempt(() => run(...args))),
+    ),
   );
 }
 

@@ -16,10 +16,7 @@ export class Projects {
   readonly onTaskEvent = this.taskEvent.event;
 
   readonly reconfigure = coalesce(async () => {
-    await Promise.all(this.all.map(async (project) => {
-      await project.server.reconfigure();
-      await project.refresh();
-    }));
+    await Promise.all(this.all.map((project) => project.reconfigure()));
   });
 
   constructor(private readonly host: Host) {
@@ -39,6 +36,11 @@ export class Projects {
 
   get all(): Project[] {
     return [...this.byRoot.values()];
+  }
+
+  /** The folder that the person is in, else the first. */
+  get likely(): Project | undefined {
+    return this.behind(vscode.window.activeTextEditor?.document.uri) ?? this.all[0];
   }
 
   at(root: string): Project | undefined {
@@ -62,8 +64,13 @@ export class Projects {
   /** Brings the folders in use up to date. With none in use, it starts with the one that the person is in. */
   async load(): Promise<void> {
     const inUse = this.all.filter(({ server }) => server.inUse);
-    const likely = this.behind(vscode.window.activeTextEditor?.document.uri) ?? this.all[0];
+    const { likely } = this;
     await Promise.all((inUse.length === 0 && likely ? [likely] : inUse).map((project) => project.load()));
+  }
+
+  /** Has every view drawn again, for a change that only the editor knows of. */
+  redraw(): void {
+    this.changed.fire();
   }
 
   async close(): Promise<void> {
@@ -93,7 +100,8 @@ export class Projects {
     const underReview = `underReview ${folder.uri.toString()}`;
     const project: Project = new Project(folder, this.host, () => {
       const isUnderReview = project.changesets.length > 0;
-      if (isUnderReview !== workspaceState.get(underReview, false)) void workspaceState.update(underReview, isUnderReview);
+      if (isUnderReview !== workspaceState.get(underReview, false))
+        void workspaceState.update(underReview, isUnderReview);
       this.changed.fire();
     });
     project.server.onDidStart(() => this.restarted.fire(project));

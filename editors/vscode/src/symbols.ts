@@ -1,12 +1,19 @@
 import * as vscode from 'vscode';
 import { inBackground, messageOf } from './notify';
 import type { Project } from './project';
-import type { FoundSymbol } from './protocol';
 import { withoutIcons } from './wording';
 
 const mostResults = 100;
 
-interface Item extends vscode.QuickPickItem { symbol?: FoundSymbol }
+interface FoundSymbol {
+  path: string;
+  name: string;
+  kind: string;
+  startLine: number;
+}
+interface Item extends vscode.QuickPickItem {
+  symbol?: FoundSymbol;
+}
 
 /** A quick pick that searches the project's definitions afresh at each keystroke. */
 export function searchSymbols(project: Project): void {
@@ -30,7 +37,9 @@ export function searchSymbols(project: Project): void {
     if (!symbol) return;
     picker.hide();
     const selection = new vscode.Range(symbol.startLine - 1, 0, symbol.startLine - 1, 0);
-    inBackground(() => vscode.window.showTextDocument(vscode.Uri.joinPath(project.folder.uri, symbol.path), { selection }));
+    inBackground(() =>
+      vscode.window.showTextDocument(vscode.Uri.joinPath(project.folder.uri, symbol.path), { selection }),
+    );
   });
   picker.onDidHide(() => {
     search?.cancel();
@@ -40,9 +49,10 @@ export function searchSymbols(project: Project): void {
 }
 
 async function find(project: Project, name: string, token: vscode.CancellationToken): Promise<Item[]> {
-  const result = await project.server.request('tenon/tool/call', { name: 'find_symbol', arguments: { name, match: 'fuzzy', max_results: mostResults } }, token);
+  const call = { name: 'find_symbol', arguments: { name, match: 'fuzzy', max_results: mostResults } };
+  const result = await project.server.request('tenon/tool/call', call, token);
   if (!result.data) return [remark(result.text)];
-  const items = result.data.symbols.map((symbol) => ({
+  const items = (result.data as { symbols: FoundSymbol[] }).symbols.map((symbol) => ({
     symbol,
     label: withoutIcons(symbol.name),
     description: withoutIcons(`${symbol.path}:${symbol.startLine}`),

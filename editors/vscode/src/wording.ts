@@ -1,18 +1,21 @@
-import type { Changeset, Mode, Task, Tested } from './protocol';
+import type { Changeset, Evidence, Mode, Task } from './protocol';
 
 export function count(n: number, thing: string): string {
   return `${n} ${thing}${n === 1 ? '' : 's'}`;
 }
 
 /** The first line that isn't blank, cut to a width. */
-export function headline(text: string, width = 60): string {
+export function firstLine(text: string, width = 60): string {
   const line = text.trim().split(/[\r\n]/, 1)[0] ?? '';
   return line.length > width ? `${line.slice(0, width - 1)}…` : line;
 }
 
 /** Spells out the characters that could hide or reorder part of a command. */
 export function visible(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u${(hidden.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`);
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}]/gu,
+    (hidden) => `\\u${(hidden.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /** Notifications and input boxes turn `[label](command:…)` into a link that runs the command. */
@@ -25,6 +28,11 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
+/** A failure's message without its advice for a terminal, where a button does that job. */
+export function withoutAdvice(message: string, advice: string | undefined): string {
+  return advice ? message.replace(advice, '').trim() : message;
+}
+
 export function size(changeset: Changeset): string {
   const hunks = changeset.files.flatMap((file) => file.hunks);
   const conflicts = hunks.filter((hunk) => hunk.state === 'conflict').length;
@@ -32,11 +40,13 @@ export function size(changeset: Changeset): string {
   return conflicts > 0 ? `${whole}, ${count(conflicts, 'conflict')}` : whole;
 }
 
-export const verdicts: Record<Tested, { label: string; icon: string; color: string }> = {
-  passed: { label: 'Tests passed', icon: 'pass-filled', color: 'testing.iconPassed' },
-  failed: { label: 'Tests failed', icon: 'error', color: 'testing.iconFailed' },
-  stale: { label: 'Changed since tested', icon: 'history', color: 'testing.iconQueued' },
-  untested: { label: 'Untested', icon: 'circle-large-outline', color: 'testing.iconUnset' },
+export const outcomes: Record<Evidence['outcome'], { icon: string; color: string }> = {
+  passed: { icon: 'pass-filled', color: 'testing.iconPassed' },
+  no_new_failures: { icon: 'pass', color: 'editorWarning.foreground' },
+  broken: { icon: 'error', color: 'testing.iconFailed' },
+  failing: { icon: 'error', color: 'testing.iconFailed' },
+  stale: { icon: 'history', color: 'editorWarning.foreground' },
+  untested: { icon: 'circle-large-outline', color: 'descriptionForeground' },
 };
 
 export const statuses: Record<Task['status'], { label: string; icon: string }> = {

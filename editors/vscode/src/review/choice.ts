@@ -22,7 +22,9 @@ export function filesOf({ project, changeset, file }: Choice): FileChoice[] {
 }
 
 export function hunksOf(choice: Choice): HunkChoice[] {
-  return filesOf(choice).flatMap((parent) => (choice.hunk ? [choice.hunk] : parent.file.hunks).map((hunk) => ({ ...parent, hunk })));
+  return filesOf(choice).flatMap((parent) =>
+    (choice.hunk ? [choice.hunk] : parent.file.hunks).map((hunk) => ({ ...parent, hunk })),
+  );
 }
 
 export function isConflict({ hunk }: HunkChoice): boolean {
@@ -38,7 +40,9 @@ export interface Batch extends Choice {
 
 /** Groups a selection, whose parts may overlap, by changeset. */
 export function batches(choices: readonly Choice[]): Batch[] {
-  const firsts = choices.filter((choice, at) => choices.findIndex(({ changeset }) => changeset.id === choice.changeset.id) === at);
+  const firsts = choices.filter(
+    (choice, at) => choices.findIndex(({ changeset }) => changeset.id === choice.changeset.id) === at,
+  );
   return firsts.map(({ project, changeset }) => {
     const chosen = choices.filter((choice) => choice.changeset.id === changeset.id).flatMap(hunksOf);
     const hunks = [...new Map(chosen.map((choice) => [choice.hunk.id, choice])).values()];

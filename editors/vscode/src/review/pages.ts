@@ -4,7 +4,10 @@ import * as vscode from 'vscode';
 const scheme = 'tenon-page';
 
 /** A place in a page's text that leads somewhere. */
-export interface Link { text: string; target: vscode.Uri }
+export interface Link {
+  text: string;
+  target: vscode.Uri;
+}
 
 /** Read-only documents of text that the extension holds, such as a test's output. */
 export class Pages implements vscode.Disposable {
@@ -14,11 +17,15 @@ export class Pages implements vscode.Disposable {
     vscode.workspace.registerTextDocumentContentProvider(scheme, {
       provideTextDocumentContent: ({ query }) => this.pages.get(query)?.text ?? '',
     }),
-    vscode.languages.registerDocumentLinkProvider({ scheme }, { provideDocumentLinks: (document) => this.linksIn(document) }),
+    vscode.languages.registerDocumentLinkProvider(
+      { scheme },
+      { provideDocumentLinks: (document) => this.linksIn(document) },
+    ),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => {
       // A change of language closes a document and opens it again.
       setTimeout(() => {
-        if (uri.scheme === scheme && !vscode.workspace.textDocuments.some((open) => open.uri.query === uri.query)) this.pages.delete(uri.query);
+        if (uri.scheme === scheme && !vscode.workspace.textDocuments.some((open) => open.uri.query === uri.query))
+          this.pages.delete(uri.query);
       });
     }),
   );

@@ -1,9 +1,17 @@
 import * as vscode from 'vscode';
+import { sameUri } from './uris';
 
 function editsOnSave(document: vscode.TextDocument): boolean {
   const settings = vscode.workspace.getConfiguration(undefined, document);
-  const switches = ['editor.formatOnSave', 'files.trimTrailingWhitespace', 'files.insertFinalNewline', 'files.trimFinalNewlines'];
-  return switches.some((key) => settings.get(key)) || Object.keys(settings.get('editor.codeActionsOnSave') ?? {}).length > 0;
+  const switches = [
+    'editor.formatOnSave',
+    'files.trimTrailingWhitespace',
+    'files.insertFinalNewline',
+    'files.trimFinalNewlines',
+  ];
+  return (
+    switches.some((key) => settings.get(key)) || Object.keys(settings.get('editor.codeActionsOnSave') ?? {}).length > 0
+  );
 }
 
 /**
@@ -16,15 +24,15 @@ export async function saveVerbatim(document: vscode.TextDocument): Promise<void>
   else await document.save();
 }
 
-/** Amends a proposal with what the person typed into it. */
-export async function saveProposal(document: vscode.TextDocument): Promise<void> {
-  await saveVerbatim(document);
-  if (document.isDirty) throw new Error('Your edits to the proposal could not be saved, so nothing was done. Save or revert them, then try again.');
+export async function saveFiles(uris: string[]): Promise<void> {
+  const named = vscode.workspace.textDocuments.filter((document) => uris.some((uri) => sameUri(uri, document.uri)));
+  for (const document of named) await saveVerbatim(document);
 }
 
 /** Runs a command that knows only the active editor, then puts the tabs back. */
 async function whileActive(document: vscode.TextDocument, command: string): Promise<void> {
-  const shows = (tab?: vscode.Tab): boolean => tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString();
+  const shows = (tab?: vscode.Tab): boolean =>
+    tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString();
   // The editor may replace its tab objects at any step, and refuses to close an old one.
   const tabsNow = (): readonly vscode.Tab[] => vscode.window.tabGroups.activeTabGroup.tabs;
   const { activeTab } = vscode.window.tabGroups.activeTabGroup;
@@ -33,7 +41,8 @@ async function whileActive(document: vscode.TextDocument, command: string): Prom
   await vscode.commands.executeCommand(command);
   if (shows(activeTab)) return;
   // A review closes when its last hunk is accepted.
-  if (tabsNow().some((tab) => tab.label === activeTab?.label)) await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
+  if (tabsNow().some((tab) => tab.label === activeTab?.label))
+    await vscode.commands.executeCommand('workbench.action.openPreviousRecentlyUsedEditorInGroup');
   const visited = tabsNow().find(shows);
   if (visited && !wasOpen && !document.isDirty) await vscode.window.tabGroups.close(visited, true);
 }

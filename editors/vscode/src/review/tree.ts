@@ -4,12 +4,12 @@ import type { Project } from '../project';
 import type { Projects } from '../projects';
 import { count } from '../wording';
 import { allChangesets, filesOf, hunksOf } from './choice';
-import { itemOf, type Row } from './items';
-import { decidingCheck } from './verdict';
+import { evidenceOf } from './evidence';
+import { findingsOf, itemOf, type Row } from './items';
 
-const mostAccepted = 3;
+const mostDecided = 3;
 
-/** The Changes view: changesets with their verdicts, files and hunks, then what can be undone. */
+/** The Changes view: changesets with their verdicts, files and hunks, then what can be taken back. */
 export function registerTree(projects: Projects): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
   let drawn = '';
@@ -30,8 +30,15 @@ export function registerTree(projects: Projects): vscode.Disposable {
     view.onDidChangeVisibility(loadIfVisible),
     projects.onDidChange(() => {
       // Rows can't be clicked during a redraw, so there is none without a reason.
-      const data = JSON.stringify(projects.all.map(({ folder, changesets, elsewhere, undoable, tasks }) =>
-        [folder.name, changesets, elsewhere, undoable, tasks.map(({ status }) => status)]));
+      const data = JSON.stringify([
+        allChangesets(projects).map((choice) => [choice.changeset, evidenceOf(choice).headline]),
+        projects.all.map(({ folder, elsewhere, decided, tasks }) => [
+          folder.name,
+          elsewhere,
+          decided,
+          tasks.map(({ status }) => status),
+        ]),
+      ]);
       if (data !== drawn) changed.fire();
       drawn = data;
       const value = allChangesets(projects).flatMap(hunksOf).length;
@@ -45,10 +52,10 @@ function changesetRows(projects: Projects): Row[] {
 }
 
 function entryRows(project: Project): Row[] {
-  const accepted = project.undoable.filter(({ id }) => !project.changeset(id)).slice(0, mostAccepted);
+  const decided = project.decided.filter(({ id }) => !project.changeset(id)).slice(0, mostDecided);
   return [
     ...project.elsewhere.map((entry): Row => ({ kind: 'elsewhere', project, entry })),
-    ...accepted.map((entry): Row => ({ kind: 'accepted', project, entry })),
+    ...decided.map((entry): Row => ({ kind: 'decided', project, entry })),
   ];
 }
 
@@ -57,7 +64,7 @@ function childrenOf(row: Row): Row[] {
     case 'changeset':
       return [{ ...row, kind: 'verdict' }, ...filesOf(row).map((choice): Row => ({ ...choice, kind: 'file' }))];
     case 'verdict':
-      return (decidingCheck(row.changeset)?.failures ?? []).map((failure) => ({ ...row, kind: 'failure', failure }));
+      return findingsOf(row).map((listed) => ({ ...row, ...listed, kind: 'finding' }));
     case 'file':
       return hunksOf(row).map((choice) => ({ ...choice, kind: 'hunk' }));
     default:

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { DidChangeConfigurationNotification } from 'vscode-languageclient/node';
 import { inBackground, messageOf, notify } from '../notify';
-import type { Approval, Decision, Requests, TaskEvent } from '../protocol';
+import type { Approval, Decision, Requests, SaveParams, TaskEvent } from '../protocol';
+import { saveFiles } from '../review/save';
 import { Client } from './client';
 import { forwardDiagnostics } from './diagnostics';
 import { readLaunch } from './settings';
@@ -32,7 +33,10 @@ export class Server {
   readonly onDidChangeChangeset = this.changesetChanged.event;
   readonly onTaskEvent = this.taskEvent.event;
 
-  constructor(private readonly folder: vscode.WorkspaceFolder, private readonly host: Host) {}
+  constructor(
+    private readonly folder: vscode.WorkspaceFolder,
+    private readonly host: Host,
+  ) {}
 
   get inUse(): boolean {
     return this.connection !== undefined;
@@ -43,23 +47,28 @@ export class Server {
     return (this.connection ??= this.start());
   }
 
-  async request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: vscode.CancellationToken): Promise<Requests[M][1]> {
+  async request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[M][1]> {
     const client = await this.connect();
     // An undefined token would be sent as a second param.
     return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
   }
 
-  /** Hands a running server the latest settings, restarting it if they need that. */
-  async reconfigure(): Promise<void> {
+  /**
+   * Hands a running server the latest settings. It is false, and hands over nothing, if they need a restart:
+   * a new address with the old key would send that key to the wrong place.
+   */
+  async reconfigure(): Promise<boolean> {
     const client = await this.connection?.catch(() => undefined);
-    if (!client) return;
+    if (!client) return true;
     const { binary, env, settings } = await readLaunch(this.host.context);
-    if (!client.isRunning()) return;
-    if (binary === client.launch.binary && isDeepStrictEqual(env, client.launch.env)) {
-      await client.sendNotification(DidChangeConfigurationNotification.type, { settings: { tenon: settings } });
-    } else {
-      await this.restart();
-    }
+    if (!client.isRunning()) return true;
+    if (binary !== client.launch.binary || !isDeepStrictEqual(env, client.launch.env)) return false;
+    await client.sendNotification(DidChangeConfigurationNotification.type, { settings: { tenon: settings } });
+    return true;
   }
 
   async restart(): Promise<void> {
@@ -85,7 +94,10 @@ export class Server {
       await client.start();
     } catch (error) {
       this.detach();
-      throw new Error(`Tenon could not start ${launch.binary}: ${messageOf(error)}. Check the setting tenon.server.path and the Tenon output channel.`, { cause: error });
+      throw new Error(
+        `Tenon could not start ${launch.binary}: ${messageOf(error)}. Check the setting tenon.server.path and the Tenon output channel.`,
+        { cause: error },
+      );
     }
     isUp = true;
     this.attached.push(forwardDiagnostics(client, this.folder));
@@ -95,8 +107,11 @@ export class Server {
   }
 
   private listen(client: Client): void {
-    client.onNotification('tenon/changeset/changed', ({ changesetId }: { changesetId: string }) => this.changesetChanged.fire(changesetId));
+    client.onNotification('tenon/changeset/changed', ({ changesetId }: { changesetId: string }) =>
+      this.changesetChanged.fire(changesetId),
+    );
     client.onNotification('tenon/task/event', (event: TaskEvent) => this.taskEvent.fire(event));
+    client.onRequest('tenon/save', ({ uris }: SaveParams) => saveFiles(uris).then(() => ({})));
     const questions = new Set<vscode.CancellationTokenSource>();
     this.attached.push(new vscode.Disposable(() => questions.forEach((question) => question.cancel())));
     client.onRequest('tenon/approve', async (approval: Approval, token: vscode.CancellationToken) => {
@@ -125,7 +140,7 @@ export class Server {
       return;
     }
     notify('error', `Tenon's server for ${this.folder.name} keeps crashing. Your pending changes are kept.`, {
-      'Restart': () => this.restart(),
+      Restart: () => this.restart(),
       'Show Log': () => this.host.log.show(),
     });
   }

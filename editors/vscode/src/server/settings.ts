@@ -33,7 +33,9 @@ export async function readLaunch(context: vscode.ExtensionContext): Promise<Laun
   // null lifts a value that the server was given earlier.
   const values = new Map(serverKeys.map((key) => [key, ownSetting(key) ?? null]));
   const baseUrl = ownText('model.baseUrl');
-  const key = ownText('model.apiKeyEnv') ? undefined : await context.secrets.get(secretName(ownText('model.provider'), baseUrl));
+  const key = ownText('model.apiKeyEnv')
+    ? undefined
+    : await context.secrets.get(secretName(ownText('model.provider'), baseUrl));
   if (key) values.set('model.apiKeyEnv', keyVariable).set('model.baseUrl', baseUrl);
   return {
     binary: ownText('server.path') || context.asAbsolutePath('dist/tenon'),

@@ -13,7 +13,7 @@ export class Approvals {
   waiting: Waiting[] = [];
   private asked = 0;
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly added = new vscode.EventEmitter<Approval>();
+  private readonly added = new vscode.EventEmitter<number>();
   readonly onDidChange = this.changed.event;
   readonly onDidAsk = this.added.event;
 
@@ -23,7 +23,7 @@ export class Approvals {
       this.waiting.push({ id, folder, approval, settle });
       withdrawn.onCancellationRequested(() => this.answer(id, 'deny'));
       this.changed.fire();
-      this.added.fire(approval);
+      this.added.fire(id);
     });
   }
 

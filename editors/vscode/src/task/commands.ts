@@ -3,15 +3,20 @@ import { notify, registerCommands } from '../notify';
 import type { Project } from '../project';
 import type { Projects } from '../projects';
 import type { Changeset, Mode, TaskStart } from '../protocol';
-import { headline, modes, statuses, withoutIcons } from '../wording';
-import { editorContext, type TaskRef } from './start';
-import { allTasks, type TaskView } from './view';
+import { firstLine, modes, statuses, withoutIcons } from '../wording';
+import { editorSelection } from './attach';
+import { allTasks, type TaskRef } from './start';
+import type { TaskView } from './view';
 
 export function registerTaskCommands(projects: Projects, view: TaskView): vscode.Disposable {
   const askFor = (mode: Mode) => async (): Promise<void> => {
-    const context = editorContext(projects);
-    const prompt = await vscode.window.showInputBox({ title: `Tenon: ${modes[mode].label}`, placeHolder: modes[mode].hint, ignoreFocusOut: true });
-    if (prompt?.trim()) await view.start({ prompt, mode, context });
+    const selection = editorSelection(projects);
+    const prompt = await vscode.window.showInputBox({
+      title: `Tenon: ${modes[mode].label}`,
+      placeHolder: modes[mode].hint,
+      ignoreFocusOut: true,
+    });
+    if (prompt?.trim()) await view.start({ prompt, mode, context: selection && [selection] });
   };
 
   return registerCommands({
@@ -52,18 +57,33 @@ async function pickTask(projects: Projects, among?: ReturnType<typeof allTasks>)
     ref,
     label: withoutIcons(ref.task.title),
     iconPath: new vscode.ThemeIcon(statuses[ref.task.status].icon),
-    description: [projects.all.length > 1 && ref.project.folder.name, modes[ref.task.mode].label, new Date(ref.task.updated).toLocaleString()].filter(Boolean).join(' · '),
+    description: [
+      projects.all.length > 1 && ref.project.folder.name,
+      modes[ref.task.mode].label,
+      new Date(ref.task.updated).toLocaleString(),
+    ]
+      .filter(Boolean)
+      .join(' · '),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: items.length > 0 ? 'Choose a task' : 'There is no such task yet' }))?.ref;
+  return (
+    await vscode.window.showQuickPick(items, {
+      placeHolder: items.length > 0 ? 'Choose a task' : 'There is no such task yet',
+    })
+  )?.ref;
 }
 
 async function pickTurn({ project, taskId }: TaskRef): Promise<number | undefined> {
   const { events, turns } = await project.server.request('tenon/task/get', { taskId });
   const prompts = events.filter((event) => event.type === 'prompt');
-  const items = Array.from({ length: turns - 1 }, (_, at) => at + 1).reverse().map((turn) => ({
-    turn, label: `Turn ${turn}`, description: withoutIcons(headline(prompts.find((prompt) => prompt.turn === turn)?.text ?? '')),
-  }));
-  if (items.length > 0) return (await vscode.window.showQuickPick(items, { placeHolder: 'Rewind to the end of…' }))?.turn;
+  const items = Array.from({ length: turns - 1 }, (_, at) => at + 1)
+    .reverse()
+    .map((turn) => ({
+      turn,
+      label: `Turn ${turn}`,
+      description: withoutIcons(firstLine(prompts.find((prompt) => prompt.turn === turn)?.text ?? '')),
+    }));
+  if (items.length > 0)
+    return (await vscode.window.showQuickPick(items, { placeHolder: 'Rewind to the end of…' }))?.turn;
   notify('info', 'This task has no earlier turn. To start over, reject its changes.');
   return undefined;
 }

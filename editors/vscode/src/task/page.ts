@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { loadPage } from './html';
 import type { FromPage, ToPage } from './messages';
 
 const viewId = 'tenon.task';
@@ -9,9 +10,14 @@ export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
   private isReady = false;
   private isOpening = false;
   private readonly deferred: ToPage[] = [];
-  private readonly registration = vscode.window.registerWebviewViewProvider(viewId, this, { webviewOptions: { retainContextWhenHidden: true } });
+  private readonly registration = vscode.window.registerWebviewViewProvider(viewId, this, {
+    webviewOptions: { retainContextWhenHidden: true },
+  });
 
-  constructor(private readonly extensionUri: vscode.Uri, private readonly receive: (message: FromPage) => void) {}
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly receive: (message: FromPage) => void,
+  ) {}
 
   get visible(): boolean {
     return this.view?.visible ?? this.isOpening;
@@ -20,8 +26,6 @@ export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     this.isOpening = false;
-    const dist = vscode.Uri.joinPath(this.extensionUri, 'dist', 'page');
-    view.webview.options = { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [dist] };
     view.webview.onDidReceiveMessage((message: FromPage) => {
       this.isReady ||= message.type === 'ready';
       this.receive(message);
@@ -31,7 +35,7 @@ export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
       this.view = undefined;
       this.isReady = false;
     });
-    view.webview.html = html(view.webview, dist);
+    loadPage(view.webview, this.extensionUri, 'main');
   }
 
   /** Drops the message if the page isn't ready, since it then asks for all that it shows. */
@@ -60,19 +64,4 @@ export class Page implements vscode.WebviewViewProvider, vscode.Disposable {
   dispose(): void {
     this.registration.dispose();
   }
-}
-
-/** The policy lets the page load its own script, style and font and nothing else, not even an image. */
-function html(webview: vscode.Webview, dist: vscode.Uri): string {
-  const nonce = crypto.randomUUID();
-  const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-  <meta charset="utf-8">
-  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src data:">
-  <link rel="stylesheet" href="${url('style.css')}">
-</head>
-<body><script nonce="${nonce}" src="${url('main.js')}"></script></body>
-</html>`;
 }

@@ -1,5 +1,7 @@
 import type { FromPage } from '../task/messages';
 
+type Child = Node | string | false | undefined;
+
 const host = acquireVsCodeApi();
 
 export function send(message: FromPage): void {
@@ -8,7 +10,9 @@ export function send(message: FromPage): void {
 
 /** Strings become text nodes, so nothing given here is ever read as markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag, className = '', ...children: (Node | string | false | undefined)[]
+  tag: Tag,
+  className = '',
+  ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const made = document.createElement(tag);
   made.className = className;
@@ -22,11 +26,14 @@ export function icon(name: string): HTMLElement {
   return made;
 }
 
-export function button(className: string, message: FromPage, ...children: (Node | string | false | undefined)[]): HTMLButtonElement {
+/** A button that sends a message to the extension, or calls a function. */
+export function button(className: string, action: FromPage | (() => void), ...children: Child[]): HTMLButtonElement {
   const made = element('button', className, ...children);
   made.addEventListener('click', ({ detail: clicks }) => {
     // A double click's second half could land on the next question, and allow it unread.
-    if (clicks <= 1) send(message);
+    if (clicks > 1) return;
+    if (typeof action === 'function') action();
+    else send(action);
   });
   return made;
 }
@@ -45,4 +52,13 @@ export function redrawing<Data>(parent: HTMLElement, draw: (data: Data) => Node[
     if (key !== drawn) parent.replaceChildren(...draw(data));
     drawn = key;
   };
+}
+
+/** Tenon's own sentences put commands in backticks. */
+export function withCode(text: string): HTMLElement {
+  return element(
+    'span',
+    '',
+    ...text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? element('code', '', part) : part)),
+  );
 }

@@ -1,24 +1,32 @@
-import { headline } from '../wording';
-import { element, icon } from './dom';
+import { element, icon, withCode } from './dom';
 
 const mostOutput = 64 * 1024;
 
-/** The arguments that say most about a call, in order. */
-const telling = ['command', 'pattern', 'name', 'path', 'action'];
+/** How a call ended. A title replaces the one that it began with. */
+export interface Ending {
+  mark: string;
+  title?: string;
+  summary?: string;
+  detail?: string;
+  isUnfolded?: boolean;
+}
 
-/** One tool call, folded to a line. It opens while a command prints, and stays open if the call fails. */
+/** A tool call or a run of Tenon's own, folded to a line. It opens while a command prints, and stays open if it fails. */
 export class ToolCall {
   readonly node: HTMLDetailsElement;
-  private mark = icon('loading');
+  private readonly row = element('summary');
   private readonly output = element('pre', 'output');
   private isTouched = false;
 
-  constructor(name: string, args: unknown) {
-    const fields = typeof args === 'object' && args !== null ? (args as Record<string, unknown>) : { arguments: args };
-    const subject = telling.map((key) => fields[key]).find((value) => typeof value === 'string') ?? '';
-    const summary = element('summary', '', this.mark, element('span', 'name', name), element('span', 'subject', headline(subject, 200)));
-    summary.addEventListener('click', () => (this.isTouched = true));
-    this.node = element('details', 'call', summary, element('pre', 'arguments', describe(fields)), this.output);
+  /** `input` is a command, or another program's arguments. */
+  constructor(
+    activity: string,
+    private readonly title: string,
+    private readonly input = '',
+  ) {
+    this.row.addEventListener('click', () => (this.isTouched = true));
+    this.node = element('details', 'call', this.row, element('pre', 'input', input), this.output);
+    this.draw('loading', activity);
   }
 
   print(delta: string): void {
@@ -26,35 +34,29 @@ export class ToolCall {
     this.unfold(true);
   }
 
-  finish(ok: boolean, text: string): void {
-    this.show(text);
-    this.unfold(!ok);
-    this.setMark(ok ? 'check' : 'error');
+  finish({ mark, title = this.title, summary, detail, isUnfolded = false }: Ending): void {
+    if (detail) this.show(detail);
+    this.draw(mark, title, summary);
+    this.unfold(isUnfolded);
   }
 
-  /** For a call whose turn ended without its result. */
-  abandon(): void {
-    this.setMark('circle-slash');
+  private draw(mark: string, title: string, summary?: string): void {
+    const words = withCode(title);
+    words.className = 'title';
+    words.title = title;
+    this.row.replaceChildren(icon(mark), words, element('span', 'result', summary));
+    this.node.classList.toggle('bare', !this.input && !this.output.textContent);
   }
 
   private show(text: string): void {
     const { output } = this;
-    const isAtEnd = this.node.open && output.scrollHeight - output.scrollTop - output.clientHeight < 8;
+    const isAtEnd = !this.node.open || output.scrollHeight - output.scrollTop - output.clientHeight < 8;
     output.textContent = text;
+    this.node.classList.remove('bare');
     if (isAtEnd) output.scrollTop = output.scrollHeight;
   }
 
   private unfold(open: boolean): void {
     if (!this.isTouched) this.node.open = open;
   }
-
-  private setMark(name: string): void {
-    const mark = icon(name);
-    this.mark.replaceWith(mark);
-    this.mark = mark;
-  }
-}
-
-function describe(fields: Record<string, unknown>): string {
-  return Object.entries(fields).map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`).join('\n');
 }

@@ -1,88 +1,181 @@
-import type { TaskEvent } from '../protocol';
-import { statuses, verdicts } from '../wording';
-import { button, element, icon, labelled } from './dom';
-import { renderMarkdown } from './markdown';
+import type { TaskEvent, Usage } from '../protocol';
+import { outcomes, statuses, withoutAdvice } from '../wording';
+import { button, element, icon, labelled, withCode } from './dom';
+import { FileLinks } from './files';
+import { drawMarkdown, fileName } from './markdown';
 import { ToolCall } from './toolcall';
 
+type Of<Type> = TaskEvent & { type: Type };
+
 /** A run of the model's words or thoughts that is still growing. */
-interface Passage { type: 'text' | 'thinking'; source: string; node: HTMLElement }
+interface Passage {
+  type: 'text' | 'thinking';
+  source: string;
+  node: HTMLElement;
+}
 
 /** Draws one task's events. */
 export class Transcript {
-  readonly node = element('div', 'transcript');
-  readonly tokens = { input: 0, output: 0, cached: 0 };
+  private readonly said = element('div', 'said');
+  private readonly working = element(
+    'div',
+    'remark working',
+    icon('loading'),
+    element('span', '', statuses.running.label),
+  );
+  private readonly queue = element('div');
+  readonly node = element('div', 'transcript', this.said, this.working, this.queue);
+  readonly links = new FileLinks(this.node);
+  usage: Usage | undefined;
   private readonly running = new Map<string, ToolCall>();
+  private readonly waiting = new Map<string | undefined, HTMLElement>();
   private passage: Passage | undefined;
 
   add(events: TaskEvent[]): void {
     for (const event of events) this.draw(event);
     this.renderPassage();
+    this.working.hidden = this.running.size > 0;
   }
 
   private draw(event: TaskEvent): void {
     switch (event.type) {
       case 'prompt':
-        this.append(element('div', 'prompt', event.text));
+        this.waiting.get(event.promptId)?.remove();
+        this.append(prompt(event));
+        break;
+      case 'waiting': {
+        const node = waitingPrompt(event);
+        this.waiting.set(event.promptId, node);
+        this.queue.append(node);
+        break;
+      }
+      case 'withdrawn':
+        this.waiting.get(event.promptId)?.remove();
         break;
       case 'text':
       case 'thinking':
         this.extend(event.type, event.delta);
         break;
-      case 'toolCall': {
-        const call = new ToolCall(event.name, event.arguments);
-        this.running.set(event.callId, call);
-        this.append(call.node);
+      case 'toolCall':
+        this.begin(event.callId, new ToolCall(event.activity, event.title, inputOf(event)));
         break;
-      }
       case 'toolOutput':
         this.running.get(event.callId)?.print(event.delta);
         break;
       case 'toolResult':
-        this.running.get(event.callId)?.finish(event.ok, event.text);
-        this.running.delete(event.callId);
+        this.end(event.callId, { ...event, mark: event.ok ? 'check' : 'error', isUnfolded: !event.ok });
+        break;
+      case 'check':
+        this.drawCheck(event);
         break;
       case 'usage':
-        this.tokens.input += event.inputTokens;
-        this.tokens.output += event.outputTokens;
-        this.tokens.cached += event.cachedTokens ?? 0;
+        this.usage = event.total ?? this.usage;
         break;
       case 'notice':
         this.append(element('div', 'remark', icon('info'), withCode(event.message)));
         break;
       case 'done':
-        this.running.forEach((call) => call.abandon());
-        this.running.clear();
+        for (const callId of this.running.keys()) this.end(callId, { mark: 'circle-slash' });
         this.append(ending(event));
     }
+  }
+
+  private drawCheck({ callId, status, title, activity, command, delta, ok, text }: Of<'check'>): void {
+    if (status === 'running') this.begin(callId, new ToolCall(activity ?? title ?? '', title ?? '', command), 'own');
+    else if (delta) this.running.get(callId)?.print(delta);
+    else
+      this.end(callId, {
+        title,
+        detail: text,
+        mark: status === 'cancelled' ? 'circle-slash' : ok ? 'beaker' : 'error',
+      });
+  }
+
+  private begin(callId: string, call: ToolCall, ...classes: string[]): void {
+    this.running.set(callId, call);
+    call.node.classList.add(...classes);
+    this.append(call.node);
+  }
+
+  private end(callId: string, ending: Parameters<ToolCall['finish']>[0]): void {
+    const call = this.running.get(callId);
+    if (!call) return;
+    this.running.delete(callId);
+    call.finish(ending);
+    this.links.forgetMissing();
+    this.links.search(call.node);
   }
 
   private append(node: HTMLElement): void {
     this.renderPassage();
     this.passage = undefined;
-    this.node.append(node);
+    this.said.append(node);
+    this.links.search(node);
   }
 
   private extend(type: Passage['type'], delta: string): void {
     if (this.passage?.type !== type) {
       const node = element('div', 'markdown');
-      this.append(type === 'text' ? node : element('details', 'call thinking', element('summary', '', icon('lightbulb'), 'Thinking'), node));
+      this.append(
+        type === 'text'
+          ? node
+          : element('details', 'call thinking', element('summary', '', icon('lightbulb'), 'Thinking'), node),
+      );
       this.passage = { type, source: '', node };
     }
     this.passage.source += delta;
   }
 
   private renderPassage(): void {
-    if (this.passage) this.passage.node.innerHTML = renderMarkdown(this.passage.source);
+    if (!this.passage) return;
+    drawMarkdown(this.passage.node, this.passage.source);
+    this.links.search(this.passage.node);
   }
 }
 
-function ending({ status, message, turn, tested }: TaskEvent & { type: 'done' }): HTMLElement {
-  const rewind = labelled(button('icon rewind', { type: 'rewind', turn }, icon('discard')), `Rewind to the end of turn ${turn}`);
-  const { icon: mark } = status === 'completed' && tested === 'failed' ? verdicts.failed : statuses[status];
-  return element('div', 'remark ending', icon(mark), withCode(message || statuses[status].label), rewind);
+/** A command in full, or the arguments for an MCP server's tool. A title says enough of any other call. */
+function inputOf({ name, arguments: given }: Of<'toolCall'>): string | undefined {
+  if (name.includes('__')) return JSON.stringify(given, null, 2);
+  const { command } = (given ?? {}) as { command?: unknown };
+  return typeof command === 'string' ? command : undefined;
 }
 
-/** Tenon's own remarks put commands in backticks. */
-function withCode(text: string): HTMLElement {
-  return element('span', '', ...text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? element('code', '', part) : part)));
+function prompt({ text, paths = [] }: Of<'prompt' | 'waiting'>): HTMLElement {
+  const attached = paths.map((path) =>
+    element('span', 'chip', icon('attach'), fileName(path, path.slice(path.lastIndexOf('/') + 1))),
+  );
+  return element('div', 'prompt', element('div', 'words', text), element('div', 'chips', ...attached));
+}
+
+function waitingPrompt(event: Of<'waiting'>): HTMLElement {
+  const { promptId, text } = event;
+  const node = prompt(event);
+  const withdraw = labelled(
+    button('icon', { type: 'withdraw', promptId, text }, icon('close')),
+    'Take this prompt back',
+  );
+  node.classList.add('waiting');
+  node.append(
+    element('div', 'remark', icon('watch'), element('span', '', "Waiting for the model's next step"), withdraw),
+  );
+  return node;
+}
+
+/** The change's own evidence is shown under the transcript, so this has only its icon. */
+function ending({ status, message, remark = '', turn, outcome, fix, advice }: Of<'done'>): HTMLElement {
+  const rewind = labelled(
+    button('icon rewind', { type: 'rewind', turn }, icon('discard')),
+    `Rewind to the end of turn ${turn}`,
+  );
+  const judged = status === 'completed' && message ? outcome : undefined;
+  const words = withCode(withoutAdvice(remark, advice) || statuses[status].label);
+  if (fix === 'key') words.append(button('secondary fix', { type: 'changeKey' }, 'Change the Key'));
+  if (fix === 'model') words.append(button('secondary fix', { type: 'chooseModel' }, 'Choose a Model'));
+  return element(
+    'div',
+    `remark ending ${judged ?? ''}`,
+    icon((judged ? outcomes[judged] : statuses[status]).icon),
+    words,
+    rewind,
+  );
 }
