@@ -3,7 +3,7 @@ VSCODE_TARGET := $(shell go env GOOS)-$(subst amd64,x64,$(shell go env GOARCH))
 VSIX := dist/tenon-$(VERSION)-$(VSCODE_TARGET).vsix
 VSCODE_MODULES := $(VSCODE)/node_modules/.package-lock.json
 
-.PHONY: vsix test-vscode lint-vscode clean-vscode
+.PHONY: vsix vscode-tools test-vscode test-vscode-more lint-vscode clean-vscode
 
 test: test-vscode
 lint: lint-vscode
@@ -22,10 +22,17 @@ vsix: build $(VSCODE_MODULES)
 	cd $(VSCODE) && node build.mjs && node_modules/.bin/vsce package $(VERSION) --no-update-package-json --no-git-tag-version \
 	  --target $(VSCODE_TARGET) --no-dependencies --allow-missing-repository --skip-license --out '$(CURDIR)/$(VSIX)'
 
-test-vscode: vsix
+vscode-tools:
 	@.ci/tool --own code-server 'code-server=4.114'
 	@.ci/tool --debian chromium chromium
+	@.ci/tool python3 python
+
+test-vscode: vsix vscode-tools
 	cd $(VSCODE) && TENON_VSIX='$(CURDIR)/$(VSIX)' npm test
+
+# The Task view, reloads and second windows, which would take CI too long.
+test-vscode-more: vsix vscode-tools
+	cd $(VSCODE) && TENON_VSIX='$(CURDIR)/$(VSIX)' npm run test:more
 
 lint-vscode: $(VSCODE_MODULES)
 	cd $(VSCODE) && npm run lint

@@ -1,60 +1,17 @@
-// The cases share one window, in order, because starting one takes longer than any of them.
+// A first use of the extension, in order: each case goes on from the one before.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { after, before, test } from 'node:test';
 import { cart, files, markup, poem, prices } from './support/files';
-import type { Reply } from './support/model';
-import { Session } from './support/session';
-import { eventually, gone, shown, type Workbench } from './support/workbench';
+import { replacing, type Reply } from './support/model';
+import { inOneWindow } from './support/session';
+import { eventually, gone, shown } from './support/workbench';
 
-const session = new Session();
+// The copy shadow, which some machines fall back to, would ask about these.
+const settings = { 'tenon.task.check': 'sh check.sh', 'tenon.shell.allow': ['sh check.sh', 'sh slow.sh'] };
+const { session, step } = inOneWindow({ files, settings, isFirstUse: true });
 const { model, codeServer } = session;
-let ui: Workbench;
-let hasFailed = false;
 
-before(async () => {
-  // The copy shadow, which some machines fall back to, would ask about these.
-  ui = await session.start(files, { 'tenon.task.check': 'sh check.sh', 'tenon.shell.allow': ['sh check.sh', 'sh slow.sh'] });
-});
-
-after(() => session.stop());
-
-/** A case that leaves a picture of the window if it fails, and spares the later ones their time-outs. */
-function step(name: string, run: () => Promise<void>): void {
-  test(name, async () => {
-    assert.ok(!hasFailed, 'An earlier case failed.');
-    try {
-      await run();
-    } catch (error) {
-      hasFailed = true;
-      const path = join(tmpdir(), 'tenon-vscode-failure.png');
-      await ui.page.screenshot({ path });
-      throw new Error(`The window is pictured in ${path}.`, { cause: error });
-    }
-  });
-}
-
-function replacing(path: string, ...edits: [old: string, replacement: string][]): Reply {
-  return { calls: edits.map(([old, replacement]) => ['str_replace', { path, old_str: old, new_str: replacement }]) };
-}
-
-async function propose(prompt: string, ...replies: Reply[]): Promise<void> {
-  model.script(...replies);
-  await ui.start('Edit', prompt);
-  await ui.turnEnds();
-  await ui.row(prompt).waitFor();
-}
-
-async function rejectAll(title: string): Promise<void> {
-  await ui.onRow(title, 'Reject', () => ui.confirm('Reject All'));
-  await gone(ui.row(title));
-}
-
-const onDisk = (path: string, text: string): Promise<void> => eventually(() => assert.equal(session.onDisk(path), text));
-
-step('the extension is off until the workspace is trusted', async () => {
+step('the extension is off until the workspace is trusted', async (ui) => {
   await ui.open('cart.py');
   await ui.status('Restricted Mode').waitFor();
   assert.equal(await ui.page.getByRole('tab', { name: 'Tenon' }).count(), 0);
@@ -62,16 +19,23 @@ step('the extension is off until the workspace is trusted', async () => {
   await ui.page.getByRole('tab', { name: 'Tenon' }).waitFor();
 });
 
-step('the first prompt, on an unsaved file, starts the server and asks for a model', async () => {
+step('the first prompt, on an unsaved file, starts the server and asks for a model', async (ui) => {
   await ui.open('cart.py');
   await ui.typeAfter(ui.editor('cart.py'), 'def total', '  # unsaved');
   assert.deepEqual(await codeServer.tenonServers(), []);
 
   // The first reply answers the trial of the model that was just chosen.
-  model.script({ calls: [['list_dir', { path: '.' }]] }, {
-    say: 'I will **check the price** and round the `total`.',
-    ...replacing('cart.py', ['        self.items.append', '        assert price > 0\n        self.items.append'], ['sum(self.items)', 'round(sum(self.items), 2)']),
-  });
+  model.script(
+    { calls: [['list_dir', { path: '.' }]] },
+    {
+      say: 'I will **check the price** and round the `total`.',
+      ...replacing(
+        'cart.py',
+        ['        self.items.append', '        assert price > 0\n        self.items.append'],
+        ['sum(self.items)', 'round(sum(self.items), 2)'],
+      ),
+    },
+  );
   await ui.press('Shift+Home');
   await ui.press('Control+Alt+k');
   await shown(ui.page, '.review-widget .monaco-editor.focused').waitFor();
@@ -85,11 +49,17 @@ step('the first prompt, on an unsaved file, starts the server and asks for a mod
   await ui.screenshot('prompt');
   await ui.press('Control+Enter');
 
+  // Escape says nothing, and the prompt waits in the Task view.
   await ui.pickRow('Another server').waitFor();
   await ui.screenshot('model');
+  await ui.press('Escape');
+  await eventually(async () => assert.equal(await ui.box.inputValue(), 'Tidy the cart'));
+  assert.equal(await ui.page.locator('.notification-toast .codicon-error').count(), 0);
+  await ui.box.press('Enter');
   await ui.pick('Another server');
   await ui.answer('base URL', model.url);
-  await ui.answer("model's name", 'scripted');
+  await ui.answer("model's name", '');
+  await ui.answer('Which model', 'scripted');
   await ui.answer('API key', 'made-up-key');
   await ui.turnEnds();
 
@@ -99,12 +69,12 @@ step('the first prompt, on an unsaved file, starts the server and asks for a mod
   assert.match(settings, /scripted/);
   assert.doesNotMatch(settings, /made-up-key/);
   await shown(ui.task, '.markdown strong', 'check the price').waitFor();
-  await shown(ui.task, '.tokens', '16K in · 60 out').waitFor();
+  await shown(ui.task, '.usage', '16K tokens').waitFor();
   assert.equal((await codeServer.tenonServers()).length, 1);
 });
 
-step('the diff shows a tested change while the file stays as it was', async () => {
-  await ui.status('Tests passed: sh check.sh').waitFor();
+step('the diff shows a tested change while the file stays as it was', async (ui) => {
+  await ui.status('Passed').waitFor();
   await ui.task.getByRole('button', { name: 'Review' }).click();
   await ui.line(ui.editor('cart.py', 'proposed'), 'round(sum(self.items), 2)').waitFor();
   await ui.line(ui.editor('cart.py', 'current'), '# unsaved').waitFor();
@@ -113,9 +83,9 @@ step('the diff shows a tested change while the file stays as it was', async () =
   assert.equal(session.onDisk('shop/cart.py'), cart);
 });
 
-step('one hunk is accepted, another rejected, and the accept undone', async () => {
+step('one hunk is accepted, another rejected, and the accept undone', async (ui) => {
   await ui.lens(ui.editor('cart.py', 'proposed'), 'Accept').click();
-  await ui.notified('This part alone is untested');
+  await ui.status('This part alone is untested').waitFor();
   await ui.line(ui.editor('cart.py', 'current'), 'assert price > 0').waitFor();
   await ui.line(ui.editor('cart.py', 'proposed'), 'round(sum').click({ position: { x: 4, y: 8 } });
   await ui.press('Control+Alt+n');
@@ -130,12 +100,13 @@ step('one hunk is accepted, another rejected, and the accept undone', async () =
   await ui.command('Tenon: Undo Accept');
   await gone(ui.line(editor, 'assert price > 0'));
   await ui.line(editor, '# unsaved').waitFor();
-  await ui.onRow('Cart.add', 'Reject', () => gone(ui.row('Tidy the cart')));
+  await ui.onRow('Cart.add', 'Reject', () => gone(ui.row('Cart.add')));
 });
 
-step('an approval shows the command, place and reason, and is obeyed', async () => {
+step('an approval shows the command, place and reason, and is obeyed', async (ui) => {
   const touch = (name: string): Reply => ({ calls: [['bash', { command: `touch ${name}`, live: true }]] });
-  const answer = (name: string, label: string): Promise<void> => shown(ui.task, '.question', `touch ${name}`).getByRole('button', { name: label }).click();
+  const answer = (name: string, label: string): Promise<void> =>
+    shown(ui.task, '.question', `touch ${name}`).getByRole('button', { name: label }).click();
   model.script(touch('denied'), touch('once'), touch('always'), touch('always'));
   // The workspace's own settings allow touch, which must count for nothing.
   await ui.start('Edit', 'Leave some marks');
@@ -144,7 +115,9 @@ step('an approval shows the command, place and reason, and is obeyed', async () 
   await ui.screenshot('approval');
   await answer('denied', 'Deny');
   // The second half of a double click that began on the question before.
-  await shown(ui.task, '.question', 'touch once').getByRole('button', { name: 'Deny' }).dispatchEvent('click', { detail: 2 });
+  await shown(ui.task, '.question', 'touch once')
+    .getByRole('button', { name: 'Deny' })
+    .dispatchEvent('click', { detail: 2 });
   await answer('once', 'Allow Once');
   await answer('always', 'Always');
   await ui.turnEnds();
@@ -152,38 +125,49 @@ step('an approval shows the command, place and reason, and is obeyed', async () 
   assert.deepEqual([session.onDisk('shop/once'), session.onDisk('shop/always')], ['', '']);
 });
 
-step('markup in an answer and in a command\'s output is displayed, not run', async () => {
+step("markup in an answer and in a command's output is displayed, not run", async (ui) => {
   const image = `${model.url}/pixel.png`;
   model.script(
     { calls: [['bash', { command: 'cat markup.html' }]] },
-    { say: `${markup}\n\n![pixel](${image}) [quit](command:workbench.action.closeWindow) [script](javascript:alert(1)) <command:tenon.acceptAll>` },
+    {
+      say: `${markup}\n\n![pixel](${image}) [quit](command:workbench.action.closeWindow) [script](javascript:alert(1)) <command:tenon.acceptAll>`,
+    },
   );
   await ui.start('Ask', 'What does <b>this</b> hold?');
   await ui.turnEnds();
   await shown(ui.task, 'summary', 'cat markup.html').click();
   await shown(ui.task, '.output', markup).waitFor();
   await shown(ui.task, '.markdown', markup).waitFor();
-  await shown(ui.task, '.markdown', '[quit](command:workbench.action.closeWindow) [script](javascript:alert(1))').waitFor();
+  await shown(
+    ui.task,
+    '.markdown',
+    '[quit](command:workbench.action.closeWindow) [script](javascript:alert(1))',
+  ).waitFor();
   await ui.screenshot('markup');
 
   assert.equal(await ui.task.locator('main').locator('img, script, b').count(), 0);
-  assert.deepEqual(await ui.task.locator('a').evaluateAll((links) => links.map((link) => link.getAttribute('href'))), [image]);
+  assert.deepEqual(await ui.task.locator('a').evaluateAll((links) => links.map((link) => link.getAttribute('href'))), [
+    image,
+  ]);
   assert.equal(await ui.task.locator('body').getAttribute('data-ran'), null);
 });
 
-step('an accept saves a clean file without formatting it, and is one undo step', async () => {
+step('an accept saves a clean file without formatting it, and is one undo step', async (ui) => {
   await ui.open('prices.json');
-  await propose('Raise prices', replacing('prices.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
-  await ui.onRow('"apple":10', 'Accept', () => onDisk('shop/prices.json', prices.replace(':1', ':10')));
+  await session.propose(
+    'Raise prices',
+    replacing('prices.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']),
+  );
+  await ui.onRow('"apple":10', 'Accept', () => session.becomes('shop/prices.json', prices.replace(':1', ':10')));
   await ui.notified('Applied 1 hunk');
-  await ui.onRow('Raise prices', 'Undo Accept', () => onDisk('shop/prices.json', prices));
+  await ui.onRow('Raise prices', 'Undo Accept', () => session.becomes('shop/prices.json', prices));
   await ui.notified('Undid 1 hunk');
 
   await ui.row('"apple":10').waitFor();
   await ui.command('Tenon: Review Changes');
   await ui.line(ui.editor('prices.json', 'proposed'), '"kiwi":30').waitFor();
   await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept All' }).click();
-  await onDisk('shop/prices.json', prices.replace(':1', ':10').replace(':3', ':30'));
+  await session.becomes('shop/prices.json', prices.replace(':1', ':10').replace(':3', ':30'));
   await ui.notified('Applied 2 hunks');
   await gone(ui.tab('Review: Raise prices'));
 
@@ -198,28 +182,30 @@ step('an accept saves a clean file without formatting it, and is one undo step',
     assert.match(session.onDisk('shop/prices.json'), /^ +"apple": 1,$/m);
   });
   await ui.row('2 conflicts').waitFor();
-  await rejectAll('Raise prices');
+  await ui.rejectAll('Raise prices');
 });
 
-step('edits to the proposed side are what gets accepted', async () => {
-  await propose('Shout', replacing('amend.txt', ['two', 'TWO']));
+step('edits to the proposed side are what gets accepted', async (ui) => {
+  await session.propose('Shout', replacing('amend.txt', ['two', 'TWO']));
   await ui.openRow('TWO', ui.editor('amend.txt', 'proposed'));
   await ui.typeAfter(ui.editor('amend.txt', 'proposed'), 'TWO', ' and a half');
   await ui.unsavedTab('amend.txt').waitFor();
   await ui.page.locator('.editor-actions').getByRole('button', { name: 'Accept File' }).click();
-  await onDisk('shop/amend.txt', poem.replace('two', 'TWO and a half'));
+  await ui.confirm('Accept Anyway');
+  await session.becomes('shop/amend.txt', poem.replace('two', 'TWO and a half'));
   await ui.notified('Applied 1 hunk to amend.txt');
   await gone(ui.tab('amend.txt (Proposed)'));
 });
 
-step('the keys take the hunk that the cursor is seen on, though unsaved edits have moved the others', async () => {
-  await propose('Restock', replacing('stock.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
+step('the keys take the hunk that the cursor is seen on, though unsaved edits have moved the others', async (ui) => {
+  await session.propose('Restock', replacing('stock.json', ['"apple":1', '"apple":10'], ['"kiwi":3', '"kiwi":30']));
   await ui.task.getByRole('button', { name: 'Review' }).click();
   const proposal = ui.editor('stock.json', 'proposed');
   await ui.typeAfter(proposal, '"apple":10', '\n"date":5,');
   await ui.typeAfter(proposal, '"date":5', '\n"elder":6,');
   await ui.press('Control+Alt+y');
-  await ui.notified('Applied 1 hunk to stock.json');
+  await ui.confirm('Accept Anyway');
+  await ui.status('Applied 1 hunk to stock.json').waitFor();
   assert.match(session.onDisk('shop/stock.json'), /^{\n"apple":10,\s+"date":5,\s+"elder":6,\n"fig":2,\n"kiwi":3,/);
 
   // A rejected proposal leaves no unsaved tab behind.
@@ -228,9 +214,12 @@ step('the keys take the hunk that the cursor is seen on, though unsaved edits ha
   await gone(ui.tab('stock.json'));
 });
 
-step('previews follow typing, and a conflict offers mine, theirs or redo', async () => {
+step('previews follow typing, and a conflict offers mine, theirs or redo', async (ui) => {
   await ui.open('conflict.txt');
-  await propose('Count in French', replacing('conflict.txt', ['one', 'un'], ['three', 'trois'], ['five', 'cinq']));
+  await session.propose(
+    'Count in French',
+    replacing('conflict.txt', ['one', 'un'], ['three', 'trois'], ['five', 'cinq']),
+  );
   await ui.openRow('trois', ui.line(ui.editor('conflict.txt', 'proposed'), 'trois'));
   await ui.tab('conflict.txt').filter({ hasNotText: 'Proposed' }).click();
   for (const word of ['one', 'three', 'five']) await ui.typeAfter(ui.editor('conflict.txt'), word, ` (my ${word})`);
@@ -247,28 +236,31 @@ step('previews follow typing, and a conflict offers mine, theirs or redo', async
   await ui.turnEnds(2);
 
   await ui.openRow('trois', ui.editor('conflict.txt', 'proposed'));
-  for (const line of ['one (my one)', 'trois', 'cinq (my five)']) await ui.line(ui.editor('conflict.txt', 'proposed'), line).waitFor();
-  await rejectAll('Count in French');
+  for (const line of ['one (my one)', 'trois', 'cinq (my five)'])
+    await ui.line(ui.editor('conflict.txt', 'proposed'), line).waitFor();
+  await ui.rejectAll('Count in French');
 });
 
-step('a failure leads to its line, and chosen hunks can be verified alone', async () => {
-  await propose('Break it', replacing('verify.c', ['one', 'fine'], ['four', 'WRONG']));
-  await ui.status('Tests failed: sh check.sh').click();
+step('a failure leads to its line, and chosen hunks can be verified alone', async (ui) => {
+  await session.propose('Break it', replacing('verify.c', ['one', 'fine'], ['four', 'WRONG']));
+  await ui.status('Breaks the check').click();
   await shown(ui.page, '.monaco-editor[data-uri^="tenon-page"] .view-line', 'a wrong word').waitFor();
   await ui.screenshot('failure');
   await ui.openRow('verify.c:4', ui.line(ui.editor('verify.c', 'proposed'), 'WRONG'));
   await ui.status('Ln 4,').waitFor();
 
   await ui.lens(ui.editor('verify.c', 'proposed'), 'Verify').click();
-  await ui.notified('sh check.sh passed with 1 hunk alone');
-  await ui.row('Tests failed').waitFor();
-  await rejectAll('Break it');
+  await ui.notified('With 1 hunk alone: Passed');
+  await ui.row('Breaks the check').waitFor();
+  await ui.rejectAll('Break it');
 });
 
-step('a task streams, stops, takes a follow-up and rewinds', async () => {
+step('a task streams, stops, takes a follow-up and rewinds', async (ui) => {
   await ui.open('rewind.txt');
-  await propose('Start the count', replacing('rewind.txt', ['one', 'first']));
-  model.script(replacing('rewind.txt', ['five', 'fifth']), { calls: [['bash', { command: 'sh slow.sh', timeout_s: 600 }]] });
+  await session.propose('Start the count', replacing('rewind.txt', ['one', 'first']));
+  model.script(replacing('rewind.txt', ['five', 'fifth']), {
+    calls: [['bash', { command: 'sh slow.sh', timeout_s: 600 }]],
+  });
   await ui.prompt('Go on');
   await shown(ui.task, '.output', 'still going').waitFor();
   await ui.row('fifth').waitFor();
@@ -287,7 +279,7 @@ step('a task streams, stops, takes a follow-up and rewinds', async () => {
   await shown(ui.task, '.running .markdown', 'Half of an answer').waitFor();
 });
 
-step('after a crash the server is back with its pending changes', async () => {
+step('after a crash the server is back with its pending changes', async (ui) => {
   const [crashed] = await codeServer.tenonServers();
   assert.ok(crashed);
   process.kill(crashed, 'SIGKILL');
@@ -298,21 +290,26 @@ step('after a crash the server is back with its pending changes', async () => {
   assert.notEqual(servers[0], crashed);
 });
 
-step('each folder has its own server, and several tasks are under review at once', async () => {
+step('each folder has its own server, and several tasks are under review at once', async (ui) => {
   await ui.open('post.txt');
-  await propose('Add a draft', { calls: [['write_file', { path: 'drafts/new.txt', content: 'draft\n' }], ['delete', { path: 'post.txt' }]] });
+  await session.propose('Add a draft', {
+    calls: [
+      ['write_file', { path: 'drafts/new.txt', content: 'draft\n' }],
+      ['delete', { path: 'post.txt' }],
+    ],
+  });
   assert.equal((await codeServer.tenonServers()).length, 2);
   await ui.onRow('Add a draft', 'Review Changes', () => ui.line(ui.editor('new.txt', 'proposed'), 'draft').waitFor());
   await ui.screenshot('several');
 
-  await ui.onRow('Start the count', 'Accept', () => onDisk('shop/rewind.txt', poem.replace('one', 'first')));
+  await ui.onRow('Start the count', 'Accept', () => session.becomes('shop/rewind.txt', poem.replace('one', 'first')));
   await ui.notified('Applied 1 hunk');
-  await ui.onRow('Add a draft', 'Accept', () => onDisk('blog/drafts/new.txt', 'draft\n'));
+  await ui.onRow('Add a draft', 'Accept', () => session.becomes('blog/drafts/new.txt', 'draft\n'));
   await ui.notified('Applied 2 hunks');
   assert.throws(() => session.onDisk('blog/post.txt'), /ENOENT/);
 });
 
-step('a diagnostic starts a task from the light bulb, and the model can read it', async () => {
+step('a diagnostic starts a task from the light bulb, and the model can read it', async (ui) => {
   await ui.open('broken.json');
   await ui.editor('broken.json').locator('.squiggly-error').waitFor();
   await ui.press('F8');
@@ -324,11 +321,11 @@ step('a diagnostic starts a task from the light bulb, and the model can read it'
   await ui.press('Enter');
   await shown(ui.task, '.prompt', 'Expected comma').waitFor();
   await ui.turnEnds();
-  await shown(ui.task, 'summary', 'diagnostics').click();
+  await shown(ui.task, 'summary', /diagnostics|problems/).click();
   await shown(ui.task, '.output', /broken\.json.*Expected comma/s).waitFor();
 });
 
-step('symbol search follows typing, and opens the definition', async () => {
+step('symbol search follows typing, and opens the definition', async (ui) => {
   await ui.command('Tenon: Search Symbols…');
   const input = ui.page.getByPlaceholder('Search for a definition');
   await input.fill('size');
@@ -341,16 +338,18 @@ step('symbol search follows typing, and opens the definition', async () => {
   await ui.status('Ln 8,').waitFor();
 });
 
-step('the view starts a plan, asks before it runs, and lists earlier tasks', async () => {
+step('the view starts a plan, asks before it runs, and lists earlier tasks', async (ui) => {
   await ui.command('Tenon: New Task');
   await shown(ui.task, '.welcome .row', 'Add a draft').waitFor();
-  await ui.screenshot('welcome');
-  model.script({ say: '1. Write it down.\n2. Check it.' }, { calls: [['write_file', { path: 'plan.txt', content: 'planned\n' }]] });
+  model.script(
+    { say: '1. Write it down.\n2. Check it.' },
+    { calls: [['write_file', { path: 'plan.txt', content: 'planned\n' }]] },
+  );
   await ui.task.getByLabel('Mode').selectOption('plan');
   await ui.prompt('Think first');
   await shown(ui.task, '.question', 'Write it down').waitFor();
-  await ui.screenshot('plan');
   await ui.task.getByRole('button', { name: 'Approve' }).click();
+  await ui.turnEnds();
   await ui.row('plan.txt').waitFor();
 
   await ui.command('Tenon: Earlier Tasks…');
@@ -358,13 +357,18 @@ step('the view starts a plan, asks before it runs, and lists earlier tasks', asy
   await shown(ui.task, '.markdown', 'check the price').waitFor();
 });
 
-step('after the browser reloads, the old servers exit and the new window has the pending changes', async () => {
+step('after the browser reloads, the old servers exit and the new window has the pending changes', async (ui) => {
   await ui.openRow('plan.txt', ui.tab('plan.txt (Proposed)'));
   // A notification that is still open fails as the window goes.
   await ui.command('Tenon: Forget the API Key');
   await shown(ui.page, '.notification-toast', 'is forgotten').waitFor();
   const before = await codeServer.tenonServers();
   await ui.page.reload();
-  await ui.onRow('plan.txt', 'Accept', () => onDisk('shop/plan.txt', 'planned\n'));
-  await eventually(async () => assert.deepEqual((await codeServer.tenonServers()).filter((id) => before.includes(id)), []));
+  await ui.onRow('plan.txt', 'Accept', () => session.becomes('shop/plan.txt', 'planned\n'));
+  await eventually(async () =>
+    assert.deepEqual(
+      (await codeServer.tenonServers()).filter((id) => before.includes(id)),
+      [],
+    ),
+  );
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { ChangedFile, Hunk } from '../src/protocol';
-import { followEdits, hunkAt, placeHunks, type Side } from '../src/review/lines';
+import { followEdits, hunkAt, placeHunks, withTheirs, type Side } from '../src/review/lines';
 
 function hunk(id: string, start: number, end: number, newText: string, more: Partial<Hunk> = {}): Hunk {
   const range = { start: { line: start, character: 0 }, end: { line: end, character: 0 } };
@@ -23,15 +23,38 @@ const file: ChangedFile = {
 const spans = (side: Side): number[][] => placeHunks(file, side).map(({ start, end }) => [start, end]);
 
 test('hunks keep their ranges on the current side', () => {
-  assert.deepEqual(spans('current'), [[1, 1], [3, 4], [5, 8], [9, 10]]);
+  assert.deepEqual(spans('current'), [
+    [1, 1],
+    [3, 4],
+    [5, 8],
+    [9, 10],
+  ]);
 });
 
 test('on the proposed side, only pending hunks move the later ones', () => {
-  assert.deepEqual(spans('proposed'), [[1, 3], [5, 6], [7, 7], [8, 9]]);
+  assert.deepEqual(spans('proposed'), [
+    [1, 3],
+    [5, 6],
+    [7, 7],
+    [8, 9],
+  ]);
+});
+
+test("the other side of a conflict has the proposal's lines there, and the person's elsewhere", () => {
+  assert.equal(withTheirs(file, '0\n1\n2\nmine\n4\n5\n6\n7\n8\nend'), '0\n1\n2\nx\ny\nz\n4\n5\n6\n7\n8\nend');
+  assert.deepEqual(spans('theirs'), [
+    [1, 1],
+    [3, 6],
+    [7, 10],
+    [11, 12],
+  ]);
 });
 
 test('a hunk without lines is found on the line that follows it', () => {
-  assert.deepEqual([0, 2, 3, 7].map((line) => hunkAt(file, 'proposed', line)?.id), [undefined, 'insert', undefined, 'delete']);
+  assert.deepEqual(
+    [0, 2, 3, 7].map((line) => hunkAt(file, 'proposed', line)?.id),
+    [undefined, 'insert', undefined, 'delete'],
+  );
 });
 
 test('lines follow unsaved edits to a proposal', () => {

@@ -11,5 +11,8 @@ test('a repository can set nothing, and an untrusted one starts nothing', () => 
 test('menus and keys name only declared commands', () => {
   const declared = contributes.commands.map(({ command }) => command);
   const used = [...Object.values(contributes.menus).flat(), ...contributes.keybindings].map(({ command }) => command);
-  assert.deepEqual(used.filter((command) => !declared.includes(command)), []);
+  assert.deepEqual(
+    used.filter((command) => !declared.includes(command)),
+    [],
+  );
 });

@@ -1,6 +1,6 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
@@ -8,7 +8,9 @@ import { promisify } from 'node:util';
 const run = promisify(execFile);
 
 export function which(program: string): string {
-  const found = process.env.PATH?.split(delimiter).map((folder) => join(folder, program)).find(existsSync);
+  const found = process.env.PATH?.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
   if (!found) throw new Error(`${program} is not on PATH. Run these tests with "make test-vscode".`);
   return found;
 }
@@ -27,13 +29,21 @@ export class CodeServer {
   private readonly env: NodeJS.ProcessEnv;
 
   constructor(private readonly home: string) {
-    this.args = [join(this.prefix, 'share/code-server/out/node/entry.js'), '--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
+    this.args = [
+      join(this.prefix, 'share/code-server/out/node/entry.js'),
+      '--user-data-dir',
+      join(home, 'data'),
+      '--extensions-dir',
+      join(home, 'extensions'),
+    ];
     this.env = { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}' };
   }
 
-  /** Settings of machine scope count only in the machine's file. */
+  /** Adds to the settings. Those of machine scope count only in the machine's file. */
   configure(scope: 'User' | 'Machine', settings: object): void {
-    write(this.settingsFile(scope), JSON.stringify(settings));
+    const file = this.settingsFile(scope);
+    const earlier = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as object) : {};
+    write(file, JSON.stringify({ ...earlier, ...settings }));
   }
 
   settingsFile(scope: 'User' | 'Machine'): string {
@@ -45,9 +55,22 @@ export class CodeServer {
   }
 
   /** Returns the address that it serves. */
-  async start(): Promise<string> {
-    const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
-    const child = spawn(this.node, [...this.args, ...flags], { env: this.env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  async start(...more: string[]): Promise<string> {
+    const flags = [
+      ...more,
+      '--bind-addr',
+      '127.0.0.1:0',
+      '--auth',
+      'none',
+      '--disable-telemetry',
+      '--disable-update-check',
+      '--disable-proxy',
+    ];
+    const child = spawn(this.node, [...this.args, ...flags], {
+      env: this.env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
     this.process = child;
     for await (const line of createInterface(child.stdout)) {
       const url = /listening on (http:\S+)/.exec(line)?.[1];
@@ -61,7 +84,9 @@ export class CodeServer {
   /** The ids of the Tenon servers that run from this installation. */
   async tenonServers(): Promise<number[]> {
     const { stdout } = await run('ps', ['-A', '-ww', '-o', 'pid=,args=']);
-    const own = stdout.split('\n').filter((line) => line.includes(join(this.home, 'extensions')) && line.endsWith('/tenon serve'));
+    const own = stdout
+      .split('\n')
+      .filter((line) => line.includes(join(this.home, 'extensions')) && line.endsWith('/tenon serve'));
     return own.map((line) => parseInt(line));
   }
 

@@ -34,9 +34,12 @@ export async function gone(locator: Locator): Promise<void> {
 export class Workbench {
   /** The page inside the Task view. */
   readonly task: FrameLocator;
+  /** The page of a question in an editor tab. */
+  readonly panel: FrameLocator;
 
   constructor(readonly page: Page) {
-    this.task = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    this.task = page.frameLocator('iframe.webview[src*="purpose=webviewView"]').frameLocator('#active-frame');
+    this.panel = page.frameLocator('iframe.webview:not([src*="purpose=webviewView"])').frameLocator('#active-frame');
   }
 
   press(key: string): Promise<void> {
@@ -51,7 +54,11 @@ export class Workbench {
   /** Leaves Restricted Mode, in which a new window starts, and waits for the extension. */
   async trust(): Promise<void> {
     await this.status('Restricted Mode').click();
-    await this.page.locator('.workspace-trust-editor').getByRole('button', { name: /^Trust(,|$)/ }).first().click();
+    await this.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust(,|$)/ })
+      .first()
+      .click();
     await this.status('Tenon').waitFor();
     await this.page.locator('.workspace-trust-editor').press('Escape');
     await gone(this.page.locator('.monaco-modal-editor-block'));
@@ -63,9 +70,12 @@ export class Workbench {
   }
 
   async open(name: string): Promise<void> {
-    await this.quickOpen(name);
-    await this.pick(name);
-    await this.focused(name).waitFor();
+    // The list is sorted again when the search ends, so a click can land on another file.
+    await eventually(async () => {
+      await this.quickOpen(name);
+      await this.pick(name);
+      await this.focused(name).waitFor({ timeout: retryMs });
+    });
   }
 
   focused(name: string): Locator {
@@ -88,8 +98,28 @@ export class Workbench {
   }
 
   async prompt(text: string): Promise<void> {
-    await this.task.locator('textarea').fill(text);
-    await this.task.locator('textarea').press('Enter');
+    await this.box.fill(text);
+    await this.box.press('Enter');
+  }
+
+  get box(): Locator {
+    return this.task.locator('textarea');
+  }
+
+  /** Reloads as the command does, which lets the editor store its state first. */
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    await this.status('Tenon').waitFor();
+  }
+
+  /** Whether none of an element is scrolled or cut out of sight. */
+  isWhollyInView(locator: Locator): Promise<boolean> {
+    return locator.evaluate(
+      (element) =>
+        new Promise<boolean>((resolve) => {
+          new IntersectionObserver(([entry]) => resolve((entry?.intersectionRatio ?? 0) > 0.99)).observe(element);
+        }),
+    );
   }
 
   /** Starts a task from the palette, and waits until the Task view has it. */
@@ -100,11 +130,14 @@ export class Workbench {
   }
 
   async turnEnds(turn = 1): Promise<void> {
-    await this.task.locator('main:not(.running) .ending').nth(turn - 1).waitFor();
+    await this.task
+      .locator('main:not(.running) .ending')
+      .nth(turn - 1)
+      .waitFor();
   }
 
   /** An editor on a real file, or on one side of its preview. */
-  editor(name: string, side: 'file' | 'current' | 'proposed' = 'file'): Locator {
+  editor(name: string, side: 'file' | 'current' | 'proposed' | 'theirs' = 'file'): Locator {
     const scheme = side === 'file' ? 'vscode-remote' : `tenon-${side}`;
     return shown(this.page, `.monaco-editor[data-uri^="${scheme}:"][data-uri*="/${name}"]`);
   }
@@ -118,6 +151,14 @@ export class Workbench {
     await this.press('End');
     await this.insert(text);
     await this.line(editor, text.trim()).waitFor();
+  }
+
+  async cursorIsOn(editor: Locator, line: number): Promise<void> {
+    await shown(editor.and(this.page.locator('.focused')), '.active-line-number', new RegExp(`^${line}$`)).waitFor();
+  }
+
+  async follow(editor: Locator, link: string): Promise<void> {
+    await shown(editor, '.detected-link', link).click({ modifiers: ['Control'] });
   }
 
   lens(editor: Locator, title: string): Locator {
@@ -156,15 +197,62 @@ export class Workbench {
     }
   }
 
+  async rejectAll(title: string): Promise<void> {
+    await this.onRow(title, 'Reject', () => this.confirm('Reject All'));
+    await this.row(title)
+      .filter({ hasText: /rejected|applied in part/ })
+      .waitFor();
+  }
+
+  /** Opens the review of the task that is shown. */
+  async review(): Promise<void> {
+    await this.task.getByRole('button', { name: 'Review' }).click();
+    await this.evidence.waitFor();
+  }
+
+  /** The page at the top of a review. */
+  get evidence(): Locator {
+    return shown(this.page, '.modified > .monaco-editor[data-uri^="tenon-evidence:"]');
+  }
+
+  /** The names of the files that the review draws, in order. */
+  async reviewShows(...names: string[]): Promise<void> {
+    await shown(this.page, '.tab.active', `(${names.length + 1} files)`).waitFor();
+    // A review that is opened again is there twice for a moment.
+    await this.page.locator('.tab', { hasText: 'Review: ' }).nth(1).waitFor({ state: 'detached' });
+    for (const name of names) await shown(this.page, '.multiDiffEntry .title', name).waitFor();
+  }
+
+  titleButton(name: string): Locator {
+    return this.page.locator('.editor-actions').getByRole('button', { name });
+  }
+
+  dialog(text: string | RegExp): Locator {
+    return shown(this.page, '.monaco-dialog-box', text);
+  }
+
   status(text: string): Locator {
     return shown(this.page, '.statusbar-item', text);
   }
 
   /** Finds a notification in the list of all of them, since a toast may time out or be crowded out. */
-  async notified(text: string): Promise<void> {
+  async notified(text: string, action?: string): Promise<void> {
     await this.page.locator('#status\\.notifications').click();
-    await shown(this.page, '.notifications-center .notification-list-item', text).waitFor();
-    await this.page.locator('.notifications-center').getByRole('button', { name: 'Clear All Notifications' }).click();
+    const item = shown(this.page, '.notifications-center .notification-list-item', text);
+    await item.waitFor();
+    if (action) await item.getByRole('button', { name: action }).click();
+    else
+      await this.page.locator('.notifications-center').getByRole('button', { name: 'Clear All Notifications' }).click();
+    if (action)
+      await this.page
+        .locator('.notifications-center')
+        .getByRole('button', { name: 'Hide Notifications' })
+        .click({ timeout: retryMs })
+        .catch(() => undefined);
+  }
+
+  clearNotifications(): Promise<void> {
+    return this.command('Notifications: Clear All Notifications');
   }
 
   async confirm(action: string): Promise<void> {
@@ -175,7 +263,10 @@ export class Workbench {
   async screenshot(name: string): Promise<void> {
     const folder = process.env.TENON_SCREENSHOTS;
     if (!folder) return;
-    for (const [colorScheme, theme] of [['light', 'vs'], ['dark', 'vs-dark']] as const) {
+    for (const [colorScheme, theme] of [
+      ['light', 'vs'],
+      ['dark', 'vs-dark'],
+    ] as const) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
       await pause(1000); // Webviews and syntax colours follow a moment later.
