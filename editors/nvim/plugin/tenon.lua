@@ -31,5 +31,15 @@ end
 plug("x", ":", "edit, ask, plan")
 plug("n", "<Cmd>", [[
   edit, ask, plan, reply, rewind, cancel, tasks, panel, approve, approve always, deny, review, next, previous,
-  accept, accept file, accept all, reject, reject file, reject all, resolve, verify, undo, grep
+  accept, accept file, accept all, reject, reject file, reject all, resolve, verify, undo, grep,
+  commit, withdraw
 ]])
+
+-- The folder exists only while some project has pending changes.
+local resume = vim.schedule_wrap(function()
+  if vim.uv.fs_stat(vim.fn.stdpath("state") .. "/tenon") then
+    require("tenon.resume").start()
+  end
+end)
+vim.api.nvim_create_autocmd("BufReadPost", { group = vim.api.nvim_create_augroup("tenon.resume", {}), callback = resume })
+resume()

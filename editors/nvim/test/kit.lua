@@ -155,6 +155,14 @@ function t.answer(text)
   prompt.answer(text)
 end
 
+-- Types into the prompt box once it has opened, and sends that.
+function t.write_prompt(text)
+  t.becomes(function()
+    return vim.bo.filetype
+  end, "tenon-prompt")
+  t.keys(text .. "<Esc><CR>")
+end
+
 function t.files(files)
   for path, content in pairs(files) do
     vim.fn.mkdir(vim.fs.dirname(path), "p")

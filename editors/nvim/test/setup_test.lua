@@ -94,3 +94,28 @@ t.case("each repository has a server of its own", function()
   t.tenon("accept all", "Applied 1 hunk")
   t.equal({ t.disk("one/a.txt"), t.disk("two/a.txt") }, { "a\n", "second\n" })
 end)
+
+t.case("pending hunks show after a restart, with no command", function()
+  t.files({ ["a.txt"] = "one\n" })
+  t.task("shout", t.replace("a.txt", "one", "ONE"))
+  vim.lsp.get_clients()[1]:stop()
+  t.becomes(t.status, "")
+  t.open("a.txt")
+  t.becomes(t.virtual, { "1+[ONE]" })
+end)
+
+t.case("quitting asks while a task runs", function()
+  t.script({ text = "This never ends.", hold = "for ever" })
+  t.tenon("edit long job")
+  t.shows(t.panel, "long job")
+  local asked
+  vim.fn.confirm = function(question)
+    asked = question
+    return 2
+  end
+  t.keys(":qa<CR>")
+  t.has(asked, "long job")
+  t.has(t.status(), "running")
+  t.tenon("cancel")
+  t.becomes(t.status, "")
+end)

@@ -23,7 +23,12 @@ local outcomes = { once = "Approved.", always = "Approved from now on.", deny = 
 ---@return integer line where it starts
 local function write(question)
   local approval, out = question.approval, question.transcript
-  out:paragraph("? " .. approval.summary, "TenonQuestion")
+  if approval.kind == "plan" then
+    out:paragraph("? Go ahead with this plan?", "TenonQuestion")
+    out:stream("markdown", approval.summary)
+  else
+    out:paragraph("? " .. approval.summary, "TenonQuestion")
+  end
   local first = math.max(vim.api.nvim_buf_line_count(out:buffer()) - select(2, approval.summary:gsub("\n", "")), 1)
   if approval.command and not approval.summary:find(approval.command, 1, true) then
     out:line("    " .. approval.command:gsub("\n", "\n    "), "TenonPrompt")

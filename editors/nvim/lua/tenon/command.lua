@@ -55,6 +55,7 @@ local subcommands = {
   reply = { run = tenon.reply },
   rewind = { run = rewind },
   cancel = {},
+  withdraw = {},
   tasks = {},
   panel = {},
   approve = { words = { "once", "always" } },
@@ -66,6 +67,7 @@ local subcommands = {
   reject = { words = scopes },
   resolve = { words = { "mine", "theirs", "redo" } },
   verify = { words = scopes, run = verify },
+  commit = { run = tenon.commit },
   undo = {},
   grep = { run = tenon.grep },
 }

@@ -5,20 +5,23 @@ local M = {}
 ---@field settings? table the server's settings, as nested tables
 ---@field keys? table<string, string|false> the review's keys, by action
 
+---None of these hides a key of Neovim's own.
 local default_keys = {
-  next = "]c",
-  previous = "[c",
-  next_file = "]f",
-  previous_file = "[f",
-  accept = "ga",
-  accept_file = "gA",
-  accept_all = "g<CR>",
-  reject = "gr",
-  reject_file = "gR",
-  resolve = "gm",
-  verify = "gV",
-  help = "g?",
-  close = "q",
+  next = "]h",
+  previous = "[h",
+  next_file = "]F",
+  previous_file = "[F",
+  accept = "<LocalLeader>a",
+  accept_file = "<LocalLeader>A",
+  accept_all = "<LocalLeader><CR>",
+  commit = "<LocalLeader>c",
+  reject = "<LocalLeader>r",
+  reject_file = "<LocalLeader>R",
+  undo = "<LocalLeader>u",
+  resolve = "<LocalLeader>m",
+  verify = "<LocalLeader>v",
+  help = "<LocalLeader>?",
+  close = "<LocalLeader>q",
 }
 
 ---@type tenon.Options

@@ -3,19 +3,6 @@ local labels = require("tenon.labels")
 
 local M = {}
 
----@param arguments any as the model wrote them
----@return string
-local function subject(arguments)
-  if type(arguments) ~= "table" then
-    return ""
-  end
-  local parts = {}
-  for _, name in ipairs({ "action", "command", "pattern", "name", "path", "symbol", "to" }) do
-    parts[#parts + 1] = type(arguments[name]) == "string" and arguments[name] or nil
-  end
-  return labels.brief(table.concat(parts, " "), 300)
-end
-
 local endings = {
   completed = { "Done.", "TenonPrompt" },
   failed = { "Failed.", "TenonFailed" },
@@ -23,26 +10,53 @@ local endings = {
   limit = { "Stopped at a limit.", "TenonStale" },
 }
 
----@type table<string, fun(out: tenon.Transcript, event: tenon.Event)>
+---@param out tenon.Transcript
+---@param event tenon.TaskEvent
+local function begin_call(out, event)
+  out:row(event.callId, "● " .. labels.brief(event.activity or event.title or "", 300), "TenonTool")
+  out.titles[event.callId] = event.title
+end
+
+---@param out tenon.Transcript
+---@param event tenon.TaskEvent
+local function end_call(out, event)
+  local title = labels.brief(event.title or out.titles[event.callId] or "", 300)
+  local summary = event.summary and " · " .. labels.brief(event.summary, 80) or ""
+  out:rewrite(event.callId, (event.ok and "● " or "✗ ") .. title .. summary, event.ok and "TenonTool" or "TenonFailed")
+  out.titles[event.callId] = nil
+end
+
+---@type table<string, fun(out: tenon.Transcript, event: tenon.TaskEvent)>
 local writers = {
   prompt = function(out, event)
-    out:paragraph("> " .. event.text:gsub("\n", "\n> "), "TenonPrompt")
+    out:rewrite(event.promptId, "")
+    out:paragraph("> " .. assert(event.text):gsub("\n", "\n> "), "TenonPrompt")
+    if event.paths then
+      out:line("  with " .. labels.brief(table.concat(event.paths, ", "), 300), "TenonMuted")
+    end
+  end,
+  waiting = function(out, event)
+    out:row(assert(event.promptId), "> waiting: " .. labels.brief(assert(event.text), 200), "TenonMuted")
+  end,
+  withdrawn = function(out, event)
+    out:rewrite(event.promptId, "")
   end,
   text = function(out, event)
-    out:stream("text", event.delta)
+    out:stream("markdown", assert(event.delta))
   end,
   thinking = function(out, event)
-    out:stream("thinking", event.delta, "TenonMuted")
+    out:stream("thinking", assert(event.delta), "TenonMuted")
   end,
-  toolCall = function(out, event)
-    out:line(("● %s %s"):format(event.name, subject(event.arguments)), "TenonTool")
-  end,
+  toolCall = begin_call,
   toolOutput = function(out, event)
-    out:stream(event.callId, event.delta, "TenonMuted")
+    out:stream(event.callId, assert(event.delta), "TenonMuted")
   end,
-  toolResult = function(out, event)
-    if not event.ok then
-      out:line("  ✗ " .. labels.brief(event.text:match("[^\n]*"), 300), "TenonFailed")
+  toolResult = end_call,
+  check = function(out, event)
+    if event.delta then
+      out:stream(event.callId, event.delta, "TenonMuted")
+    else
+      (event.status == "running" and begin_call or end_call)(out, event)
     end
   end,
   notice = function(out, event)
@@ -50,12 +64,13 @@ local writers = {
   end,
   done = function(out, event)
     local word, group = unpack(endings[event.status] or endings.failed)
-    out:paragraph(event.message ~= "" and event.message or word, group)
+    local is_verdict = event.status == "completed" and event.outcome and event.message ~= ""
+    out:paragraph(event.message ~= "" and event.message or word, is_verdict and labels.outcome(event.outcome)[2] or group)
   end,
 }
 
 ---@param out tenon.Transcript
----@param event tenon.Event
+---@param event tenon.TaskEvent
 function M.write(out, event)
   if writers[event.type] then
     writers[event.type](out, event)

@@ -59,6 +59,10 @@ function M.cancel()
   act("tasks", "cancel")
 end
 
+function M.withdraw()
+  act("tasks", "withdraw")
+end
+
 function M.tasks()
   act("tasks", "browse")
 end
@@ -101,6 +105,11 @@ end
 ---@param side? tenon.Side
 function M.resolve(side)
   act("decisions", "resolve", side)
+end
+
+---@param message? string
+function M.commit(message)
+  act("decisions", "commit", message)
 end
 
 function M.undo()

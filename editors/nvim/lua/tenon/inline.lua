@@ -67,7 +67,8 @@ local function label(place)
     return { { " conflict: :Tenon resolve ", "TenonConflict" } }
   end
   local note = place.file.change == "move" and place.hunk.note and "move to " .. place.file.path or place.hunk.note
-  return { { note and " " .. note .. "  " or " ", "TenonConflict" }, labels.verdict(place.changeset, 24) }
+  local verdict = labels.warning(place) or labels.verdict(place.changeset, 30)
+  return { { note and " " .. note .. "  " or " ", "TenonConflict" }, verdict }
 end
 
 ---@param buf integer

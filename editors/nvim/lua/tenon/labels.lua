@@ -1,11 +1,15 @@
 -- The wording that several views share.
 local M = {}
 
-local verdicts = {
-  passed = { "✓ passed", "TenonPassed" },
-  failed = { "✗ failed", "TenonFailed" },
-  stale = { "~ stale", "TenonStale" },
-  untested = { "? untested", "TenonStale" },
+---@alias tenon.Chunk [string, string?] text and its highlight group
+
+local outcomes = {
+  passed = { "✓", "TenonPassed" },
+  no_new_failures = { "✓", "TenonStale" },
+  broken = { "✗", "TenonFailed" },
+  failing = { "✗", "TenonFailed" },
+  stale = { "~", "TenonStale" },
+  untested = { "?", "TenonStale" },
 }
 
 ---@param n integer
@@ -23,15 +27,46 @@ function M.brief(text, limit)
   return vim.fn.strchars(line) > limit and vim.fn.strcharpart(line, 0, limit - 1) .. "…" or line
 end
 
----@param changeset tenon.Changeset
----@param limit? integer the most characters of the test's command
----@return tenon.Chunk
-function M.verdict(changeset, limit)
-  local word, group = unpack(verdicts[changeset.tested] or verdicts.untested)
-  return { changeset.testCommand and word .. ": " .. M.brief(changeset.testCommand, limit or 40) or word, group }
+---@param key string
+---@return string key as it is typed
+function M.key(key)
+  return (key:gsub("<LocalLeader>", vim.fn.keytrans(vim.g.maplocalleader or "\\"):gsub("<Bslash>", "\\") .. ""))
 end
 
----@param files tenon.File[]
+---@param outcome? string
+---@return tenon.Chunk
+function M.outcome(outcome)
+  return outcomes[outcome] or outcomes.untested
+end
+
+---@param changeset tenon.Changeset
+---@param limit? integer the most characters of the headline
+---@return tenon.Chunk
+function M.verdict(changeset, limit)
+  local evidence = changeset.evidence
+  local sign, group = unpack(M.outcome(evidence.outcome))
+  group = group == "TenonPassed" and #evidence.warnings > 0 and "TenonStale" or group
+  return { sign .. " " .. M.brief(evidence.headline, limit or 50), group }
+end
+
+---@param place tenon.Place
+---@return tenon.Chunk? warning the first that is about its hunk
+function M.warning(place)
+  for _, warning in ipairs(place.changeset.evidence.warnings) do
+    if vim.list_contains(warning.hunkIds or {}, place.hunk.id) then
+      return { "! " .. M.brief(warning.message, 100), "TenonStale" }
+    end
+  end
+end
+
+---@param usage tenon.Usage
+---@return string text such as "$0.12  8% full"
+function M.usage(usage)
+  local fill = ("%d%% full"):format(math.floor(100 * usage.contextTokens / math.max(usage.window, 1)))
+  return usage.cost and ("$%.2f  %s"):format(usage.cost, fill) or fill
+end
+
+---@param files tenon.ChangedFile[]
 ---@return string size such as "3 hunks, 1 conflict"
 function M.size(files)
   local hunks, conflicts = 0, 0

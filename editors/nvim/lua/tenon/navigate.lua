@@ -17,7 +17,7 @@ function M.review(session)
   review.open(session, id, uri)
 end
 
----@param file tenon.File
+---@param file tenon.ChangedFile
 ---@param buf integer
 ---@return boolean
 local function is_in(file, buf)
@@ -27,7 +27,7 @@ end
 ---The file with hunks to show that comes after the current one, going round at the ends.
 ---@param session tenon.Session
 ---@param direction 1|-1
----@return tenon.File?
+---@return tenon.ChangedFile?
 local function neighbour(session, direction)
   local by_path, buf = {}, vim.api.nvim_get_current_buf()
   for _, changeset in pairs(session.changesets) do

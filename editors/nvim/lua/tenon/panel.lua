@@ -7,22 +7,26 @@ local M = {}
 ---@type table<integer, tenon.Transcript> by buffer
 local transcripts = {}
 
----@type { [1]: string, [2]: string, [3]: string? }[] a key, the function that it calls, and its argument
+---A key, the function that it calls, and its argument. The letters would only edit, which the panel doesn't allow.
+---@type { [1]: string, [2]: string, [3]: string? }[]
 local keys = {
   { "i", "reply" },
   { "a", "reply" },
   { "r", "review" },
-  { "<C-c>", "cancel" },
-  { "gy", "approve" },
-  { "gY", "approve", "always" },
-  { "gn", "deny" },
-  { "q", "panel" },
+  { "<LocalLeader>x", "cancel" },
+  { "<LocalLeader>w", "withdraw" },
+  { "<LocalLeader>y", "approve" },
+  { "<LocalLeader>Y", "approve", "always" },
+  { "<LocalLeader>n", "deny" },
+  { "<LocalLeader>q", "panel" },
 }
 
 local window_options = {
   wrap = true,
   linebreak = true,
   breakindent = true,
+  conceallevel = 2,
+  concealcursor = "",
   smoothscroll = true,
   scrolloff = 0,
   number = false,
@@ -62,8 +66,9 @@ end
 local function heading(transcript)
   local task, question = transcript.task, transcript.session.questions[1]
   if question and question.transcript == transcript then
-    local always = question.approval.kind == "command" and "  gY always" or ""
-    return { { "Waiting for you", "TenonQuestion" }, { "gy approve" .. always .. "  gn deny" } }
+    local always = question.approval.kind == "command" and "  <LocalLeader>Y always" or ""
+    local hints = "<LocalLeader>y approve" .. always .. "  <LocalLeader>n deny"
+    return { { "Waiting for you", "TenonQuestion" }, { labels.key(hints) } }
   elseif not task then
     return { { "Commands" } }
   end
@@ -71,10 +76,37 @@ local function heading(transcript)
   local running = task.status == "running"
   local chunks = { { task.status, running and "TenonTool" or nil } }
   if changeset then
-    vim.list_extend(chunks, { labels.verdict(changeset, 24), { labels.size(changeset.files) } })
+    vim.list_extend(chunks, { labels.verdict(changeset, 40), { labels.size(changeset.files) } })
   end
-  local hints = (changeset and "r review  " or "") .. "i reply" .. (running and "  ^C cancel" or "")
+  local hints = (changeset and "r review  " or "") .. "i reply" .. (running and labels.key("  <LocalLeader>x cancel") or "")
   return vim.list_extend(chunks, { { hints, "TenonMuted" } })
+end
+
+---@param task? tenon.TaskState
+---@return tenon.Chunk[]
+local function footing(task)
+  if not task then
+    return { { "Tenon" } }
+  end
+  local chunks = { { labels.brief(task.title, 30) } }
+  chunks[#chunks + 1] = task.mode and { task.mode }
+  chunks[#chunks + 1] = task.model and { task.model }
+  chunks[#chunks + 1] = task.usage and { labels.usage(task.usage) }
+  return chunks
+end
+
+---Opens the file that is named under the cursor, at the line that follows its name, in the previous window.
+---@param root string
+local function open_named_file(root)
+  local name = vim.fn.expand("<cfile>"):gsub("%.$", "")
+  local path = vim.startswith(name, "/") and name or vim.fs.joinpath(root, name)
+  if vim.fn.filereadable(path) == 0 then
+    return require("tenon.message").warn("no file is named under the cursor.")
+  end
+  local line = vim.fn.expand("<cWORD>"):match(":(%d+)")
+  vim.cmd.wincmd("p")
+  vim.cmd((vim.wo.winfixbuf and "tabedit " or "hide edit ") .. vim.fn.fnameescape(path))
+  vim.cmd(line or "")
 end
 
 ---Brings the heading of every panel up to date.
@@ -83,8 +115,7 @@ function M.draw()
     local transcript = transcripts[vim.api.nvim_win_get_buf(win)]
     if transcript then
       vim.wo[win][0].winbar = labels.bar(heading(transcript))
-      local title = transcript.task and transcript.task.title or ""
-      vim.wo[win][0].statusline = labels.bar({ { "Tenon" }, { labels.brief(title, 200) } })
+      vim.wo[win][0].statusline = labels.bar(footing(transcript.task))
     end
   end
 end
@@ -98,8 +129,11 @@ local function prepare(transcript)
     for _, key in ipairs(keys) do
       vim.keymap.set("n", key[1], function()
         require("tenon")[key[2]](key[3])
-      end, { buffer = buf, nowait = true, desc = "Tenon " .. table.concat(key, " ", 2) })
+      end, { buffer = buf, desc = "Tenon " .. table.concat(key, " ", 2) })
     end
+    vim.keymap.set("n", "<CR>", function()
+      open_named_file(transcript.session.root)
+    end, { buffer = buf, desc = "Tenon: open the file under the cursor" })
     vim.bo[buf].filetype = "tenon"
   end
   return buf

@@ -5,13 +5,13 @@ local M = {}
 
 ---@class tenon.Place
 ---@field changeset tenon.Changeset
----@field file tenon.File
+---@field file tenon.ChangedFile
 ---@field hunk tenon.Hunk
 ---@field first integer its first row, from 0
 ---@field stop integer the row after its last; equal to `first` where it lies between two lines
 
 ---@param changeset tenon.Changeset
----@param file tenon.File
+---@param file tenon.ChangedFile
 ---@return tenon.Place[] places in the text as it is now
 function M.current(changeset, file)
   return vim.tbl_map(function(hunk)
@@ -23,7 +23,7 @@ function M.current(changeset, file)
 end
 
 ---@param changeset tenon.Changeset
----@param file tenon.File
+---@param file tenon.ChangedFile
 ---@return tenon.Place[] places in the proposed text, where a conflict keeps the person's lines
 function M.proposed(changeset, file)
   local places, shift = M.current(changeset, file), 0

@@ -1,4 +1,5 @@
 -- Saves what a decision changed, exactly as it was reviewed.
+local buffers = require("tenon.buffers")
 local labels = require("tenon.labels")
 local text = require("tenon.text")
 
@@ -49,6 +50,20 @@ function M.edited(session)
     table.insert(remarks, ("Not saved: %s."):format(#skipped == 1 and skipped[1] or labels.count(#skipped, "buffer")))
   end
   return #remarks > 0 and table.concat(remarks, " ") or nil
+end
+
+---Answers tenon/save. The server checks what reached the disk.
+---@param session tenon.Session
+---@param params tenon.SaveParams
+---@return tenon.Empty
+function M.requested(session, params)
+  local open = buffers.attached(session)
+  for _, uri in ipairs(params.uris) do
+    if open[uri] and vim.bo[open[uri]].modified then
+      pcall(M.write, open[uri])
+    end
+  end
+  return vim.empty_dict()
 end
 
 return M

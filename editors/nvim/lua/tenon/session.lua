@@ -20,7 +20,8 @@ local text = require("tenon.text")
 ---@field changesets table<string, tenon.Changeset> those with unresolved hunks, as they are shown
 ---@field outdated table<string, true> the changesets that are waiting to be fetched
 ---@field edited table<integer, boolean> the buffers that a decision is changing, and whether each was saved before it
----@field tasks table<string, tenon.Task>
+---@field confirmed table<string, string> by changeset, the caution that the person has accepted in spite of
+---@field tasks table<string, tenon.TaskState>
 ---@field questions tenon.Question[] oldest first
 ---@field runs table<integer, tenon.Run> by request
 ---@field log? tenon.Transcript for commands that belong to no task
@@ -44,6 +45,7 @@ function Session.new(root, hooks)
     changesets = {},
     outdated = {},
     edited = {},
+    confirmed = {},
     tasks = {},
     questions = {},
     runs = {},
@@ -138,7 +140,7 @@ function Session:client_config(command)
     init_options = config.settings(),
     capabilities = {
       general = { positionEncodings = { "utf-8" } },
-      experimental = { tenon = { approve = true, review = true } },
+      experimental = { tenon = { approve = true, review = true, save = true, omit = { "edit", "diff" } } },
     },
     -- Neovim's incremental changes go wrong at the end of a file that lacks a final newline.
     flags = { allow_incremental_sync = false },

@@ -10,7 +10,10 @@ local edits = require("tenon.edits")
 local inline = require("tenon.inline")
 local message = require("tenon.message")
 local panel = require("tenon.panel")
+local quit = require("tenon.quit")
+local resume = require("tenon.resume")
 local review = require("tenon.review")
+local save = require("tenon.save")
 local tasks = require("tenon.tasks")
 
 local M = {}
@@ -32,6 +35,7 @@ local function on_change(session, changeset_id)
   if changeset_id then
     inline.draw(session)
     review.follow(session, changeset_id)
+    resume.remember(session)
   end
   panel.draw()
   vim.cmd.redrawstatus({ bang = true })
@@ -65,6 +69,7 @@ local hooks = {
     ["tenon/approve"] = function(session, approval)
       return approvals.ask(session, approval, approval.taskId and tasks.track(session, approval.taskId).transcript)
     end,
+    ["tenon/save"] = save.requested,
     ["tenon/task/event"] = tasks.on_event,
     ["tenon/changeset/changed"] = function(session, params)
       changesets.refresh_soon(session, params.changesetId)
@@ -89,7 +94,9 @@ local function start(session)
   diagnostics.forward(session, group)
   inline.watch(session, group)
   changesets.watch(session, group)
+  quit.guard(session, group)
   changesets.load(session)
+  resume.remember(session)
 end
 
 ---The session that the current buffer belongs to, if its server has been started.
@@ -108,12 +115,9 @@ function M.current()
   return found
 end
 
----The repository of the current file, else that of the working directory, else the working directory.
 ---@return string
 local function find_root()
-  local path, cwd = buffers.path(0), vim.fn.getcwd()
-  local root = vim.b.tenon_root or path and vim.fs.root(path, ".git") or vim.fs.root(cwd, ".git") or cwd
-  return vim.uv.fs_realpath(root) or root
+  return vim.b.tenon_root or resume.root_of(buffers.path(0))
 end
 
 ---The session of the current buffer's project, started if need be.

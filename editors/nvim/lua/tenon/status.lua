@@ -18,7 +18,8 @@ function M.line(session)
     table.insert(parts, running == 1 and "running" or running .. " running")
   end
   for _, changeset in vim.spairs(session.changesets) do
-    table.insert(parts, labels.size(changeset.files) .. " " .. labels.verdict(changeset, 24)[1])
+    local title = vim.tbl_count(session.changesets) > 1 and labels.brief(changeset.title, 16) .. ": " or ""
+    table.insert(parts, title .. labels.size(changeset.files) .. " " .. labels.verdict(changeset, 30)[1])
   end
   return #parts > 0 and "Tenon: " .. table.concat(parts, " | ") or ""
 end

@@ -7,9 +7,11 @@ local review = require("tenon.review")
 
 local M = {}
 
+---@alias tenon.Scope "hunk"|"file"|"all"
+
 ---@class tenon.Target
 ---@field changeset tenon.Changeset as it was shown
----@field file? tenon.File unset for the whole changeset
+---@field file? tenon.ChangedFile unset for the whole changeset
 ---@field hunks? tenon.Hunk[] likewise
 
 ---@async

@@ -8,24 +8,31 @@ local events = require("tenon.events")
 local labels = require("tenon.labels")
 local message = require("tenon.message")
 local panel = require("tenon.panel")
+local prompts = require("tenon.prompt")
 local quickfix = require("tenon.quickfix")
 
 local M = {}
 
----@class tenon.Task
+---@class tenon.TaskState
 ---@field id string
 ---@field title string
 ---@field status string
 ---@field changeset_id? string
+---@field mode? tenon.Mode
+---@field model? string
+---@field usage? tenon.Usage
+---@field own? boolean whether its turn was begun here, and so ends when Neovim does
+---@field is_whole? boolean whether its transcript has every event
+---@field waiting string[] the ids of the prompts that the model has yet to get
 ---@field transcript tenon.Transcript
 
 ---The task with an id. It may be new, since a task's events can arrive before the answer that names it.
 ---@param session tenon.Session
 ---@param id string
----@return tenon.Task
+---@return tenon.TaskState
 function M.track(session, id)
   if not session.tasks[id] then
-    local task = { id = id, title = "", status = "running" }
+    local task = { id = id, title = "", status = "running", waiting = {} }
     task.transcript = Transcript.new(session, task)
     session.tasks[id] = task
   end
@@ -36,11 +43,12 @@ end
 ---@async
 ---@param session tenon.Session
 ---@param id string
----@return tenon.Task
+---@return tenon.TaskState
 local function load(session, id)
   local record = session:request("tenon/task/get", { taskId = id })
   local task = M.track(session, id)
   task.title, task.status, task.changeset_id = record.title, record.status, record.changesetId
+  task.mode, task.model, task.usage, task.is_whole = record.mode, record.model, record.usage, true
   task.transcript:clear()
   for _, event in ipairs(record.events) do
     events.write(task.transcript, event)
@@ -50,8 +58,8 @@ end
 
 ---@async
 ---@param session tenon.Session
----@param task tenon.Task
----@param event tenon.Event
+---@param task tenon.TaskState
+---@param event tenon.TaskEvent
 local function finish(session, task, event)
   approvals.withdraw(session, task.transcript)
   task.changeset_id = task.changeset_id or session:request("tenon/task/get", { taskId = task.id }).changesetId
@@ -59,12 +67,12 @@ local function finish(session, task, event)
   local changeset = session.changesets[task.changeset_id]
   local failing = changeset and changeset.tested == "failed"
   for _, check in ipairs(failing and changeset.checks or {}) do
-    if check.current and check.exitCode ~= 0 and check.command == changeset.testCommand then
+    if check.id == changeset.evidence.checkId then
       quickfix.failures(check)
     end
   end
-  local advice = failing and " %s, failing tests: see :Tenon review" or " %s to see in :Tenon review"
-  local pending = changeset and advice:format(labels.size(changeset.files)) or ""
+  local advice = " %s in :Tenon review. %s"
+  local pending = changeset and advice:format(labels.size(changeset.files), changeset.evidence.headline) or ""
   if panel.shown() ~= task.transcript or changeset or event.status == "failed" then
     local show = (failing or event.status == "failed") and message.warn or message.info
     show(("task %s.%s"):format(event.status == "limit" and "stopped" or event.status, pending))
@@ -72,17 +80,28 @@ local function finish(session, task, event)
 end
 
 ---@param session tenon.Session
----@param event tenon.Event
+---@param event tenon.TaskEvent
 function M.on_event(session, event)
   local task = M.track(session, event.taskId)
   events.write(task.transcript, event)
-  if event.type == "prompt" then
-    task.status, task.title = "running", task.title ~= "" and task.title or event.text
+  if event.type == "waiting" then
+    table.insert(task.waiting, event.promptId)
+  elseif event.promptId then
+    task.waiting = vim.tbl_filter(function(id)
+      return id ~= event.promptId
+    end, task.waiting)
+  end
+  if event.type == "usage" then
+    task.usage = event.total
+    session:changed()
+  elseif event.type == "prompt" then
+    task.mode, task.model, task.is_whole = event.mode, event.model, task.is_whole or event.seq <= 1
+    task.status, task.title = "running", task.title ~= "" and task.title or assert(event.text)
     session:changed()
   elseif event.type == "toolResult" then
     buffers.check_disk(session) -- a live command may have written under a buffer
   elseif event.type == "done" then
-    task.status = event.status
+    task.status, task.own = assert(event.status), false
     async.run(finish, session, task, event)
   end
 end
@@ -103,7 +122,7 @@ end
 ---@param started { taskId: string, changesetId: string }
 local function show_started(session, started)
   local task = M.track(session, started.taskId)
-  task.changeset_id = started.changesetId
+  task.changeset_id, task.own, task.is_whole = started.changesetId, task.status == "running", true
   panel.show(task.transcript)
   session:changed()
 end
@@ -132,20 +151,28 @@ end
 
 ---@async
 ---@param session tenon.Session
----@param mode "edit"|"ask"|"plan"
+---@param mode tenon.Mode
 ---@param prompt? string
 ---@param range? [integer, integer]
 function M.prompt(session, mode, prompt, range)
-  local params = { mode = mode, context = context(session, range) }
-  params.prompt = prompt or async.input(("Tenon %s: "):format(mode))
-  if params.context and not range then
-    local started = session:try("tenon/task/start", params)
-    if started then
-      return show_started(session, started)
+  local place = context(session, range)
+  ---@param params tenon.Prompt
+  local function start(params)
+    local mentioned = prompts.mentioned(session.root, params.prompt)
+    params.context = vim.list_extend(vim.list_slice(place or {}), mentioned)
+    if place and not range then
+      local started = session:try("tenon/task/start", params)
+      if started then
+        return show_started(session, started)
+      end
+      params.context = mentioned -- the cursor may be in a private file, which is no reason to refuse
     end
-    params.context = nil -- the cursor may be in a private file, which is no reason to refuse
+    M.start(session, params)
   end
-  M.start(session, params)
+  if prompt then
+    return start({ mode = mode, prompt = prompt })
+  end
+  prompts.open(session, { mode = mode, context = place }, start)
 end
 
 ---@async
@@ -170,24 +197,51 @@ end
 ---@async
 ---@param session tenon.Session
 ---@param id string
+---@return tenon.TaskState
 local function show(session, id)
-  panel.show((session.tasks[id] or load(session, id)).transcript)
+  local task = session.tasks[id]
+  task = task and task.is_whole and task or load(session, id)
+  panel.show(task.transcript)
+  return task
 end
 
+---Shows a task, and makes a request that steers it or starts its next turn.
 ---@async
 ---@param session tenon.Session
 ---@param id string
----@param prompt string
-function M.send(session, id, prompt)
-  show(session, id)
-  session:request("tenon/task/send", { taskId = id, prompt = prompt })
+---@param method string
+---@param params table
+function M.steer(session, id, method, params)
+  local task = show(session, id)
+  local was_idle = task.status ~= "running"
+  session:request(method, params)
+  task.own = task.own or was_idle
 end
 
 ---@async
 ---@param session tenon.Session
 ---@param prompt? string
 function M.reply(session, prompt)
-  M.send(session, obvious(session), prompt or async.input("Tenon reply: "))
+  local id = obvious(session)
+  ---@param params tenon.Prompt
+  local function send(params)
+    params.context = prompts.mentioned(session.root, params.prompt)
+    M.steer(session, id, "tenon/task/send", params)
+  end
+  if prompt then
+    return send({ taskId = id, prompt = prompt })
+  end
+  prompts.open(session, { taskId = id }, send, show(session, id))
+end
+
+---Takes back the latest prompt that the model has yet to get.
+---@async
+---@param session tenon.Session
+function M.withdraw(session)
+  local task = show(session, obvious(session))
+  local id = task.waiting[#task.waiting] or async.stop("no prompt is waiting.")
+  session:request("tenon/task/withdraw", { taskId = task.id, promptId = id })
+  message.info("the prompt is withdrawn.")
 end
 
 ---@async
@@ -195,16 +249,16 @@ end
 ---@param id string
 ---@return integer turn
 local function choose_turn(session, id)
-  local prompts = {}
+  local firsts = {}
   for _, event in ipairs(session:request("tenon/task/get", { taskId = id }).events) do
     if event.type == "prompt" then
-      prompts[event.turn] = prompts[event.turn] or event
+      firsts[event.turn] = firsts[event.turn] or event
     end
   end
-  if #prompts < 2 then
+  if #firsts < 2 then
     async.stop("this task has no earlier turn. To drop its changes, use :Tenon reject all.")
   end
-  return async.select("Go back to the end of which turn?", vim.list_slice(prompts, 1, #prompts - 1), function(event)
+  return async.select("Go back to the end of which turn?", vim.list_slice(firsts, 1, #firsts - 1), function(event)
     return labels.brief(event.text, 70)
   end).turn
 end
@@ -226,7 +280,7 @@ end
 ---@async
 ---@param session tenon.Session
 function M.cancel(session)
-  local running = vim.tbl_values(session.runs) ---@type (tenon.Run|tenon.Task)[]
+  local running = vim.tbl_values(session.runs) ---@type (tenon.Run|tenon.TaskState)[]
   for _, task in vim.spairs(session.tasks) do
     running[#running + 1] = task.status == "running" and task or nil
   end
@@ -238,7 +292,7 @@ function M.cancel(session)
   end
   local chosen = async.choose("Cancel which?", running, function(work)
     return labels.brief(work.title, 70)
-  end) --[[@as tenon.Run|tenon.Task]]
+  end) --[[@as tenon.Run|tenon.TaskState]]
   if session.tasks[chosen.id] then
     session:request("tenon/task/cancel", { taskId = chosen.id })
   else

@@ -1,4 +1,6 @@
--- A read-only buffer that text is streamed into. It is plain text: nothing that a model writes takes effect.
+-- A read-only buffer that text is streamed into. Nothing that a model writes takes effect, beyond colours.
+local markdown = require("tenon.markdown")
+
 local ns = vim.api.nvim_create_namespace("tenon.transcript")
 
 ---Older lines are dropped, so that a command that never stops printing can't exhaust memory.
@@ -6,23 +8,26 @@ local most_lines = 20000
 
 ---@class tenon.Transcript
 ---@field session tenon.Session
----@field task? tenon.Task
+---@field task? tenon.TaskState
+---@field titles table<string, string> of the calls that are running, by id
+---@field private rows table<string, integer> the extmark of each line that may be rewritten, by id
+---@field private markdown_from? integer the row at which the Markdown that is streaming began
 ---@field private buf? integer
 ---@field private source? string what is streaming into the last line
 local Transcript = {}
 Transcript.__index = Transcript
 
 ---@param session tenon.Session
----@param task? tenon.Task
+---@param task? tenon.TaskState
 ---@return tenon.Transcript
 function Transcript.new(session, task)
-  return setmetatable({ session = session, task = task }, Transcript)
+  return setmetatable({ session = session, task = task, titles = {}, rows = {} }, Transcript)
 end
 
 ---@return integer buf made afresh if the person has deleted it
 function Transcript:buffer()
   if not (self.buf and vim.api.nvim_buf_is_loaded(self.buf)) then
-    self.buf = vim.api.nvim_create_buf(false, true)
+    self.buf, self.rows, self.markdown_from = vim.api.nvim_create_buf(false, true), {}, nil
     vim.api.nvim_buf_set_name(self.buf, ("tenon://%d/panel"):format(self.buf))
     vim.b[self.buf].tenon_root = self.session.root
     vim.bo[self.buf].undolevels = -1
@@ -60,6 +65,7 @@ function Transcript:append(text, group)
   if excess > 0 then
     vim.api.nvim_buf_clear_namespace(buf, ns, 0, excess)
     vim.api.nvim_buf_set_lines(buf, 0, excess, true, {})
+    self.markdown_from = nil
   end
   vim.bo[buf].modifiable, vim.bo[buf].modified = false, false
   for _, win in ipairs(following) do
@@ -76,13 +82,47 @@ function Transcript.scroll_to_end(win)
 end
 
 ---Continues what a source was saying, or starts a new line if another has spoken since.
----@param source string?
+---@param source string? "markdown" is coloured as such, once another source speaks
 ---@param text string
 ---@param group? string
 function Transcript:stream(source, text, group)
-  local continues = source and source == self.source
-  self:append((continues or self:line_from_end(1) == "") and text or "\n" .. text, group)
-  self.source = source
+  if not source or source ~= self.source then
+    local buf = self:buffer()
+    if self.markdown_from then
+      markdown.highlight(buf, ns, self.markdown_from, vim.api.nvim_buf_line_count(buf))
+    end
+    self:append(self:line_from_end(1) == "" and "" or "\n")
+    self.source, self.markdown_from = source, source == "markdown" and vim.api.nvim_buf_line_count(buf) - 1 or nil
+  end
+  self:append(text, group)
+end
+
+---Adds one line that `rewrite` can change later.
+---@param id string
+---@param text string
+---@param group string
+function Transcript:row(id, text, group)
+  self:line(text)
+  local row = vim.api.nvim_buf_line_count(self:buffer()) - 1
+  self.rows[id] = vim.api.nvim_buf_set_extmark(self:buffer(), ns, row, 0, { end_col = #text, hl_group = group })
+end
+
+---Gives a row its last text, if it is still there.
+---@param id? string
+---@param text string
+---@param group? string
+function Transcript:rewrite(id, text, group)
+  local buf = self:buffer()
+  local mark = self.rows[id]
+  local row = mark and vim.api.nvim_buf_get_extmark_by_id(buf, ns, mark, {})[1]
+  if not (id and row) then
+    return
+  end
+  vim.bo[buf].modifiable = true
+  vim.api.nvim_buf_set_text(buf, row, 0, row, -1, { text })
+  vim.bo[buf].modifiable, vim.bo[buf].modified = false, false
+  vim.api.nvim_buf_set_extmark(buf, ns, row, 0, { id = mark, end_col = #text, hl_group = group })
+  self.rows[id] = nil
 end
 
 ---@param text string
@@ -109,7 +149,7 @@ function Transcript:clear()
   vim.bo[buf].modifiable = true
   vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
   vim.bo[buf].modifiable = false
-  self.source = nil
+  self.source, self.rows, self.markdown_from = nil, {}, nil
 end
 
 return Transcript

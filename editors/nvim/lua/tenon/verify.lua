@@ -44,25 +44,27 @@ function M.run(session, scope, command)
   local result = request(session, params, "Testing " .. found.changeset.title)
   changesets.refresh(session, found.changeset.id)
 
-  local checks = result.changeset and result.changeset.checks or {}
-  local check = result.data and result.data.exitCode and checks[#checks]
-  if not check then
+  local evidence = result.data and result.data.evidence ---@type tenon.Evidence?
+  if not evidence then
     return message.error(result.text)
   end
   local log = panel.log(session)
-  log:paragraph("$ " .. check.command, "TenonTool")
+  log:paragraph("$ " .. (evidence.command or ""), "TenonTool")
   log:line(result.text)
-  local outcome = ("%s: %s"):format(subject, labels.brief(check.command, 30))
-  if result.ok and not check.doubt then
+  local report = ("%s %s: %s"):format(labels.outcome(evidence.outcome)[1], subject, evidence.headline)
+  if evidence.outcome == "passed" then
     quickfix.clear_failures()
-    return message.info("✓ passed for " .. outcome)
+    return message.info(report)
   end
-  if quickfix.failures(check) then
+  local check = vim.iter(result.changeset and result.changeset.checks or {}):find(function(candidate)
+    return candidate.id == evidence.checkId
+  end)
+  if check and quickfix.failures(check) then
     quickfix.open()
   else
     panel.show(log)
   end
-  message.warn(result.ok and "the run proves nothing: " .. check.doubt or "✗ failed for " .. outcome)
+  message.warn(report)
 end
 
 return M

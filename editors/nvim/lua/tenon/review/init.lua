@@ -17,7 +17,7 @@ local M = {}
 ---@field windows tenon.Layout
 ---@field changeset tenon.Changeset as it is shown
 ---@field index integer the file that is shown
----@field sides? tenon.Sides
+---@field sides? tenon.ReviewSides
 
 ---@type tenon.Review?
 local active
@@ -64,7 +64,7 @@ local function amend(review, force)
 end
 
 ---@param changeset tenon.Changeset
----@param matches fun(file: tenon.File): boolean
+---@param matches fun(file: tenon.ChangedFile): boolean
 ---@return integer?
 local function find_file(changeset, matches)
   return (vim.iter(ipairs(changeset.files)):find(function(_, file)
@@ -72,7 +72,7 @@ local function find_file(changeset, matches)
   end))
 end
 
----@param sides tenon.Sides
+---@param sides tenon.ReviewSides
 ---@return string? id of the hunk under the cursor
 local function hunk_at_cursor(sides)
   local place = places.at(sides:focus().places, sides:row())[1]
@@ -80,7 +80,7 @@ local function hunk_at_cursor(sides)
 end
 
 ---Brings a file that is already shown up to date. If the hunk under the cursor has gone, it moves on to the next.
----@param sides tenon.Sides
+---@param sides tenon.ReviewSides
 ---@param update fun()
 local function update_in_place(sides, update)
   local before = hunk_at_cursor(sides)
@@ -107,12 +107,11 @@ local function load(review, index)
   if active ~= review or not layout.is_whole(review.windows) then
     return
   end
-  local moved_on = vim.api.nvim_win_get_cursor(review.windows.list)[1] ~= review.index
+  -- If the person has moved to another file meanwhile, that one is about to be loaded.
+  local selected = list.selected(review.windows.list)
+  local cursor = (not sides or selected == review.index) and index or selected
   review.changeset, review.index = changeset, index
-  list.draw(review.windows.list, changeset, index)
-  if not moved_on then -- or else the file that the person has moved to is about to be loaded
-    vim.api.nvim_win_set_cursor(review.windows.list, { index, 0 })
-  end
+  list.draw(review.windows.list, changeset, index, cursor)
   texts = texts or { current = "", proposed = (file.hunks[1].note or assert(failure).message) .. "\n" }
   if sides and sides:is_edited() then
     return -- the person's edits stay until they are written
@@ -185,9 +184,29 @@ end
 ---@async
 ---@param review tenon.Review
 local function load_selected(review)
-  local index = layout.is_whole(review.windows) and vim.api.nvim_win_get_cursor(review.windows.list)[1]
+  local index = layout.is_whole(review.windows) and list.selected(review.windows.list)
   if index and index ~= review.index then
     load(review, index)
+  end
+end
+
+---Goes to what the list's cursor is on. The gate must be held.
+---@async
+---@param review tenon.Review
+local function enter(review)
+  local selected, row = list.selected(review.windows.list)
+  local path = row and (row.path or async.stop("this names no place."))
+  local index = selected or find_file(review.changeset, function(file)
+    return file.path == path
+  end)
+  if index then
+    load(review, index)
+    vim.api.nvim_set_current_win(review.windows.proposed)
+  else
+    vim.cmd.tabedit(vim.fn.fnameescape(vim.fs.joinpath(review.session.root, path)))
+  end
+  if row and row.line then
+    vim.cmd(("normal! %dGzv"):format(row.line))
   end
 end
 
@@ -196,8 +215,8 @@ local function bind_list(review)
   local buf = vim.api.nvim_win_get_buf(review.windows.list)
   keys.bind(buf)
   vim.keymap.set("n", "<CR>", function()
-    vim.api.nvim_set_current_win(review.windows.proposed)
-  end, { buffer = buf, desc = "Tenon: go to the diff" })
+    async.run(with_review, enter)
+  end, { buffer = buf, desc = "Tenon: go to the diff, or to a test's line" })
   vim.api.nvim_create_autocmd("CursorMoved", {
     buffer = buf,
     callback = function()

@@ -1,6 +1,7 @@
--- The keys of the review's buffers. None of them starts an edit in Neovim's usual way, since one side is editable.
+-- The keys of the review's buffers.
 local async = require("tenon.async")
 local config = require("tenon.config")
+local labels = require("tenon.labels")
 
 local M = {}
 
@@ -15,6 +16,8 @@ local actions = {
   accept_all = { "tenon", "accept", "all" },
   reject = { "tenon", "reject" },
   reject_file = { "tenon", "reject", "file" },
+  commit = { "tenon", "commit" },
+  undo = { "tenon", "undo" },
   resolve = { "tenon", "resolve" },
   verify = { "tenon", "verify" },
   help = { "tenon.review.keys", "help" },
@@ -33,7 +36,7 @@ function M.bind(buf)
     if key then
       vim.keymap.set("n", key, function()
         async.run(require(action[1])[action[2]], action[3])
-      end, { buffer = buf, nowait = true, desc = "Tenon " .. name:gsub("_", " ") })
+      end, { buffer = buf, desc = "Tenon " .. name:gsub("_", " ") })
     end
   end
 end
@@ -41,8 +44,8 @@ end
 ---@return tenon.Chunk[]
 function M.hints()
   local keys, hints = config.keys(), {}
-  for _, name in ipairs({ "next", "accept", "reject", "accept_all", "verify", "close", "help" }) do
-    hints[#hints + 1] = keys[name] and { keys[name] .. " " .. name:gsub("_", " ") } or nil
+  for _, name in ipairs({ "next", "accept", "reject", "accept_all", "undo", "close", "help" }) do
+    hints[#hints + 1] = keys[name] and { labels.key(keys[name]) .. " " .. name:gsub("_", " ") } or nil
   end
   return hints
 end

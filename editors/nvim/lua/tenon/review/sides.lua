@@ -10,7 +10,7 @@ local words = require("tenon.words")
 
 local ns = vim.api.nvim_create_namespace("tenon.sides")
 
----@class tenon.Sides
+---@class tenon.ReviewSides
 ---@field path string
 ---@field proposal? string the proposed text as it was loaded; unset for a file that isn't text
 ---@field current tenon.Pane
@@ -55,10 +55,10 @@ end
 
 ---@param root string
 ---@param windows tenon.Layout
----@param file tenon.File
----@param texts { current: string, proposed: string }
+---@param file tenon.ChangedFile
+---@param texts tenon.Sides
 ---@param on { write: fun(), revert: fun() } what :write and :edit! do on the proposed side
----@return tenon.Sides
+---@return tenon.ReviewSides
 function Sides.open(root, windows, file, texts, on)
   local self = setmetatable({
     path = file.path,
@@ -114,7 +114,7 @@ function Sides:draw_conflicts()
     if place.hunk.state == "conflict" then
       local theirs = text.lines(place.hunk.newText)
       local _, spans = words.changed(text.lines(place.hunk.currentText or ""), theirs)
-      local key = config.keys().resolve or ":Tenon resolve"
+      local key = labels.key(config.keys().resolve or ":Tenon resolve")
       local left = { { { ("conflict: %s to resolve"):format(key), "TenonConflict" } } }
       local right = { { { "theirs: " .. (place.hunk.note or #theirs == 0 and "delete these lines" or ""), "TenonConflict" } } }
       for row, chunks in ipairs(virtual.lines(self.proposed.buf, theirs, spans)) do
@@ -122,6 +122,16 @@ function Sides:draw_conflicts()
       end
       mark_conflict(self.current, self.current.places[n], left)
       mark_conflict(self.proposed, place, right)
+    end
+  end
+end
+
+---@private
+function Sides:draw_warnings()
+  for _, place in ipairs(self.proposed.places) do
+    local warning = labels.warning(place)
+    if warning then
+      vim.api.nvim_buf_set_extmark(self.proposed.buf, ns, places.row(place), 0, { virt_text = { warning }, strict = false })
     end
   end
 end
@@ -184,8 +194,8 @@ function Sides:fit()
 end
 
 ---@param changeset tenon.Changeset
----@param file tenon.File
----@param texts { current: string, proposed: string }
+---@param file tenon.ChangedFile
+---@param texts tenon.Sides
 ---@param is_text boolean false if `texts` only describe the file
 function Sides:update(changeset, file, texts, is_text)
   self.proposal = is_text and texts.proposed or nil
@@ -195,6 +205,7 @@ function Sides:update(changeset, file, texts, is_text)
   vim.api.nvim_win_call(self.proposed.win, vim.cmd.diffupdate)
   self:fit()
   self:draw_conflicts()
+  self:draw_warnings()
   local note = file.hunks[1].note or is_text and "edit it, and :w" or ""
   vim.wo[self.current.win][0].winbar = labels.bar({ { "Current" } })
   vim.wo[self.proposed.win][0].winbar = labels.bar({ { "Proposed" }, { note, "TenonMuted" } })
