@@ -38,6 +38,11 @@ func TestTheCleanShadowHasOnlyTheHunksAndItsOwnOutput(t *testing.T) {
 
 		f.bash("rm b")
 		f.check("test ! -e out/b")
+
+		f.bash("printf 'generate\\n1\\nfix\\n' > a")
+		f.check("mkdir out; touch out/generated")
+		f.bash("sed -i /generate/d a")
+		f.check("test ! -e out/generated")
 	})
 }
 

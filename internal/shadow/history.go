@@ -1,10 +1,12 @@
 package shadow
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"time"
 
+	"tenon/internal/linediff"
 	"tenon/workspace"
 )
 
@@ -17,8 +19,8 @@ type history struct {
 	// reverts holds, by path, the files in which git has thrown away the person's uncommitted work.
 	reverts map[string]revert
 	offered []string // those that the last outcome listed
-	// checked holds the paths that the last check saw overridden, and whether as deletions. It is nil before one.
-	checked map[string]bool
+	// checked holds the overrides that the last check saw, by path. It is nil before one.
+	checked map[string]workspace.Content
 	// uncheckedSince is when the first command since that check began, and extra what such commands are known to have left.
 	uncheckedSince time.Time
 	extra          []string
@@ -29,17 +31,32 @@ func newHistory(dir string) *history {
 }
 
 // noteCheck records the view of a check, and reports whether earlier checks' output may have outlived its source:
-// a build replaces its output when a file is edited, but seldom when one is deleted or put back.
-func (h *history) noteCheck(overrides []workspace.Content) (outlived bool) {
-	before := h.checked
-	h.checked = make(map[string]bool, len(overrides))
-	for _, content := range overrides {
-		isDeletion := content.Type == workspace.Missing
-		h.checked[content.Path] = isDeletion
-		outlived = outlived || before != nil && isDeletion && !before[content.Path]
-		delete(before, content.Path)
+// a build replaces its output when a file is edited, but seldom when one is deleted or an edit is taken back.
+func (h *history) noteCheck(view *fileSet) (outlived bool) {
+	before, disk := h.checked, newFileSet(view.disk, nil)
+	if h.checked = view.byPath; before == nil {
+		return false
 	}
-	return outlived || len(before) > 0
+	for name, now := range view.byPath {
+		if was, known := before[name]; now.Type == workspace.Missing && (!known || was.Type != workspace.Missing) {
+			return true
+		}
+	}
+	for name, was := range before {
+		now, still := view.byPath[name]
+		if !still || !bytes.Equal(was.Data, now.Data) && takesBackAnEdit(disk.read(name).Data, was.Data, now.Data) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesBackAnEdit reports whether a file's later version leaves alone some place that its earlier one changed.
+func takesBackAnEdit(base, earlier, later []byte) bool {
+	remaining := linediff.Diff(string(base), string(later))
+	return slices.ContainsFunc(linediff.Diff(string(base), string(earlier)), func(edit linediff.Splice) bool {
+		return !slices.ContainsFunc(remaining, func(other linediff.Splice) bool { return other.Start <= edit.End && edit.Start <= other.End })
+	})
 }
 
 // noteCommand records the start of a command whose leftovers make the shadow differ from a clean one.

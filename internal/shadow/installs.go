@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -39,6 +40,18 @@ func (s *Shadows) removeLayer(changesetID string) {
 	s.store.Discard(s.layerDir(changesetID))
 }
 
+// pruneLayers removes the layers that nobody has changed for a month, as after a crash between an apply and its
+// Release. If a changeset does need one, its installs run again.
+func (s *Shadows) pruneLayers() {
+	const month = 30 * 24 * time.Hour
+	entries, _ := os.ReadDir(s.layerDir("")) // there is no folder until the first install
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > month {
+			s.removeLayer(entry.Name())
+		}
+	}
+}
+
 // Installed lists the names under which a changeset's installs were saved, oldest first.
 func (s *Shadows) Installed(changesetID string) []string {
 	return s.layerOf(changesetID).Names
@@ -61,6 +74,7 @@ func (l *Lease) SaveInstall(name string) (saved bool, err error) {
 		return false, nil
 	}
 	l.last.installsAlone = false
+	defer l.shadows.pruneLayers()
 	defer l.dropOutput()
 	err = l.shadows.editLayer(owner, func(layer *installed.Editor) error {
 		if err := layer.AddInstall(name); err != nil {

@@ -62,13 +62,13 @@ func (r *leasedRun) prepareClean() {
 	r.installsAlone = r.inputs.IsInstall
 	history := r.lease.history
 	failedInstall := !history.uncheckedSince.IsZero() // a saved one has been dropped
-	if r.inputs.IsInstall || failedInstall || r.inputs.Mode == Check && history.noteCheck(r.inputs.Overrides) {
+	if r.inputs.IsInstall || failedInstall || r.inputs.Mode == Check && history.noteCheck(r.shown) {
 		r.lease.dropOutput()
 	}
 	if r.inputs.IsInstall {
 		history.noteCommand(r.inputs.Began)
 	} else if r.inputs.Mode == Check {
-		history.noteCheck(r.inputs.Overrides)
+		history.noteCheck(r.shown)
 	}
 }
 
@@ -76,7 +76,7 @@ func (r *leasedRun) prepareClean() {
 func (r *leasedRun) prepareShared() {
 	history := r.lease.history
 	if r.inputs.IsCheck {
-		if history.noteCheck(r.inputs.Overrides) {
+		if history.noteCheck(r.shown) {
 			history.noteCommand(time.Unix(0, 0))
 		}
 		r.extra = append(history.findExtra(r.lease.Shadow), slices.Sorted(maps.Keys(history.reverts))...)

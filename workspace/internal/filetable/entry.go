@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package filetable keeps a list of the files under a folder up to date, and hands out snapshots of it.
 //
 // Paths are slash-separated and relative to the folder, which is itself "".
