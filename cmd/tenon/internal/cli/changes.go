@@ -170,16 +170,7 @@ func (a *app) undoCommand() *cobra.Command {
 		Args:   cobra.MaximumNArgs(2),
 		PreRun: a.findWork,
 		RunE: a.connected(func(ctx context.Context, s *session.Session, args []string) error {
-			if args = append(args, "", ""); args[0] == "" {
-				applied, err := s.Changesets(ctx, "history")
-				if err != nil {
-					return err
-				}
-				if len(applied) == 0 {
-					return errors.New("there is no apply to undo in this project")
-				}
-				args[0] = applied[0].ID
-			}
+			args = append(args, "", "")
 			return s.Act(ctx, "undo", args[0], session.Object{"applyId": args[1]})
 		}),
 	}

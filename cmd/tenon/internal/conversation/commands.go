@@ -165,7 +165,8 @@ func (c *conversation) chooseModel(name string) {
 				facts = append(facts, fmt.Sprintf("%dK window", model.Window/1000))
 			}
 			if model.InputPrice > 0 {
-				facts = append(facts, fmt.Sprintf("$%g in, $%g out", model.InputPrice, model.OutputPrice))
+				facts = append(facts, fmt.Sprintf("$%.2f in, $%.2f out", model.InputPrice, model.OutputPrice))
+				menu.Title = "Model, with the price of a million tokens"
 			}
 			if model.Name == c.currentModel() {
 				menu.Selected = i

@@ -157,13 +157,16 @@ func (c *conversation) reconnect() {
 		_ = gone.Close()
 		return c.connect()
 	}, func(s *session.Session, err error) {
-		if c.busy = ""; err != nil {
+		if err != nil {
 			c.failure = err
 			c.screen.Quit()
 			return
 		}
 		c.session = s
-		c.refresh(c.describeChange)
+		c.refresh(func() {
+			c.busy = ""
+			c.describeChange()
+		})
 	})
 }
 

@@ -263,6 +263,8 @@ func (t Theme) call(e *Entry, width int) Line {
 		mark = t.Accent.Line("  ◦ ")
 	case e.result.Type == "" || e.result.Status == api.Cancelled:
 		mark, summary = t.Muted.Line("  ◦ "), "stopped"
+	case e.Type == api.EventCheck && !e.result.OK: // a comparison may be meant to fail; the evidence judges
+		mark, summary = t.Muted.Line("  • "), cmp.Or(summary, "failed")
 	case !e.result.OK:
 		mark = t.Bad.Line("  ✗ ")
 	}

@@ -48,7 +48,7 @@ func TestTaskAppliesOnRequestAndUndoTakesItBack(t *testing.T) {
 	elsewhere.Root = p.Home
 	elsewhere.Tenon("task", "-C", p.Root, "--plan", plan, "--yes", "--apply").Want(0)
 	p.WantFile("a.txt", "good\n")
-	p.Tenon("undo").Want(0)
+	p.Tenon("undo").Want(0, "Undid 1 hunk")
 	p.WantFile("a.txt", "bad\n")
 	p.Tenon("undo").Want(1, "no apply to undo")
 	p.Tenon("log").Want(0, "str_replace", "grep good a.txt", "apply", "undo")
@@ -95,6 +95,7 @@ func TestMistakesOnTheCommandLineSayWhatToDo(t *testing.T) {
 	p.Tenon("task", "--plan", plan, "and a prompt").Want(2, "neither")
 	p.Tenon("task", "--mode", "yolo", "x").Want(2, "edit, ask or plan")
 	p.Tenon("task", "--resume", "t-1", "--continue").Want(2, "only one")
+	p.Tenon("--continue").Want(2, "needs a terminal")
 	p.Tenon("task", "--continue").Want(1, "no task")
 	p.Tenon("task", "-", "--attach", "-").Want(2, "only once")
 	p.Tenon("task", "-").Want(1, "is empty")
@@ -158,7 +159,8 @@ func TestGrepViewAndOutline(t *testing.T) {
 func TestInitWritesSettingsThatDoctorAccepts(t *testing.T) {
 	p, _ := projectToFix(t)
 	config := p.Home + "/.config/tenon/config.toml"
-	p.Tenon("doctor").Want(0, "tenon init", ".tenon.toml")
+	p.Write(harness.Files{".tenon/commands/tidy.md": "Tidy $ARGUMENTS.\n"})
+	p.Tenon("doctor").Want(0, "tenon init", ".tenon.toml", "/tidy")
 
 	refusing := agenttest.New(t, agenttest.Refuse(401, "Incorrect API key"))
 	p.Tenon(append([]string{"init"}, modelFlags(refusing)...)...).Want(0, config)

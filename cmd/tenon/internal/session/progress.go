@@ -98,10 +98,14 @@ func (p *progress) showResult(event api.TaskEvent) {
 
 // showCheck leaves a run's output out, since the evidence has the part of it that matters.
 func (p *progress) showCheck(event api.TaskEvent) {
-	if event.Status == api.Running {
-		p.answer.EndLine()
-		p.log.Linef(terminal.Cyan, "> %s", event.Activity)
+	if event.Status != api.Running {
+		return
 	}
+	if p.answer.EndLine(); p.log.IsTerminal() {
+		p.log.Linef(terminal.Cyan, "> %s", event.Activity)
+		return
+	}
+	p.log.Linef(terminal.Plain, "Testing the changes: %s\n  %s", event.Command, event.Activity)
 }
 
 func (p *progress) showDone(event api.TaskEvent) {

@@ -41,6 +41,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 	d.settings(settings)
 	d.model(ctx, s)
 	d.shadow(status)
+	d.commands(ctx, s)
 	d.folders(status)
 	if len(d.problems) > 0 {
 		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", words.Count(len(d.problems), "problem"))
@@ -84,7 +85,8 @@ func (d *doctor) model(ctx context.Context, s *session.Session) {
 	case err != nil:
 		d.fail(err.Error())
 	case session.FailedWith(result, "not_found"):
-		d.out.Linef(terminal.Yellow, "  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+		d.out.Linef(terminal.Yellow,
+			"  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
 	case !result.OK:
 		d.fail(result.Text)
 	default:
@@ -94,11 +96,40 @@ func (d *doctor) model(ctx context.Context, s *session.Session) {
 
 func (d *doctor) shadow(status api.Status) {
 	d.section("Shadow")
-	if status.Shadow == "overlay" {
+	switch status.Shadow {
+	case "overlay":
 		d.out.Linef(terminal.Green, "  ✓ overlay: commands run at the project's real path, and need no approval")
+	case "copy":
+		d.out.Linef(terminal.Yellow, "  ! copy: commands run in a private copy, and most ask first unless it is confined")
+	default:
+		d.out.Linef(terminal.Plain, "  • %s", status.Shadow)
+	}
+	if status.ShadowReason != "" {
+		d.out.Linef(terminal.Plain, "    %s", status.ShadowReason)
+	}
+}
+
+// commands lists the saved commands and the skills, and says why any file of theirs is not used.
+func (d *doctor) commands(ctx context.Context, s *session.Session) {
+	list, err := session.Request[api.CommandList](ctx, s, "tenon/command/list", nil)
+	if err == nil && len(list.Commands)+len(list.Skills)+len(list.Ignored) == 0 {
 		return
 	}
-	d.out.Linef(terminal.Yellow, "  ! copy: commands run in a private copy, and most ask first\n    %s", status.ShadowReason)
+	d.section("Commands and skills")
+	if err != nil {
+		d.fail(err.Error())
+	}
+	table := tabwriter.NewWriter(d.out, 0, 0, 2, ' ', 0)
+	for _, command := range list.Commands {
+		fmt.Fprintf(table, "  command\t/%s\tfrom %s\n", command.Name, command.Source)
+	}
+	for _, skill := range list.Skills {
+		fmt.Fprintf(table, "  skill\t%s\tfrom %s\n", skill.Name, skill.Source)
+	}
+	table.Flush()
+	for _, reason := range list.Ignored {
+		d.out.Linef(terminal.Yellow, "  ! %s", reason)
+	}
 }
 
 func (d *doctor) folders(status api.Status) {
