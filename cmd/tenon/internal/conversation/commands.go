@@ -245,7 +245,7 @@ func (c *conversation) startAfresh() {
 	if pending := draw.Pending(c.changeset.HunkCount()); pending != "" {
 		c.note(pending + " still pending in that task. /resume goes back to it.")
 	}
-	c.task, c.mode, c.model = &task{}, c.mode, cmp.Or(c.model, c.info.Model)
+	c.task, c.model = &task{}, cmp.Or(c.model, c.info.Model)
 	c.divide("New task")
 }
 
