@@ -98,11 +98,11 @@ func (a *app) rootCommand(version string) *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Work", a.taskCommand(), a.tasksCommand(), a.toolCommand())
+	group("Work", a.taskCommand(), a.runCommand(), a.tasksCommand(), a.toolCommand())
 	group("Review", a.changesCommand(), a.reviewCommand(), a.applyCommand(), a.rejectCommand(), a.verifyCommand(),
 		a.undoCommand(), a.restoreCommand(), a.logCommand())
 	group("Look", a.grepCommand(), a.viewCommand(), a.outlineCommand())
-	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand())
+	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand(), a.mcpCommand(), a.acpCommand())
 	return root
 }
 

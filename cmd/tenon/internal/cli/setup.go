@@ -35,14 +35,19 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) doctorCommand() *cobra.Command {
+	var selfTest bool
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the settings, the model, the shadow and the index",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if selfTest {
+				return setup.SelfTest(command.Context(), a.term, a.version)
+			}
 			return setup.Doctor(command.Context(), a.term, a.sessionOptions())
 		},
 	}
+	command.Flags().BoolVar(&selfTest, "self-test", false, "play the main path in a scratch project, and print a report")
 	a.addModelFlags(command)
 	return command
 }

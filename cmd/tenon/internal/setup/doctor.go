@@ -42,6 +42,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 	d.model(ctx, s)
 	d.shadow(status)
 	d.commands(ctx, s)
+	d.servers(settings, status.Root)
 	d.folders(status)
 	if len(d.problems) > 0 {
 		d.out.Linef(terminal.Red, "\n%s to mend, marked ✗.", words.Count(len(d.problems), "problem"))
