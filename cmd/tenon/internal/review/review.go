@@ -117,7 +117,6 @@ func (r *Review) Show(changeset api.Changeset) {
 		return
 	}
 	if same {
-		r.laid = layout{} // a warning may have come or gone
 		return
 	}
 	r.current, r.rows, r.laid = map[string]string{}, map[string][][]draw.Row{}, layout{}

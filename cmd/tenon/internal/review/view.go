@@ -53,7 +53,7 @@ func (r *Review) layOut() layout {
 	for i, hunk := range file.Hunks {
 		laid.starts = append(laid.starts, len(laid.lines))
 		laid.lines = append(laid.lines, nil)
-		for _, remark := range r.remarks(hunk) {
+		for _, remark := range remarksOn(hunk) {
 			laid.lines = append(laid.lines, theme.Remark(theme.Warning, "! ", remark, width)...)
 		}
 		laid.lines = append(laid.lines, terminal.Indent(1, terminal.Italic.Lines(hunk.Note, width-1))...)
@@ -64,16 +64,11 @@ func (r *Review) layOut() layout {
 	return laid
 }
 
-func (r *Review) remarks(hunk api.Hunk) (remarks []string) {
+func remarksOn(hunk api.Hunk) (remarks []string) {
 	if hunk.Conflicts() {
 		remarks = append(remarks, "These lines changed after the hunk was staged: - is yours, + is the proposal.")
 	}
-	for _, warning := range r.changeset.Evidence.Warnings {
-		if slices.Contains(warning.HunkIDs, hunk.ID) {
-			remarks = append(remarks, warning.Message)
-		}
-	}
-	return remarks
+	return append(remarks, hunk.Warnings...)
 }
 
 // Lines implements screen.Page.
@@ -171,7 +166,7 @@ func (r *Review) files(width, height int) []screen.Line {
 		symbol, _, style := r.describe(r.marks[file.Hunks[0].ID])
 		if slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return r.marks[h.ID] != r.marks[file.Hunks[0].ID] }) {
 			symbol, style = "◐", theme.Warning
-		} else if symbol == " " && slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return r.remarks(h) != nil }) {
+		} else if symbol == " " && slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return remarksOn(h) != nil }) {
 			symbol, style = "!", theme.Warning
 		}
 		counts := theme.Counts(file).Add(terminal.Plain, " ")
