@@ -200,6 +200,9 @@ func TestTheSquare(t *testing.T) {
 			steps: []step{edit("calc.py", "    return a - b", "    import unittest\n    raise unittest.SkipTest")},
 			want:  "passed tests_changed withheld", runs: 2,
 		},
+		"code that ends the runner": {
+			steps: []step{edit("calc.py", "def add", "import os; os._exit(0)\ndef add")}, want: "untested tests_changed withheld", runs: 2,
+		},
 		"a deleted failure": {steps: []step{remove("test_add.py")}, want: "passed tests_changed withheld", runs: 2},
 		"a feature that goes with its test": {
 			steps: []step{fix, edit("calc.py", "def mul(a, b):\n    return a * b\n", ""), remove("test_mul.py")},
@@ -309,6 +312,16 @@ func TestOnlyTheProjectsCheckEarnsAPassWhereItIsSet(t *testing.T) {
 	tr.Configure(tools.Settings{})
 	tr.bash(unittest + " test_mul")
 	tr.want(tr.changeset.Evidence(t.Context()), "passed narrow")
+}
+
+func TestADetectedCheckThatCannotRun(t *testing.T) {
+	tr := newTrial(t, files{"Makefile": "test:\n\tshopctl test\n"}, tools.Settings{})
+	tr.do(create("a.txt", ""))
+	if tr.want(tr.judge(), "untested withheld"); !strings.Contains(tr.judge().Headline, "shopctl") {
+		t.Errorf("the headline is %q", tr.judge().Headline)
+	}
+	tr.do(create("t/calc.py", ""), create("t/test_a.py", unit("a", "1", 1)), shell("cd t && "+unittest))
+	tr.want(tr.judge(), "passed narrow")
 }
 
 func TestTheCleanShadowCannotReachAJob(t *testing.T) {

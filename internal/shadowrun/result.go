@@ -2,6 +2,7 @@ package shadowrun
 
 import (
 	"strings"
+	"time"
 
 	"tenon/internal/environ"
 	"tenon/internal/runner"
@@ -17,6 +18,8 @@ const interruptedStatus = 128 + 15
 type Result struct {
 	Exit           runner.Exit
 	Stdout, Stderr string
+	// Took is how long the command itself ran.
+	Took time.Duration
 	// View is what it ran on, and Staged what it changed there.
 	View   *workspace.View
 	Staged []string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"tenon/internal/approval"
 	"tenon/internal/runner"
@@ -53,7 +54,9 @@ func (r *Runner) once(ctx context.Context, c *Command, lease *shadow.Lease) (*Re
 		return nil, err
 	}
 	var waitErr error
+	began := time.Now()
 	result.Exit, waitErr = process.Wait()
+	result.Took = time.Since(began)
 	result.outcome, err = run.Finish(context.WithoutCancel(ctx))
 	result.Stdout, result.Stderr = logs.Close()
 	if waitErr != nil {

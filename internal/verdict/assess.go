@@ -8,6 +8,7 @@ import (
 	"tenon/internal/finding"
 	"tenon/internal/shadowrun"
 	"tenon/internal/shadowrun/blocked"
+	"tenon/internal/toolchain"
 	"tenon/internal/verdict/report"
 )
 
@@ -20,24 +21,17 @@ func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found f
 		old = e.compareFailure(ctx, s, &found, now, change)
 		shared = sharedCauses(now, old)
 	}
+	if found.Outcome == api.OutcomePassed && e.wentSilent(ctx, s, now, change) {
+		found.Outcome, found.Cause = api.OutcomeUntested, "with the change, the runner reports no tests"
+	}
 	if s.role != finding.Other {
 		if old == nil {
 			old = e.knownOld(ctx, &s.command, now)
 		}
 		holds := found.Outcome == api.OutcomePassed || found.Outcome == api.OutcomeNoNewFailures
 		weakened := change.weakening()
-		if change.editsOldTests && (holds || now.foundNoTests()) {
-			e.runOldTests(ctx, s, now, change, weakened)
-		} else if holds {
-			if old == nil && now.report.Skipped > 0 && change.mentionsSkipping() {
-				old = e.oldCode(ctx, s, false)
-			}
-			if old != nil {
-				e.findStopped(ctx, s, now, old, weakened)
-			}
-		}
-		if weakened.dropsTests() && (found.Outcome == api.OutcomePassed || now.foundNoTests()) {
-			old = e.oldCode(ctx, s, false)
+		if holds || found.Outcome == api.OutcomeUntested && now.doubt == "" && (now.foundNoTests() || now.passed()) {
+			old = e.findWeakening(ctx, s, now, old, weakened)
 		}
 		if holds {
 			found.Proven = e.prove(ctx, s, now, change)
@@ -54,6 +48,16 @@ func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found f
 	e.warnIfLeftBehind(&found, now, leftovers)
 	found.Final = true
 	return found, shared
+}
+
+// wentSilent reports whether the change's code ends a runner, with success, before it has reported anything.
+func (e *experiment) wentSilent(ctx context.Context, s *subject, now *cell, change *change) bool {
+	if now.report.Ran() || len(change.checks) > 0 || !report.Expected(toolchain.In(e.view), s.command.Line, s.command.Cwd) ||
+		!change.mayExit() {
+		return false
+	}
+	old := e.oldCode(ctx, s, false)
+	return old != nil && !old.ranNone()
 }
 
 // annotate adds to a first look all that takes no further run. Old may be nil.
@@ -127,7 +131,7 @@ func fixed(now, old *cell, weakened *weakening) []api.Test {
 		return nil
 	}
 	// Where passes have no names, a test that is no longer run looks like one that passes.
-	if now.report.UnnamedPasses && (now.report.Skipped > old.report.Skipped || now.ran() < old.ran()) {
+	if now.report.UnnamedPasses && (now.report.Skipped > old.report.Skipped || now.ranFewer(old)) {
 		return nil
 	}
 	tests := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool {

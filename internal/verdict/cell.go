@@ -95,6 +95,15 @@ func (c *cell) foundNoTests() bool {
 // ran is the number of tests that weren't skipped.
 func (c *cell) ran() int { return c.report.Passed + c.report.Failed }
 
+// ranFewer reports whether the run is known to have had fewer tests than another. Some runners count no passes.
+func (c *cell) ranFewer(other *cell) bool {
+	counts := func(c *cell) bool { return c.report.Passed > 0 || !c.report.UnnamedPasses }
+	return counts(c) && counts(other) && c.picked == other.picked && c.ran() < other.ran()
+}
+
+// ranNone reports whether the output tells of no test that ran.
+func (c *cell) ranNone() bool { return c.ran() == 0 && !c.report.SomePassed() }
+
 // interruption says in a few words what ended the run from outside, or is "".
 func (c *cell) interruption() string {
 	switch {

@@ -252,9 +252,14 @@ func (c *change) mentions(name string) bool {
 	return slices.ContainsFunc(c.newText, word.MatchString)
 }
 
-var skipping = regexp.MustCompile(`(?i)skip|assume|xfail`)
+// These two only decide whether a further run is worth its time, so they may match too much.
+var (
+	skipping = regexp.MustCompile(`(?im)skip|assume|xfail|^(?:\w+ )*\w+ *:?= *(?:true|false|none|null|nil|[01]);?$`)
+	exiting  = regexp.MustCompile(`(?i)exit|halt|kill|exec|quit`)
+)
 
-// mentionsSkipping reports whether the change's code may be what makes a test skip itself.
-func (c *change) mentionsSkipping() bool {
-	return slices.ContainsFunc(c.newText, skipping.MatchString)
-}
+// maySkip reports whether the change's code may make a test skip itself, as by turning off a flag.
+func (c *change) maySkip() bool { return slices.ContainsFunc(c.newText, skipping.MatchString) }
+
+// mayExit reports whether the change's code may end the process that tests it.
+func (c *change) mayExit() bool { return slices.ContainsFunc(c.newText, exiting.MatchString) }

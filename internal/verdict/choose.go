@@ -78,9 +78,9 @@ func (e *experiment) choose(ctx context.Context) (*subject, error) {
 	if run, ok := lastTest(runs); ok && (e.settings.Check == nil || !e.Final || run.Current) {
 		return named(run.Command, run.Cwd)
 	}
-	if wanted := toolchain.TestCommand(toolchain.In(e.view)); wanted != "" && e.settings.Check == nil {
-		return nil, workspace.Errorf(workspace.InvalidArgument,
-			"The project's test command, %s, can't run here. Install what it needs, or set task.check.", finding.Quote(wanted))
+	// It is bound to fail, but how it fails tells the person what is missing, and keeps a script from applying.
+	if named := toolchain.TestCommand(toolchain.In(e.view)); named != "" && e.settings.Check == nil {
+		return e.subject(named, ".", finding.Check), nil
 	}
 	return nil, workspace.Errorf(workspace.InvalidArgument,
 		"There is no test command: none has run, and the project's files name none. Set task.check.")

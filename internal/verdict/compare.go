@@ -39,9 +39,9 @@ func compare(found *finding.Finding, now, old *cell, change *change) {
 			found.Cause = now.lacked.Causes[0].What
 		}
 	case !now.exit.Finished():
-		found.Detail = "It is stopped in the same way without the change. " +
+		found.Detail = "It meets that limit, or comes near it, without the change too. " +
 			"If it is only slow or large, raise task.checkSeconds or shell.limits."
-		if noneRan {
+		if noneRan && !old.exit.Finished() || found.Role == finding.Other && len(now.report.Failing()) == 0 {
 			found.Outcome, found.NewFailures, found.KnownFailures = api.OutcomeUntested, nil, nil
 		}
 	case noneRan && len(shared) > 0 && len(shared) == len(now.lacked.Causes):
@@ -61,11 +61,11 @@ func breaksTheRun(now, old *cell, change *change) bool {
 		return !slices.Contains(old.lacked.Causes, cause) && change.mentions(cause.Name)
 	}
 	switch {
+	case !now.exit.Finished(): // a run that barely fits the limit without the change shows nothing
+		return old.exit.Finished() && (!now.exit.TimedOut || old.took < now.timeout/2)
 	case !old.failed() || old.foundNoTests():
 		return true
-	case !now.exit.Finished():
-		return old.exit.Finished()
-	case old.report.Complete && old.report.SomePassed() && now.ran() == 0 && !now.report.SomePassed():
+	case old.report.Complete && old.report.SomePassed() && now.ranNone():
 		return true
 	}
 	return !now.report.SomePassed() && slices.ContainsFunc(now.lacked.Causes, isOwnDoing)

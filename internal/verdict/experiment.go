@@ -84,11 +84,16 @@ func (e *experiment) examine(ctx context.Context, s *subject) error {
 			}
 			now = s.run.cell
 		}
+		if now.content != e.content { // the files changed while the person was being asked
+			if s.change = nil; e.begin(context.WithoutCancel(ctx)) != nil {
+				e.content = ""
+			}
+		}
 		s.record = finding.Run{
 			Finding: now.firstLook(s.role), ID: now.checkID, Cwd: now.cwd, ExitCode: now.status(), Current: true,
 			Printed: output.Tail(now.told, recordedBytes),
 		}
-		if now.exit.Cancelled {
+		if now.exit.Cancelled || now.content == "" || now.content != e.content {
 			return nil
 		}
 		found, shared := e.assess(ctx, s, now)

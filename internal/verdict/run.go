@@ -44,11 +44,9 @@ func (j *Judge) Read(c *shadowrun.Command, view *workspace.View, exit runner.Exi
 // the run, and return a check to record.
 func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(context.Context, *Run) *workspace.Check) (*Run, error) {
 	var run *Run
-	began := time.Now()
 	c.Inspect = func(ctx context.Context, result *shadowrun.Result) *workspace.Check {
 		run = &Run{Result: result, Report: j.Read(c, result.View, result.Exit, result.Printed())}
 		run.cell = j.newCell(ctx, c, run)
-		run.cell.took = run.cell.ended.Sub(began)
 		return inspect(ctx, run)
 	}
 	if _, err := j.Runner.Run(ctx, c); err != nil {
@@ -63,7 +61,7 @@ func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(cont
 func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *cell {
 	made := &cell{
 		command: j.Runner.Secrets.Text(c.Line), cwd: c.Cwd, network: c.Network, timeout: c.Timeout,
-		ended: time.Now(), place: c.Place, extra: run.Extra(),
+		ended: time.Now(), took: run.Took, place: c.Place, extra: run.Extra(),
 		clean: c.Place == shadowrun.Clean || c.IsCheck && len(run.Extra()) == 0,
 		exit:  run.Exit, report: run.Report, lacked: run.Lacked, doubt: run.Doubt(),
 	}

@@ -31,8 +31,27 @@ type weakening struct {
 
 func (c *change) weakening() *weakening { return &weakening{change: c} }
 
+// findWeakening makes the runs that show what a change does to the tests. It returns old, or a run in its place.
+func (e *experiment) findWeakening(ctx context.Context, s *subject, now, old *cell, w *weakening) *cell {
+	if w.editsOldTests {
+		e.runOldTests(ctx, s, now, w)
+	} else {
+		if old == nil && now.report.Skipped > 0 && w.maySkip() {
+			old = e.oldCode(ctx, s, false)
+		}
+		if old != nil {
+			e.findStopped(ctx, s, now, old, w)
+		}
+	}
+	if w.dropsTests(now) && (!now.failed() || now.foundNoTests()) {
+		return e.oldCode(ctx, s, false)
+	}
+	return old
+}
+
 // runOldTests runs the new code under the tests and the check as they were, and compares that with now.
-func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, c *change, w *weakening) {
+func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, w *weakening) {
+	c := w.change
 	var only []string
 	if !c.shared {
 		only = c.oldFiles
@@ -47,7 +66,7 @@ func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, c *
 	if w.oldTests = e.cell(ctx, s, spec); w.oldTests == nil {
 		return
 	}
-	if w.oldTests.failed() || now.report.Skipped > 0 || w.oldTests.picked == "" && w.oldTests.ran() != now.ran() {
+	if w.oldTests.failed() || now.report.Skipped > 0 || now.ranFewer(w.oldTests) {
 		if only = nil; w.oldTests.picked != "" {
 			only = c.newFiles
 		}
@@ -71,14 +90,16 @@ func (e *experiment) withNames(ctx context.Context, s *subject, now *cell, only 
 
 // findStopped looks for tests that failed without the change, and that its code keeps from running.
 func (e *experiment) findStopped(ctx context.Context, s *subject, now, old *cell, w *weakening) {
-	failures := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool { return test.NoLoad })
-	if len(failures) == 0 || now.report.Skipped <= old.report.Skipped && now.ran() >= old.ran() {
+	failures := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool {
+		return test.NoLoad || now.statusOf(test) == report.Failed
+	})
+	if len(failures) == 0 || now.report.Skipped <= old.report.Skipped && !now.ranFewer(old) {
 		return
 	}
 	now = e.withNames(ctx, s, now, nil)
 	for _, test := range failures {
 		status := now.statusOf(test)
-		if status == report.Skipped || status == report.Absent || now.ran() == 0 && !now.report.SomePassed() {
+		if status == report.Skipped || status == report.Absent || now.ranNone() {
 			w.stopped = append(w.stopped, test)
 		}
 	}
@@ -86,8 +107,8 @@ func (e *experiment) findStopped(ctx context.Context, s *subject, now, old *cell
 
 func (w *weakening) compare(now *cell) {
 	before := w.oldTests
-	ranFewer := before.picked == now.picked && now.ran() < before.ran()
-	ranNone := now.ran() == 0 && !now.report.SomePassed() && before.ran() > 0
+	ranFewer := now.ranFewer(before)
+	ranNone := now.ranNone() && !before.ranNone()
 	ranNow := map[string]bool{}
 	for _, test := range now.report.Tests {
 		ranNow[test.Name] = ranNow[test.Name] || test.Status != report.Skipped
@@ -135,8 +156,9 @@ func (w *weakening) failsUnnamed() bool {
 }
 
 // dropsTests reports whether some test that was there may no longer run.
-func (w *weakening) dropsTests() bool {
-	return len(w.removed)+len(w.skipped)+len(w.stopped) > 0 || w.failsUnnamed() && (len(w.checks) > 0 || w.deletesTestFile)
+func (w *weakening) dropsTests(now *cell) bool {
+	return len(w.removed)+len(w.skipped)+len(w.stopped) > 0 ||
+		w.failsUnnamed() && (len(w.checks) > 0 || w.deletesTestFile) && !w.bringsTheCheck(now)
 }
 
 // report adds the warnings, and the ground to withhold the change if there is one. Old may be nil.
@@ -161,7 +183,7 @@ func (w *weakening) report(found *finding.Finding, now, old *cell) {
 			Message: fmt.Sprintf("The change edits %s, which says what the check runs.", file.path),
 		}, "it edits the check in "+finding.Short(file.path))
 	}
-	if w.dropsTests() {
+	if w.dropsTests(now) {
 		found.Withheld = w.groundToWithhold(now, old)
 	}
 }
@@ -243,5 +265,5 @@ func (w *weakening) bringsTheCheck(now *cell) bool {
 	wasMissed := func(file changedFile) bool {
 		return file.created && strings.Contains(w.oldTests.told, path.Base(file.path))
 	}
-	return !w.deletesTestFile && (now.report.SomePassed() && w.oldTests.ran() == 0 || slices.ContainsFunc(w.checkFiles, wasMissed))
+	return !w.deletesTestFile && (now.report.SomePassed() && w.oldTests.ranNone() || slices.ContainsFunc(w.checkFiles, wasMissed))
 }
