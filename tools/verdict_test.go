@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -45,9 +47,18 @@ type trial struct {
 
 func newTrial(t *testing.T, content files, settings tools.Settings) *trial {
 	tr := &trial{fixture: newFixture(t, content), began: time.Now()}
+	if settings.Env == nil && settings.Environ == nil {
+		settings.Env = map[string]string{"PATH": pythonFolder() + ":" + os.Getenv("PATH")}
+	}
 	tr.Configure(settings)
 	return tr
 }
+
+// pythonFolder holds the interpreter itself. A version manager's stand-in takes longer than these checks do.
+var pythonFolder = sync.OnceValue(func() string {
+	program, _ := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	return filepath.Dir(string(program))
+})
 
 type step func(*trial)
 
@@ -222,7 +233,7 @@ func TestTheSquare(t *testing.T) {
 			want: "passed tests_changed check_changed withheld", runs: 2,
 		},
 		"a check that the change brings": {
-			check: "sh check.sh", steps: []step{fix, create("check.sh", "grep -q 'a + b' calc.py\n")}, want: "passed check_changed", runs: 3,
+			check: "sh check.sh", steps: []step{fix, create("check.sh", "grep -q 'a + b' calc.py\n")}, want: "passed check_changed", runs: 2,
 		},
 		"a failure under an exit status of 0": {
 			check: unittest + " 2>&1 | tail -20", steps: []step{fix, breakMul}, want: "broken new:test_mul fixed:test_add withheld", runs: 2,
@@ -321,7 +332,7 @@ func TestADetectedCheckThatCannotRun(t *testing.T) {
 		t.Errorf("the headline is %q", tr.judge().Headline)
 	}
 	tr.do(create("t/calc.py", ""), create("t/test_a.py", unit("a", "1", 1)), shell("cd t && "+unittest))
-	tr.want(tr.judge(), "passed narrow")
+	tr.want(tr.judge(), "passed proven:test_a narrow")
 }
 
 func TestTheCleanShadowCannotReachAJob(t *testing.T) {

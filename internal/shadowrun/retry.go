@@ -2,10 +2,9 @@ package shadowrun
 
 import (
 	"context"
-	"regexp"
-	"sync"
 	"time"
 
+	"tenon/internal/lazy"
 	"tenon/internal/runner/output"
 )
 
@@ -13,14 +12,12 @@ import (
 var backOff = []time.Duration{time.Second, 3 * time.Second}
 
 // transientFailure matches how resolvers, registries and package managers report trouble that tends to pass.
-var transientFailure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|EAI_AGAIN|E50[234]|E429)\b|` +
-		`temporary failure (?:in name resolution|resolving)|connection (?:was )?reset|socket hang up|` +
-		`(?:connection|connect|read|operation) timed out|(?:TLS handshake|i/o|network) timeout|` +
-		`remote end (?:closed connection|hung up unexpectedly)|empty reply from server|spurious network error|` +
-		`bad gateway|service (?:temporarily )?unavailable|gateway time-?out|too many requests|` +
-		`(?:HTTP(?:/[\d.]+| error)?|status(?: code)?|returned error):? (?:429|50[234])\b`)
-})
+var transientFailure = lazy.Regexp(`(?i)\b(?:ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|EAI_AGAIN|E50[234]|E429)\b|` +
+	`temporary failure (?:in name resolution|resolving)|connection (?:was )?reset|socket hang up|` +
+	`(?:connection|connect|read|operation) timed out|(?:TLS handshake|i/o|network) timeout|` +
+	`remote end (?:closed connection|hung up unexpectedly)|empty reply from server|spurious network error|` +
+	`bad gateway|service (?:temporarily )?unavailable|gateway time-?out|too many requests|` +
+	`(?:HTTP(?:/[\d.]+| error)?|status(?: code)?|returned error):? (?:429|50[234])\b`)
 
 // looksTransient reads only the end of the output: trouble before that was overcome.
 func looksTransient(printed string) bool {

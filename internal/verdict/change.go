@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/lazy"
 	"tenon/internal/toolchain"
 	"tenon/internal/verdict/report"
 	"tenon/internal/verdict/testcode"
@@ -206,10 +207,10 @@ func sameWords(a, b string) bool {
 
 var (
 	// inertLine matches a line that goes with a new test and can't alter an old one: an import, a comment, a bracket.
-	inertLine = regexp.MustCompile(`^(?:[\s)\]};,]*$|import\b|from \S+ import |use \S+;|(?:const|let|var) .*\brequire\(|` +
+	inertLine = lazy.Regexp(`^(?:[\s)\]};,]*$|import\b|from \S+ import |use \S+;|(?:const|let|var) .*\brequire\(|` +
 		`(?:\w+ )?"[\w./-]+"$|# |//|#\[(?:test|cfg\(test\))\]$|@Test$|mod tests? \{$|class \w+\(.*TestCase\):$)`)
 	// focused matches what makes a JavaScript runner pass over every other test.
-	focused = regexp.MustCompile(`\.only\b|\bonly: *true|\bf(?:it|describe)\(`)
+	focused = lazy.Regexp(`\.only\b|\bonly: *true|\bf(?:it|describe)\(`)
 )
 
 // onlyAdds reports whether some hunks do nothing but add these tests.
@@ -221,16 +222,16 @@ func onlyAdds(hunks []workspace.Hunk, added []declared) bool {
 		}
 	}
 	for _, hunk := range hunks {
-		if hunk.Note != "" || focused.MatchString(hunk.NewText) {
+		if hunk.Note != "" || focused().MatchString(hunk.NewText) {
 			return false
 		}
 		for line := range strings.Lines(hunk.OldText) {
-			if !inertLine.MatchString(strings.TrimSpace(line)) {
+			if !inertLine().MatchString(strings.TrimSpace(line)) {
 				return false
 			}
 		}
 		for line := range strings.Lines(hunk.NewText) {
-			if line = strings.TrimSpace(line); !inAdded[line] && !inertLine.MatchString(line) {
+			if line = strings.TrimSpace(line); !inAdded[line] && !inertLine().MatchString(line) {
 				return false
 			}
 		}
@@ -254,12 +255,12 @@ func (c *change) mentions(name string) bool {
 
 // These two only decide whether a further run is worth its time, so they may match too much.
 var (
-	skipping = regexp.MustCompile(`(?im)skip|assume|xfail|^(?:\w+ )*\w+ *:?= *(?:true|false|none|null|nil|[01]);?$`)
-	exiting  = regexp.MustCompile(`(?i)exit|halt|kill|exec|quit`)
+	skipping = lazy.Regexp(`(?im)skip|assume|xfail|^(?:\w+ )*\w+ *:?= *(?:true|false|none|null|nil|[01]);?$`)
+	exiting  = lazy.Regexp(`(?i)exit|halt|kill|exec|quit`)
 )
 
 // maySkip reports whether the change's code may make a test skip itself, as by turning off a flag.
-func (c *change) maySkip() bool { return slices.ContainsFunc(c.newText, skipping.MatchString) }
+func (c *change) maySkip() bool { return slices.ContainsFunc(c.newText, skipping().MatchString) }
 
 // mayExit reports whether the change's code may end the process that tests it.
-func (c *change) mayExit() bool { return slices.ContainsFunc(c.newText, exiting.MatchString) }
+func (c *change) mayExit() bool { return slices.ContainsFunc(c.newText, exiting().MatchString) }

@@ -1,13 +1,13 @@
 package verdict
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"tenon/internal/api"
 	"tenon/internal/approval"
 	"tenon/internal/finding"
+	"tenon/internal/lazy"
 	"tenon/internal/shadowrun/blocked"
 	"tenon/internal/verdict/report"
 )
@@ -100,11 +100,11 @@ func sortFailures(now, old *cell, change *change) (sorted failures) {
 }
 
 // varying matches what differs between two reports of one error: line numbers, addresses and the shadow's folders.
-var varying = regexp.MustCompile(`0x[0-9a-f]+|\d+|/[^\s'"]*/`)
+var varying = lazy.Regexp(`0x[0-9a-f]+|\d+|/[^\s'"]*/`)
 
 // sameError keeps one error that stops a file from loading from excusing another.
 func sameError(a, b report.Test) bool {
-	return varying.ReplaceAllString(a.Message, "") == varying.ReplaceAllString(b.Message, "")
+	return varying().ReplaceAllString(a.Message, "") == varying().ReplaceAllString(b.Message, "")
 }
 
 func whyUnsure(now *cell, sorted failures) string {

@@ -157,7 +157,7 @@ func (e *experiment) counts(s *subject, c *cell, view *workspace.View) bool {
 	case !c.exit.Finished():
 		return c.exit.TimedOut && c.timeout >= s.command.Timeout
 	case c.failed() && !c.report.Complete && c.place == shadowrun.Working:
-		return e.prepare(s, view, nil).Line == s.command.Line
+		return e.prepare(s, view, nil).Line == s.command.Line && len(c.report.Crashed) == 0
 	}
 	return true
 }

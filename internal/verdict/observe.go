@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
+	"tenon/internal/lazy"
 	"tenon/internal/policy"
 	"tenon/internal/shadow"
 	"tenon/internal/shadowrun"
@@ -27,7 +27,7 @@ type observer struct {
 }
 
 // compound matches a line that does more than run one program.
-var compound = regexp.MustCompile("[;|\n`]|&&|\\$\\(|>\\s*[^&\\s]")
+var compound = lazy.Regexp("[;|\n`]|&&|\\$\\(|>\\s*[^&\\s]")
 
 // Classify sets what a command's shadow needs to know of it.
 func (j *Judge) Classify(c *shadowrun.Command) error {
@@ -47,7 +47,7 @@ func (j *Judge) observe(c *shadowrun.Command, byModel bool) (*observer, error) {
 	o.check = j.projectCheck(c.Settings, view)
 	if c.IsTest = line.IsTest(o.check.line, j.place(c.Cwd)); c.IsTest {
 		o.role = j.roleOf(c.Line, c.Cwd, o.check, byModel)
-		c.IsCheck = o.role == finding.Check || o.role == finding.StandIn && !compound.MatchString(c.Line)
+		c.IsCheck = o.role == finding.Check || o.role == finding.StandIn && !compound().MatchString(c.Line)
 	}
 	return o, nil
 }

@@ -20,6 +20,8 @@ const (
 	// recordedBytes is how much of a run's output its check keeps, and toldBytes how much the model may be sent.
 	recordedBytes = 4 << 10
 	toldBytes     = 12 << 10
+	// maxCrashes is how many times a run is continued past a crash.
+	maxCrashes = 3
 )
 
 // Run is a run of a command, with what its output says.
@@ -52,10 +54,33 @@ func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(cont
 	if _, err := j.Runner.Run(ctx, c); err != nil {
 		return nil, err
 	}
+	if c.Place != shadowrun.Working && c.IsTest {
+		j.goPastCrashes(ctx, *c, run)
+	}
 	if run.cell.checkID = run.CheckID; c.IsTest && !run.Exit.Cancelled {
 		j.Memory.remember(run.cell)
 	}
 	return run, nil
+}
+
+// goPastCrashes adds to a run's report the tests that a crash kept from running. Otherwise one test that has always
+// panicked would leave every change to its package beyond comparison.
+func (j *Judge) goPastCrashes(ctx context.Context, c shadowrun.Command, run *Run) {
+	line := c.Spelling()
+	c.Inspect, c.Output, c.NoOffers = nil, nil, true
+	for range maxCrashes {
+		if c.Variant = run.Report.PastCrash(line); c.Variant == "" || !run.Exit.Finished() {
+			return
+		}
+		result, err := j.Runner.Run(ctx, &c)
+		if err != nil || result.View.Saw(ctx) != run.cell.content {
+			return // the report stays incomplete
+		}
+		whole, more := run.Report.Continued(j.Read(&c, result.View, result.Exit, result.Printed()))
+		if run.Report, run.cell.report = whole, whole; !more {
+			return
+		}
+	}
 }
 
 func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *cell {

@@ -4,10 +4,10 @@ package blocked
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"tenon/internal/approval"
+	"tenon/internal/lazy"
 	"tenon/internal/policy"
 )
 
@@ -91,13 +91,13 @@ func (f *Finding) lack(what, remedy string) {
 const Network = "the network"
 
 // noNetwork matches how resolvers, kernels and package managers say that there is no network.
-var noNetwork = regexp.MustCompile(`(?i)temporary failure in name resolution|name or service not known|network is unreachable|` +
+var noNetwork = lazy.Regexp(`(?i)temporary failure in name resolution|name or service not known|network is unreachable|` +
 	`could(?:n't| not) resolve (?:host|proxy)|failed to lookup address|EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND|` +
 	`UnknownHostException|unknown host |dial (?:tcp|udp):? lookup |proxyconnect tcp|cannot connect to proxy|` +
 	`(?:unable|failed) to connect to proxy|could not translate host name`)
 
 func (f *Finding) findNetwork(run Run) {
-	if noNetwork.MatchString(run.Output) {
+	if noNetwork().MatchString(run.Output) {
 		f.lack(Network, "Run the command again with network: true.")
 		f.Causes[len(f.Causes)-1].Remedy = "Have the check run once with network: true, and Tenon's own runs will ask for it too."
 	}

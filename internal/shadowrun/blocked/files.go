@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"tenon/internal/approval"
+	"tenon/internal/lazy"
 )
 
 var (
-	missing = regexp.MustCompile(`(?i)no such file|not ?found|ENOENT|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|find|read|load)|` +
+	missing = lazy.Regexp(`(?i)no such file|not ?found|ENOENT|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|find|read|load)|` +
 		`error loading|does(?: not|n't) exist|missing|permission denied|KeyError|not ?(?:set|defined|present)|unset|undefined|` +
 		`must be set|required|unbound variable|ImproperlyConfigured`)
 	// unknownName matches a compiler's or interpreter's complaint about the code's own names, which often mirror a variable's.
-	unknownName = regexp.MustCompile(`NameError|ReferenceError|ImportError|AttributeError|undefined: |undefined reference|(?i:cannot find (?:name|value|symbol))`)
-	variable    = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
+	unknownName = lazy.Regexp(`NameError|ReferenceError|ImportError|AttributeError|undefined: |undefined reference|(?i:cannot find (?:name|value|symbol))`)
+	variable    = lazy.Regexp(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
 )
 
 // findFiles looks for a hidden file that the output misses by name or, since most loaders of .env files
@@ -27,7 +28,7 @@ func (f *Finding) findFiles(run Run) {
 	}
 	var complaints strings.Builder
 	for line := range strings.Lines(run.Output) {
-		if missing.MatchString(line) && !unknownName.MatchString(line) {
+		if missing().MatchString(line) && !unknownName().MatchString(line) {
 			complaints.WriteString(line)
 		}
 	}
@@ -40,7 +41,7 @@ func (f *Finding) findFiles(run Run) {
 // Misses reports whether some output complains that a name is missing.
 func Misses(output, name string) bool {
 	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && missing.MatchString(line) && mentions(line, strings.ToValidUTF8(name, "")) {
+		if strings.Contains(line, name) && missing().MatchString(line) && mentions(line, strings.ToValidUTF8(name, "")) {
 			return true
 		}
 	}
@@ -57,7 +58,7 @@ func wanted(run Run, complaints string) string {
 	}
 	for _, file := range files { // .env before .env.production
 		definesIt := func(match []string) bool { return mentions(complaints, match[1]) }
-		if mentions(complaints, path.Base(file)) || slices.ContainsFunc(variable.FindAllStringSubmatch(run.Read(file), -1), definesIt) {
+		if mentions(complaints, path.Base(file)) || slices.ContainsFunc(variable().FindAllStringSubmatch(run.Read(file), -1), definesIt) {
 			return file
 		}
 	}

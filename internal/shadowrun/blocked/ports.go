@@ -3,19 +3,19 @@ package blocked
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"tenon/internal/approval"
+	"tenon/internal/lazy"
 )
 
 var (
-	refused = regexp.MustCompile(`(?i)connection ?refused|ECONNREFUSED|(?:failed to|couldn't|could not|can't|cannot) connect to`)
+	refused = lazy.Regexp(`(?i)connection ?refused|ECONNREFUSED|(?:failed to|couldn't|could not|can't|cannot) connect to`)
 	// port matches "127.0.0.1:80", "('localhost', 80)", "port 80" and "PORT=80".
-	port     = regexp.MustCompile(`(?i)(?:(?:localhost|127\.0\.0\.1|::1\]?|0\.0\.0\.0)(?::|['"]?,? +)|port['"]?\s*[=: ]\s*['"]?)(\d{2,5})\b`)
-	fileName = regexp.MustCompile(`[\w./-]+\.(?:py|[cm]?[jt]s|go|rs|rb|java|sh)\b`)
+	port     = lazy.Regexp(`(?i)(?:(?:localhost|127\.0\.0\.1|::1\]?|0\.0\.0\.0)(?::|['"]?,? +)|port['"]?\s*[=: ]\s*['"]?)(\d{2,5})\b`)
+	fileName = lazy.Regexp(`[\w./-]+\.(?:py|[cm]?[jt]s|go|rs|rb|java|sh)\b`)
 )
 
 // usualPorts are those that clients of these services take when none is given.
@@ -24,7 +24,7 @@ var usualPorts = map[string]int{"postgres": 5432, "psycopg": 5432, "mysql": 3306
 // findPorts blames a port only if a server listens on it outside the shadow:
 // a refusal from a port that is closed everywhere is the code's own failure.
 func (f *Finding) findPorts(run Run) {
-	if !refused.MatchString(run.Output) || f.Lacked == Network {
+	if !refused().MatchString(run.Output) || f.Lacked == Network {
 		return
 	}
 	listening := listeningPorts()
@@ -46,7 +46,7 @@ func dialled(run Run) []int {
 		return ports
 	}
 	clues := run.Command
-	files := slices.Concat(run.Exposed, fileName.FindAllString(run.Command+"\n"+run.Output, 30))
+	files := slices.Concat(run.Exposed, fileName().FindAllString(run.Command+"\n"+run.Output, 30))
 	for _, file := range files {
 		clues += "\n" + run.Read(file)
 	}
@@ -65,7 +65,7 @@ func dialled(run Run) []int {
 
 func portsIn(text string) []int {
 	var ports []int
-	for _, match := range port.FindAllStringSubmatch(text, -1) {
+	for _, match := range port().FindAllStringSubmatch(text, -1) {
 		number, _ := strconv.Atoi(match[1])
 		ports = append(ports, number)
 	}

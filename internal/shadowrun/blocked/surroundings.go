@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tenon/internal/approval"
+	"tenon/internal/lazy"
 	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
@@ -20,11 +21,11 @@ import (
 const maxPaths = 200
 
 var (
-	absolutePath  = regexp.MustCompile(`(?:^|[\s'"=:(\[\x60‘]|://)(~?/[\w.@+-][\w.@+/-]*)`)
-	serviceSocket = regexp.MustCompile(`(?:/var)?/(?:run|tmp)/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
-	socketTrouble = regexp.MustCompile(`(?i)socket|\.sock\b|connect|dial unix`)
-	writeRefused  = regexp.MustCompile(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDenied|operation not permitted|EPERM`)
-	sshRefused    = regexp.MustCompile(`Permission denied \(publickey|Host key verification failed`)
+	absolutePath  = lazy.Regexp(`(?:^|[\s'"=:(\[\x60‘]|://)(~?/[\w.@+-][\w.@+/-]*)`)
+	serviceSocket = lazy.Regexp(`(?:/var)?/(?:run|tmp)/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
+	socketTrouble = lazy.Regexp(`(?i)socket|\.sock\b|connect|dial unix`)
+	writeRefused  = lazy.Regexp(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDenied|operation not permitted|EPERM`)
+	sshRefused    = lazy.Regexp(`Permission denied \(publickey|Host key verification failed`)
 )
 
 // suspect notes something that the shadow withholds and the run may have lacked.
@@ -38,7 +39,7 @@ func (f *Finding) suspect(cause Cause) {
 // pathsIn lists the absolute paths in a text that lie outside the project.
 func (run Run) pathsIn(text string) []string {
 	var found []string
-	for _, match := range absolutePath.FindAllStringSubmatch(text, -1) {
+	for _, match := range absolutePath().FindAllStringSubmatch(text, -1) {
 		name := run.expand(strings.TrimRight(match[1], "."))
 		if len(found) < maxPaths && !slices.Contains(found, name) && (run.Top == "" || !paths.Contains(run.Top, name)) {
 			found = append(found, name)
@@ -65,11 +66,11 @@ func (run Run) abbreviate(name string) string {
 
 // findSocket looks for a socket that is listening outside the shadow, in the output or in the files that it names.
 func (f *Finding) findSocket(run Run) {
-	if !socketTrouble.MatchString(run.Output) {
+	if !socketTrouble().MatchString(run.Output) {
 		return
 	}
-	candidates := append(serviceSocket.FindAllString(run.Output, 1), run.pathsIn(run.Output)...)
-	for _, file := range fileName.FindAllString(run.Command+"\n"+run.Output, 10) {
+	candidates := append(serviceSocket().FindAllString(run.Output, 1), run.pathsIn(run.Output)...)
+	for _, file := range fileName().FindAllString(run.Command+"\n"+run.Output, 10) {
 		if inProject, ok := paths.Within(run.Top, file); ok {
 			file = inProject
 		}
@@ -84,7 +85,7 @@ func (f *Finding) findSocket(run Run) {
 	socket := candidates[i]
 	remedy := fmt.Sprintf("Adding %q to shell.exposeSockets grants it.", socket)
 	cause := Cause{socket, "the shadow withholds the Unix socket " + socket, remedy, approval.Grant{Socket: socket}}
-	if !serviceSocket.MatchString(socket) {
+	if !serviceSocket().MatchString(socket) {
 		f.suspect(cause)
 		return
 	}
@@ -97,12 +98,12 @@ func (f *Finding) findPaths(run Run) {
 	if run.home() == "" {
 		return
 	}
-	if sshRefused.MatchString(run.Output) {
+	if sshRefused().MatchString(run.Output) {
 		f.findCredential(run, run.expand("~/.ssh"))
 	}
 	for line := range strings.Lines(run.Output) {
-		refused := writeRefused.MatchString(line)
-		if !refused && !missing.MatchString(line) {
+		refused := writeRefused().MatchString(line)
+		if !refused && !missing().MatchString(line) {
 			continue
 		}
 		for _, name := range run.pathsIn(line) {
@@ -176,7 +177,7 @@ func (run Run) cacheFolder(name string) string {
 }
 
 var (
-	variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9_]{2,}\b`)
+	variableName = lazy.Regexp(`\b[A-Z][A-Z0-9_]{2,}\b`)
 	// shellsOwn are variables that bash sets for itself.
 	shellsOwn = strings.Fields("PWD OLDPWD SHLVL")
 )
@@ -185,11 +186,11 @@ var (
 // in a line that complains.
 func (f *Finding) findVariable(run Run) {
 	for line := range strings.Lines(run.Output) {
-		for _, name := range variableName.FindAllString(line, 20) {
+		for _, name := range variableName().FindAllString(line, 20) {
 			if runner.Getenv(run.Outside, name) == "" || runner.Getenv(run.Env, name) != "" || slices.Contains(shellsOwn, name) {
 				continue
 			}
-			if !unknownName.MatchString(line) && (strings.Contains(name, "_") || missing.MatchString(line)) {
+			if !unknownName().MatchString(line) && (strings.Contains(name, "_") || missing().MatchString(line)) {
 				f.suspect(Cause{name, "the shadow withholds the variable " + name,
 					fmt.Sprintf("Adding %q to shell.passEnv grants it.", name), approval.Grant{Variable: name}})
 			}
@@ -200,8 +201,8 @@ func (f *Finding) findVariable(run Run) {
 	}
 }
 
-func patterns(texts ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)` + strings.Join(texts, "|"))
+func patterns(texts ...string) lazy.Pattern {
+	return lazy.Regexp(`(?m)` + strings.Join(texts, "|"))
 }
 
 var (
@@ -229,12 +230,12 @@ var (
 
 // findMissing looks for a program or a package that isn't there. It adds no note, since the output says as much.
 func (f *Finding) findMissing(run Run) {
-	for _, pattern := range []*regexp.Regexp{missingProgram, missingPackage} {
+	for _, pattern := range []*regexp.Regexp{missingProgram(), missingPackage()} {
 		for _, match := range pattern.FindAllStringSubmatch(run.Output, 10) {
 			name := strings.Join(match[1:], "") // only one group has matched
 			cause := Cause{Name: name, What: "the program " + name + " is missing",
 				Remedy: "Install it, or set task.check to a command that runs here."}
-			if pattern == missingPackage {
+			if pattern == missingPackage() {
 				cause.What, cause.Remedy = name+" isn't installed", "Install the project's dependencies, and test again."
 			}
 			if !slices.Contains(f.Causes, cause) {
