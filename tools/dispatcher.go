@@ -38,8 +38,9 @@ func New(w *workspace.Workspace, options Options) *Dispatcher {
 
 // List describes every tool, always in the same order, so that a model's prompt cache holds.
 func (d *Dispatcher) List() []Spec {
-	specs := make([]Spec, len(d.registry))
-	for i, t := range d.registry {
+	all := d.tools()
+	specs := make([]Spec, len(all))
+	for i, t := range all {
 		specs[i] = Spec{t.Name, t.Description, t.InputSchema(), t.Effect == tool.Reads, t.Effect == tool.Stages}
 	}
 	return specs
@@ -81,24 +82,25 @@ func (d *Dispatcher) Verify(ctx context.Context, verification Verification) Resu
 }
 
 func (d *Dispatcher) run(ctx context.Context, request *tool.Request) Result {
-	i := slices.IndexFunc(d.registry, func(t tool.Tool) bool { return t.Name == request.Name })
+	all := d.tools()
+	i := slices.IndexFunc(all, func(t tool.Tool) bool { return t.Name == request.Name })
 	switch {
 	case i < 0:
 		return tool.Failf(workspace.InvalidArgument, "There is no tool named %.60q. The tools are: %s.", request.Name, d.names())
-	case request.ReadOnly && d.registry[i].Effect == tool.Stages:
+	case request.ReadOnly && all[i].Effect == tool.Stages:
 		return tool.Failf(workspace.Denied, "%s changes files, and this task may only look. Describe the change in your answer instead.", request.Name)
-	case d.registry[i].Effect == tool.Reads:
-		return d.read(ctx, d.registry[i], request)
+	case all[i].Effect == tool.Reads:
+		return d.read(ctx, all[i], request)
 	}
 	if err := refuseRedactions(&d.secrets, request); err != nil {
 		return tool.Fail(err)
 	}
-	return d.registry[i].Run(ctx, request)
+	return all[i].Run(ctx, request)
 }
 
 func (d *Dispatcher) names() string {
 	var names []string
-	for _, t := range d.registry {
+	for _, t := range d.tools() {
 		names = append(names, t.Name)
 	}
 	return strings.Join(names, ", ")

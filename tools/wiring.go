@@ -9,6 +9,7 @@ import (
 	"tenon/internal/audit"
 	"tenon/internal/environ"
 	"tenon/internal/index"
+	"tenon/internal/mcpclient"
 	"tenon/internal/policy"
 	"tenon/internal/redact"
 	"tenon/internal/runner"
@@ -51,6 +52,7 @@ type parts struct {
 	gate     *approval.Gate
 	shell    *shelltools.Shell
 	git      gittool.Deps
+	servers  mcpclient.Pool
 }
 
 func (d *Dispatcher) newCommon(hidden []string) *common {
@@ -124,6 +126,7 @@ func (d *Dispatcher) Status(ctx context.Context) Status {
 
 // Close ends every process and job. Close the workspace after it.
 func (d *Dispatcher) Close() error {
+	d.servers.Close()
 	if d.shell.Close(); d.attached {
 		return nil
 	}

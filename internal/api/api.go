@@ -19,8 +19,9 @@ type Requests struct {
 	ListAudit    func(AuditQuery) AuditList `method:"tenon/audit/list"`
 	Debug        func(Empty) Resources      `method:"tenon/debug"`
 
-	ListTools func(Empty) ToolList  `method:"tenon/tool/list"`
-	CallTool  func(ToolCall) Result `method:"tenon/tool/call"`
+	ListTools func(Empty) ToolList   `method:"tenon/tool/list"`
+	CallTool  func(ToolCall) Result  `method:"tenon/tool/call"`
+	Run       func(RunParams) Result `method:"tenon/run" data:"Ran"`
 
 	FindFiles func(FileQuery) FileList `method:"tenon/file/find"`
 

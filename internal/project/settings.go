@@ -69,7 +69,7 @@ func (c *Client) configure() {
 		ExposeFiles: v.ExposeFiles, ExposePorts: v.ExposePorts, Shadow: v.Shadow, ShadowMB: v.ShadowMB,
 		Limits:        tools.Limits{MemoryMB: v.MemoryMB, CPUSeconds: v.CPUSeconds, Processes: v.Processes, WriteMB: v.WriteMB},
 		ExposeSockets: v.ExposeSockets, Writable: v.Writable,
-		ContainerImage: v.ContainerImage, ContainerEngine: v.ContainerEngine,
+		ContainerImage: v.ContainerImage, ContainerEngine: v.ContainerEngine, MCPServers: v.MCPServers,
 		Check: v.Check, CheckSeconds: v.CheckSeconds, Format: v.Format, Secrets: c.Agent.Secrets(), Environ: c.options.Environ,
 	})
 	for _, problem := range c.settings.Problems {

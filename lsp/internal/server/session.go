@@ -88,6 +88,7 @@ func (s *session) methods() map[string]rpc.Handler {
 
 		"tenon/tool/list": rpc.Request(s.listTools),
 		"tenon/tool/call": rpc.Request(s.callTool),
+		"tenon/run":       rpc.Request(s.runProgram),
 
 		"tenon/changeset/list":          rpc.Request(s.listChangesets),
 		"tenon/changeset/history":       rpc.Request(s.listHistory),

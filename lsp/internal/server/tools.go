@@ -47,6 +47,14 @@ func (s *session) callTool(ctx context.Context, params api.ToolCall) (api.Result
 	return answer, nil
 }
 
+func (s *session) runProgram(ctx context.Context, params api.RunParams) (api.Result, error) {
+	if len(params.Args) == 0 || params.Stdio == "" {
+		return api.Result{}, rpc.InvalidParams("args or stdio is missing. Nothing ran.")
+	}
+	s.project.Settings()
+	return wire.ResultOf(ctx, s.editor, s.project.Tools.RunProgram(ctx, params), api.Detail{}), nil
+}
+
 type diagnosticsParams struct {
 	URI         string              `json:"uri"`
 	Diagnostics []editor.Diagnostic `json:"diagnostics"`
