@@ -104,6 +104,10 @@ func Run(ctx context.Context, task Task, steps []plan.Step) api.TaskEvent {
 	if steps != nil {
 		ended = t.runPlan(ctx, steps, nil)
 	} else {
+		for _, notice := range t.Tools.Connect(ctx, t.ID) {
+			t.notice(notice)
+		}
+		t.specs = t.Tools.List()
 		ended = t.converse(ctx)
 	}
 	if ctx.Err() != nil && ended.status != api.Cancelled {
