@@ -33,8 +33,9 @@ func TestTheProjectAboveIsNeverHomeOrPastARepository(t *testing.T) {
 		{"new", "new", "new"},
 		{".", ".", "."},
 	} {
-		if withWork, around := WithWork(in(c.from)), Around(in(c.from)); withWork != in(c.withWork) || around != in(c.around) {
-			t.Errorf("from %s: WithWork is %s and Around %s, want %s and %s", c.from, withWork, around, c.withWork, c.around)
+		withWork, around := WithWork(in(c.from)), Around(in(c.from))
+		if withWork != in(c.withWork) || around != in(c.around) {
+			t.Errorf("want %+v, but WithWork is %s and Around %s", c, withWork, around)
 		}
 	}
 }

@@ -20,8 +20,10 @@ import (
 
 var pendingChanges = listing[api.ChangesetEntry]{
 	method: "tenon/changeset/list", field: "changesets", empty: "No changes are waiting for review.",
-	header:       []string{"ID", "FILES", "HUNKS", "CONFLICTS", "TESTS", "TITLE"},
-	row:          func(c api.ChangesetEntry) []any { return []any{c.ID, c.Files, c.Hunks, c.Conflicts, c.Tested, c.Title} },
+	header: []string{"ID", "FILES", "HUNKS", "CONFLICTS", "TESTS", "TITLE"},
+	row: func(c api.ChangesetEntry) []any {
+		return []any{c.ID, c.Files, c.Hunks, c.Conflicts, c.Tested, c.Title}
+	},
 	personHeader: []string{"ID", "UPDATED", "FILES", "HUNKS", "OUTCOME", "TITLE"},
 	personRow: func(c api.ChangesetEntry) []any {
 		outcome := strings.ReplaceAll(string(c.Outcome), "_", " ")
@@ -45,7 +47,8 @@ func (a *app) changesCommand() *cobra.Command {
 		case len(args) == 0:
 			return pendingChanges.print(ctx, s, a.term, *asJSON)
 		case *asJSON:
-			changeset, err := session.Request[any](ctx, s, "tenon/changeset/get", session.Object{"changesetId": args[0]})
+			whole := api.ChangesetQuery{ChangesetID: args[0], Detail: api.Detail{Omit: []api.Part{}}}
+			changeset, err := session.Request[any](ctx, s, "tenon/changeset/get", whole)
 			if err != nil {
 				return err
 			}

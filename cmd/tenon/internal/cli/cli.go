@@ -102,7 +102,8 @@ func (a *app) rootCommand(version string) *cobra.Command {
 	group("Review", a.changesCommand(), a.reviewCommand(), a.applyCommand(), a.rejectCommand(), a.verifyCommand(),
 		a.undoCommand(), a.restoreCommand(), a.logCommand())
 	group("Look", a.grepCommand(), a.viewCommand(), a.outlineCommand())
-	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand(), a.mcpCommand(), a.acpCommand())
+	group("Set up", a.demoCommand(), a.initCommand(), a.doctorCommand(), a.serveCommand(),
+		a.mcpCommand(), a.acpCommand())
 	return root
 }
 

@@ -19,12 +19,12 @@ type ending struct {
 }
 
 func (e *ending) addFlags(command *cobra.Command) {
-	command.Flags().BoolVar(&e.apply, "apply", false, "apply the diff without asking, unless the work or its tests failed")
+	command.Flags().BoolVar(&e.apply, "apply", false, "apply the diff unasked, unless the work or its tests failed")
 	addKnownFailuresFlag(command, &e.knownFailures)
 }
 
 func addKnownFailuresFlag(command *cobra.Command, value *bool) {
-	command.Flags().BoolVar(value, "known-failures", false, "count it a success if every failing test failed before too")
+	command.Flags().BoolVar(value, "known-failures", false, "count it a success if each failure was there before")
 }
 
 // result is the last line of --json.
@@ -113,7 +113,8 @@ func (a *app) askToApply(
 	ctx context.Context, s *session.Session, turn session.Turn, changeset api.Changeset, long bool,
 ) (reply string, _ error) {
 	choices := []terminal.Choice{
-		{Key: "y", Label: "yes"}, {Key: "n", Label: "no"}, {Key: "p", Label: "pick hunks"}, {Key: "d", Label: "discard"},
+		{Key: "y", Label: "yes"}, {Key: "n", Label: "no"},
+		{Key: "p", Label: "pick hunks"}, {Key: "d", Label: "discard"},
 	}
 	if long {
 		choices = append(choices, terminal.Choice{Key: "v", Label: "view the diff"})

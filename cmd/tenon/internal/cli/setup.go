@@ -27,7 +27,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a first settings file",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return setup.Init(command.Context(), a.term, lsp.ConfigFile(), setup.Model{Provider: a.provider, Name: a.model, BaseURL: a.baseURL})
+			model := setup.Model{Provider: a.provider, Name: a.model, BaseURL: a.baseURL}
+			return setup.Init(command.Context(), a.term, lsp.ConfigFile(), model)
 		},
 	}
 	a.addModelFlags(command)
@@ -47,7 +48,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			return setup.Doctor(command.Context(), a.term, a.sessionOptions())
 		},
 	}
-	command.Flags().BoolVar(&selfTest, "self-test", false, "play the main path in a scratch project, and print a report")
+	command.Flags().BoolVar(&selfTest, "self-test", false, "play the main path in a scratch project, and report")
 	a.addModelFlags(command)
 	return command
 }

@@ -42,6 +42,9 @@ func (a *app) newToolCall(command *cobra.Command) *toolCall {
 
 func (c *toolCall) run(ctx context.Context, s *session.Session, name string, arguments any) error {
 	params := session.Object{"name": name, "arguments": arguments}
+	if *c.asJSON {
+		params["omit"] = []api.Part{} // scripts get the whole changeset
+	}
 	if c.changeset != "" {
 		params["changesetId"] = c.changeset
 	}
@@ -142,7 +145,8 @@ func flagValue(flag *pflag.Flag) any {
 }
 
 func (a *app) grepCommand() *cobra.Command {
-	return a.lookCommand("grep PATTERN [PATH]", "Search the project; each hit names its symbol", []string{"pattern", "path"}, func(flags *pflag.FlagSet) {
+	const short = "Search the project; each hit names its symbol"
+	return a.lookCommand("grep PATTERN [PATH]", short, []string{"pattern", "path"}, func(flags *pflag.FlagSet) {
 		flags.StringP("glob", "g", "", "only files that match, such as '*.go'")
 		flags.BoolP("literal", "F", false, "take the pattern as plain text, not RE2")
 		flags.BoolP("case-insensitive", "i", false, "ignore case")
@@ -153,7 +157,8 @@ func (a *app) grepCommand() *cobra.Command {
 }
 
 func (a *app) viewCommand() *cobra.Command {
-	return a.lookCommand("view PATH [SYMBOL]", "Print a file's lines, or one symbol", []string{"path", "symbol"}, func(flags *pflag.FlagSet) {
+	const short = "Print a file's lines, or one symbol"
+	return a.lookCommand("view PATH [SYMBOL]", short, []string{"path", "symbol"}, func(flags *pflag.FlagSet) {
 		flags.Int("start-line", 0, "the first line, counted from 1")
 		flags.Int("end-line", 0, "the last line")
 		flags.String("symbol", "", "a `name`, or Outer.name")

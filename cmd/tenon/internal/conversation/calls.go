@@ -41,7 +41,9 @@ func (p *callsPage) Key(key string) {
 		p.screen.Close(p)
 	case key == "enter" || key == "right":
 		theme, call := p.screen.Theme, calls[p.chosen]
-		p.screen.Read(call.Title(), func(width int) []screen.Line { return terminal.Indent(1, theme.Opened(call, width-1)) })
+		p.screen.Read(call.Title(), func(width int) []screen.Line {
+			return terminal.Indent(1, theme.Opened(call, width-1))
+		})
 	default:
 		p.chosen, _ = screen.Scroll(key, p.chosen, p.screen.Room(), len(calls)-1+p.screen.Room())
 	}

@@ -58,7 +58,8 @@ func (c *conversation) commands() []command {
 	}
 	for _, saved := range c.saved.Commands {
 		if !slices.ContainsFunc(all, func(known command) bool { return known.name == saved.Name }) {
-			all = append(all, command{saved.Name, strings.TrimSpace(saved.ArgumentHint + "  " + saved.Description), nil})
+			description := strings.TrimSpace(saved.ArgumentHint + "  " + saved.Description)
+			all = append(all, command{saved.Name, description, nil})
 		}
 	}
 	return all
@@ -138,7 +139,8 @@ func (c *conversation) chooseMode(name string) {
 		c.hint = fmt.Sprintf("The mode is edit, ask or plan, not %q.", name)
 		return
 	}
-	menu := &screen.Menu{Title: "Mode", Filter: true, Options: slices.Clone(modes), Selected: modeIndex(c.currentMode())}
+	menu := &screen.Menu{Title: "Mode", Filter: true, Options: slices.Clone(modes)}
+	menu.Selected = modeIndex(c.currentMode())
 	for i, option := range modes {
 		menu.Options[i].Choose = func() { c.chooseMode(option.Label) }
 	}

@@ -98,7 +98,7 @@ func (c *conversation) describeChange() {
 		files = diff
 	}
 	c.print(terminal.Indent(2, files)...)
-	c.print(append(theme.Headline(changeset.Evidence, width+2), theme.Findings(changeset.Evidence, width+2, false)...)...)
+	c.print(theme.Evidence(changeset.Evidence, c.width(), false)...)
 }
 
 // smallDiff puts each file's hunks below its line of the list, or is nil if that would be long.
@@ -300,7 +300,8 @@ func (c *conversation) install(commands []string) {
 	}
 	s := c.session
 	c.await("Installing")
-	screen.Async(c.screen, func() (string, error) { return s.Install(c.ctx, commands[0]) }, func(text string, err error) {
+	work := func() (string, error) { return s.Install(c.ctx, commands[0]) }
+	screen.Async(c.screen, work, func(text string, err error) {
 		if c.note(text); err != nil {
 			c.fail(err.Error())
 		}

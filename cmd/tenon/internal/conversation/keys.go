@@ -141,7 +141,9 @@ func (c *conversation) pasteImage() {
 	screen.Async(c.screen, func() (api.Location, error) {
 		for _, reader := range clipboardReaders {
 			var image bytes.Buffer
-			command := runner.Command{Args: strings.Fields(reader), Env: os.Environ(), Stdout: &image, Timeout: 5 * time.Second}
+			command := runner.Command{
+				Args: strings.Fields(reader), Env: os.Environ(), Stdout: &image, Timeout: 5 * time.Second,
+			}
 			if _, err := runner.Run(c.ctx, command); err == nil && picture.Is(image.Bytes()) {
 				return session.AttachContent("the clipboard's image", &image)
 			}

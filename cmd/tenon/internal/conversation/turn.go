@@ -42,7 +42,9 @@ func (c *conversation) sendNext() {
 		c.sendNext()
 	}
 	if c.info.TaskID != "" {
-		params := api.SendParams{TaskID: c.info.TaskID, Prompt: m.text, Mode: c.mode, Model: c.model, Context: m.context}
+		params := api.SendParams{
+			TaskID: c.info.TaskID, Prompt: m.text, Mode: c.mode, Model: c.model, Context: m.context,
+		}
 		request(c, "tenon/task/send", params, func(_ api.Sent, err error) { sent(err) })
 		return
 	}

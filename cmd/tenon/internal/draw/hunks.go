@@ -43,7 +43,8 @@ func (t Theme) Hunks(file api.ChangedFile, current string) [][]Row {
 		between := lines[min(next, len(lines)):min(start, len(lines))]
 		between = append(slices.Clip(between), make([]string, start-next-len(between))...)
 		removed, added := splitLines(OldText(hunk)), splitLines(hunk.NewText)
-		oldSide, newSide = append(append(oldSide, between...), removed...), append(append(newSide, between...), added...)
+		oldSide = append(append(oldSide, between...), removed...)
+		newSide = append(append(newSide, between...), added...)
 		places = append(places, place{start, len(oldSide), len(newSide) - len(added), len(newSide)})
 		next = len(oldSide)
 	}

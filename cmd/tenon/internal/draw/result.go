@@ -29,6 +29,11 @@ func (t Theme) Verdict(outcome api.Outcome) (mark string, style terminal.Style) 
 	return "○ ", t.Warning
 }
 
+// Evidence is the Headline and the Findings.
+func (t Theme) Evidence(evidence api.Evidence, width int, whole bool) []Line {
+	return append(t.Headline(evidence, width), t.Findings(evidence, width, whole)...)
+}
+
 // Headline is the verdict and each warning.
 func (t Theme) Headline(evidence api.Evidence, width int) []Line {
 	mark, style := t.Verdict(evidence.Outcome)

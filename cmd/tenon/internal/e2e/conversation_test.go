@@ -40,7 +40,8 @@ func heldReply(t *testing.T, text string) (reply agenttest.Reply, release func()
 // scripted is a committed project, with a check that wants "good" in a.txt, whose settings name a scripted model.
 func scripted(t *testing.T, script ...agenttest.Reply) (*harness.Project, *agenttest.Model) {
 	t.Parallel()
-	p, model := harness.NewProject(t, harness.Files{"a.txt": spacedWords, "sub/b.txt": "quince\n"}), agenttest.New(t, script...)
+	p := harness.NewProject(t, harness.Files{"a.txt": spacedWords, "sub/b.txt": "quince\n"})
+	model := agenttest.New(t, script...)
 	p.Write(harness.Files{p.Home + "/.config/tenon/config.toml": fmt.Sprintf(
 		"model = { provider = 'openai', name = 'scripted', baseUrl = %q }\ntask.check = 'grep good a.txt'\n",
 		model.BaseURL("openai"))})
@@ -115,12 +116,14 @@ func TestResizingAndControlCharactersLeaveTheScreenWhole(t *testing.T) {
 	}
 	release()
 	w.See(actionsReady, "Accept and commit", "Reject", "␛]2;stolen␇␛[2J.txt")
-	w.Press("Enter").See("file 1 of 2").Press("Right").See("+ ␛]2;stolen␇␛[2J").Resize(100, 40).See("│").Press("Escape")
+	w.Press("Enter").See("file 1 of 2").Press("Right").See("+ ␛]2;stolen␇␛[2J")
+	w.Resize(100, 40).See("│").Press("Escape")
 	w.See(actionsReady).Press("C-o").See("Calls").Resize(70, 40).See(strings.Repeat("─", 70) + "\n ↑↓").Press("q")
 	w.See(actionsReady)
 
 	history := w.History()
-	for phrase, count := range map[string]int{"earlier output": 1, "First ": 1, "› Mend it": 1, "esc stops": 0, "─\n": 2} {
+	counts := map[string]int{"earlier output": 1, "First ": 1, "› Mend it": 1, "esc stops": 0, "─\n": 2}
+	for phrase, count := range counts {
 		wantCount(t, history, phrase, count)
 	}
 	wantCount(t, w.Tmux("display", "-p", "#{pane_title}"), "stolen", 0)
@@ -169,7 +172,8 @@ func TestThePromptTakesLinesPastesFilesAndImages(t *testing.T) {
 	}
 	p.Write(harness.Files{p.Scratch + "/my shot.png": picture.String()})
 	w := p.OpenWindow(80, 30, "tenon").See(emptyPrompt)
-	w.Type("Look at @b.t").See("❯ sub/b.txt").Press("Tab", "C-j").Paste("if x {\n\treturn\n}\n").See("[Paste 1: 3 lines]")
+	w.Type("Look at @b.t").See("❯ sub/b.txt").Press("Tab", "C-j")
+	w.Paste("if x {\n\treturn\n}\n").See("[Paste 1: 3 lines]")
 	w.Paste(p.Scratch+`/my\ shot.png`).See("[Image 1]").Press("Enter").See("One.", "Reply, or")
 	request := model.Requests()[0]
 	if !strings.Contains(request.Text, "Look at @sub/b.txt \nif x {\n\treturn\n}") ||
@@ -177,8 +181,10 @@ func TestThePromptTakesLinesPastesFilesAndImages(t *testing.T) {
 		t.Errorf("the model got:\n%s", request.Body)
 	}
 
-	w.Enter("/nonsense").See("There is no /nonsense").Press("C-c").Enter("/model other").Enter("/mode").See("Stages changes")
-	w.Enter("as").See("other · ask").Press("Up", "Up", "Up", "Up").See("[Paste 1: 3 lines]").Press("Enter").See("Two.")
+	w.Enter("/nonsense").See("There is no /nonsense").Press("C-c").Enter("/model other")
+	w.Enter("/mode").See("Stages changes")
+	w.Enter("as").See("other · ask")
+	w.Press("Up", "Up", "Up", "Up").See("[Paste 1: 3 lines]").Press("Enter").See("Two.")
 	if body := model.Requests()[1].Body; !strings.Contains(body, `"model":"other"`) {
 		t.Errorf("the second request is:\n%s", body)
 	}
@@ -195,7 +201,8 @@ func TestRewindingStartingAfreshAndResumingFromASubfolder(t *testing.T) {
 	w.Enter("/new").See("New task", emptyPrompt).Enter("Something else").See("Three.", "Reply, or")
 
 	w.Press("C-d").SeeNo("New task").See("› Something else", "Three.")
-	w.Enter("/resume").See("❯ Remember quince").Press("Enter").See("One.", "Reply, or").Enter("And pears").See("Four.")
+	w.Enter("/resume").See("❯ Remember quince").Press("Enter").See("One.", "Reply, or")
+	w.Enter("And pears").See("Four.")
 	if saw := model.Saw(-1); !strings.Contains(saw, "quince") || strings.Contains(saw, "plums") {
 		t.Errorf("the model saw:\n%s", saw)
 	}
@@ -218,8 +225,8 @@ func TestAConversationOutlivesItsServer(t *testing.T) {
 }
 
 func TestAConversationAndNeovimShareOneProject(t *testing.T) {
-	p, model := scripted(t, agenttest.Call("view", agenttest.Args{"path": "a.txt"}), fixFirstLine, agenttest.Say("Done."),
-		fixLastLine, agenttest.Say("Done again."))
+	p, model := scripted(t, agenttest.Call("view", agenttest.Args{"path": "a.txt"}), fixFirstLine,
+		agenttest.Say("Done."), fixLastLine, agenttest.Say("Done again."))
 	plugin, err := filepath.Abs("../../../../editors/nvim")
 	if err != nil {
 		t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +71,10 @@ func TestInATerminalTaskAsksAndShowsAColouredDiff(t *testing.T) {
 	k.answer("]", "y\n")
 	k.wantExit(0)
 	p.WantFile("a.txt", "good\n")
+	// The libraries that draw the conversation must not query the terminal for any other command.
+	if other := regexp.MustCompile(`\x1b\[[0-9;]*m`).ReplaceAll(k.screen, nil); bytes.Contains(other, []byte("\x1b")) {
+		t.Errorf("the terminal got more than colours:\n%q", other)
+	}
 }
 
 func TestAnInterruptKeepsTheStagedWorkAndAModelCannotDriveTheTerminal(t *testing.T) {

@@ -28,9 +28,10 @@ func TestKeysTypedAheadAnswerNothingAndTextBecomesTheNextPrompt(t *testing.T) {
 }
 
 func TestALongDiffIsSummedUpAndPagedAndAPipeStillLeavesTheKeyboard(t *testing.T) {
-	p, _ := scripted(t, fixFirstLine, agenttest.Call("bash", agenttest.Args{"command": "seq -f 'row %g' 100 > long.txt"}),
-		agenttest.Say("Done."))
-	w := p.OpenWindow(90, 24, "echo Mend it | tenon task -; PAGER='tail -n 1' tenon changes $(tenon changes | awk 'NR==2{print $1}'); tenon tasks")
+	p, _ := scripted(t, fixFirstLine,
+		agenttest.Call("bash", agenttest.Args{"command": "seq -f 'row %g' 100 > long.txt"}), agenttest.Say("Done."))
+	w := p.OpenWindow(90, 24, "echo Mend it | tenon task -; "+
+		"PAGER='tail -n 1' tenon changes $(tenon changes | awk 'NR==2{print $1}'); tenon tasks")
 	w.See("2 files changed", "long.txt  +100   new", "Apply it?")
 	wantCount(t, w.History(), "+row", 0)
 	w.Enter("v").See("+good", "q close").Press("G").See("+row 100").Press("q")
@@ -40,7 +41,8 @@ func TestALongDiffIsSummedUpAndPagedAndAPipeStillLeavesTheKeyboard(t *testing.T)
 
 func TestJSONAttachmentsAndGoingOn(t *testing.T) {
 	p, model := scripted(t, fixFirstLine, agenttest.Say("It is **mended**."), agenttest.Say("Again."))
-	run := p.TenonWithInput("Error: plum\n", "task", "--json", "--attach", "-", "--attach", "sub/b.txt", "Mend it").Want(0)
+	run := p.TenonWithInput("Error: plum\n", "task", "--json", "--attach", "-", "--attach", "sub/b.txt",
+		"Mend it").Want(0)
 	var last struct {
 		Type, TaskID, Status, Diff string
 		Applied                    bool
@@ -53,8 +55,9 @@ func TestJSONAttachmentsAndGoingOn(t *testing.T) {
 		}
 		types = append(types, last.Type)
 	}
-	if all := strings.Join(types, " "); !regexp.MustCompile(`^prompt .*toolCall .*check .*done result$`).MatchString(all) ||
-		last.Status != "completed" || last.Evidence.Outcome != "passed" || last.Applied || !strings.Contains(last.Diff, "+good") {
+	inOrder := regexp.MustCompile(`^prompt .*toolCall .*check .*done result$`).MatchString(strings.Join(types, " "))
+	if !inOrder || last.Status != "completed" || last.Evidence.Outcome != "passed" || last.Applied ||
+		!strings.Contains(last.Diff, "+good") {
 		t.Errorf("the output is:\n%s", run.Stdout)
 	}
 	if saw := model.Saw(0); !strings.Contains(saw, "Error: plum") || !strings.Contains(saw, "quince") {
@@ -63,12 +66,14 @@ func TestJSONAttachmentsAndGoingOn(t *testing.T) {
 
 	sub := *p
 	sub.Root = p.Path("sub")
-	sub.TenonWithInput("And pears", "task", "--continue", "--json", "--apply", "-").Want(0, `"applied":true`, last.TaskID)
+	sub.TenonWithInput("And pears", "task", "--continue", "--json", "--apply", "-").
+		Want(0, `"applied":true`, last.TaskID)
 	sub.Tenon("tasks", last.TaskID).Want(0, "› Mend it", "Edited a.txt", "It is mended.", "› And pears")
 	sub.Tenon("undo").Want(0, "Mend it")
 	sub.Tenon("reject", last.TaskID).Want(0)
 	sub.Tenon("restore").Want(0)
 	sub.Tenon("changes", last.TaskID).Want(0, "+good")
+	sub.Tenon("changes", last.TaskID, "--json").Want(0, `"textDocument"`)
 	sub.Tenon("changes", "-C", ".").Want(0, "No changes")
 }
 
@@ -76,7 +81,8 @@ func TestOnlyPipedInputThatGoesUnusedGetsAHint(t *testing.T) {
 	p, _ := scripted(t, agenttest.Say("Yes."), agenttest.Say("Yes."), agenttest.Say("Yes."))
 	wantCount(t, p.TenonWithInput("a log\n", "task", "Why?").Want(0).Stderr, "--attach -", 1)
 	wantCount(t, p.Tenon("task", "Why?").Want(0).Stderr, "--attach", 0)
-	if left := p.Run("sh", "-c", `echo a log | { "$0" task Why >/dev/null 2>&1; cat; }`, harness.Binary); left != "a log\n" {
+	left := p.Run("sh", "-c", `echo a log | { "$0" task Why >/dev/null 2>&1; cat; }`, harness.Binary)
+	if left != "a log\n" {
 		t.Errorf("the next reader of the pipe got %q", left)
 	}
 	p.Tenon().Want(0, "Usage:")
@@ -90,7 +96,8 @@ func TestKnownFailuresCountOnlyWhenAskedTo(t *testing.T) {
 	p.Write(harness.Files{"test_a.py": tests, ".gitignore": "__pycache__\n"})
 	setCheck(p, "python3 -m unittest")
 	attempt := func(word string, flags ...string) harness.Outcome {
-		model := agenttest.New(t, replaceIn("a.txt", "bad", word), agenttest.Say("Done."), agenttest.Say("Done."), agenttest.Say("Done."))
+		done := agenttest.Say("Done.")
+		model := agenttest.New(t, replaceIn("a.txt", "bad", word), done, done, done)
 		return p.Tenon(append(append([]string{"task", "Mend it", "--apply"}, modelFlags(model)...), flags...)...)
 	}
 	attempt("worse", "--known-failures").Want(1, "test_first", "'worse' unexpectedly found", "Not applied")

@@ -24,7 +24,7 @@ func (p *Project) OpenWindow(width, height int, line string) *Window {
 	must(p.T, err)
 	must(p.T, os.Symlink(Binary, filepath.Join(dir, "tenon")))
 	w := &Window{p, filepath.Join(dir, "socket")}
-	// Every process in the window inherits this pipe, so its end says that none is writing to the project any more.
+	// Every process in the window inherits this pipe, so its end says that none still writes to the project.
 	must(p.T, syscall.Mkfifo(filepath.Join(dir, "alive"), 0o600))
 	alive, err := os.OpenFile(filepath.Join(dir, "alive"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	must(p.T, err)

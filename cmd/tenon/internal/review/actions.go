@@ -193,8 +193,7 @@ func (r *Review) readEvidence() {
 		title, evidence = fmt.Sprintf("Evidence for the %d picked", len(test.hunks)), test.evidence
 	}
 	r.screen.Read(title, func(width int) []screen.Line {
-		lines := append(theme.Headline(evidence, width-1), theme.Findings(evidence, width-1, true)...)
-		return terminal.Indent(1, lines)
+		return terminal.Indent(1, theme.Evidence(evidence, width-1, true))
 	})
 }
 

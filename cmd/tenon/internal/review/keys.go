@@ -167,7 +167,7 @@ func (r *Review) leave() {
 		r.stopTest()
 		r.say(terminal.Plain, "The test was stopped.")
 	case answers > 0 && r.screen.Inline == nil: // with no conversation to go back to, the marks would be lost
-		caution := fmt.Sprintf("%s would be dropped. To carry them out, stay and press q.", words.Count(answers, "answer"))
+		caution := words.Count(answers, "answer") + " would be dropped. To carry them out, stay and press q."
 		r.screen.Confirm("Leave the review?", caution, "Leave", "Stay", r.close)
 	default:
 		if r.close(); r.Left != nil {

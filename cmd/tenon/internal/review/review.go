@@ -107,7 +107,8 @@ func Run(ctx context.Context, term *terminal.Terminal, s *session.Session, chang
 func (r *Review) Show(changeset api.Changeset) {
 	before := r.hunkID()
 	same := changeset.Diff == r.changeset.Diff && reflect.DeepEqual(changeset.Files, r.changeset.Files)
-	if was := r.changeset.Tested; changeset.Tested == api.TestsStale && (was == api.TestsPassed || was == api.TestsFailed) {
+	wasCurrent := r.changeset.Tested == api.TestsPassed || r.changeset.Tested == api.TestsFailed
+	if wasCurrent && changeset.Tested == api.TestsStale {
 		r.stopTest() // what made the whole stale has made the picked part so too
 	}
 	r.changeset = changeset

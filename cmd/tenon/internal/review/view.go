@@ -157,18 +157,26 @@ func (r *Review) describe(m mark) (symbol, word string, style terminal.Style) {
 	return " ", "", terminal.Plain
 }
 
+// describeFile is the mark that all of a file's hunks have, or else a sign that it needs another look.
+func (r *Review) describeFile(file api.ChangedFile) (symbol string, style terminal.Style) {
+	first := r.marks[file.Hunks[0].ID]
+	switch {
+	case slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return r.marks[h.ID] != first }):
+		return "◐", r.screen.Theme.Warning
+	case first == unmarked && slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return remarksOn(h) != nil }):
+		return "!", r.screen.Theme.Warning
+	}
+	symbol, _, style = r.describe(first)
+	return symbol, style
+}
+
 // files is the list of files, around the one in view.
 func (r *Review) files(width, height int) []screen.Line {
 	theme, files := r.screen.Theme, r.changeset.Files
 	var lines []screen.Line
 	first := screen.Window(r.at.file, len(files), height)
 	for i, file := range files[first:min(first+height, len(files))] {
-		symbol, _, style := r.describe(r.marks[file.Hunks[0].ID])
-		if slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return r.marks[h.ID] != r.marks[file.Hunks[0].ID] }) {
-			symbol, style = "◐", theme.Warning
-		} else if symbol == " " && slices.ContainsFunc(file.Hunks, func(h api.Hunk) bool { return remarksOn(h) != nil }) {
-			symbol, style = "!", theme.Warning
-		}
+		symbol, style := r.describeFile(file)
 		counts := theme.Counts(file).Add(terminal.Plain, " ")
 		if r.listing {
 			counts = terminal.Join(theme.Change(file).Cut(width/3), terminal.Spaces(max(2, 12-counts.Width())), counts)

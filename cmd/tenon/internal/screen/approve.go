@@ -20,7 +20,8 @@ func (s *Screen) Approve(ctx context.Context, question api.Approval) string {
 		Options: []Option{{Key: "y", Label: "Yes", Choose: decide(api.Once)}},
 	}
 	if question.Kind == "command" {
-		menu.Options = append(menu.Options, Option{Key: "a", Label: "Always, in this project", Choose: decide(api.Always)})
+		always := Option{Key: "a", Label: "Always, in this project", Choose: decide(api.Always)}
+		menu.Options = append(menu.Options, always)
 	}
 	menu.Options = append(menu.Options, Option{Key: "n", Label: "No", Choose: decide(api.Deny)})
 	s.Post(func() { s.Ask(menu) })

@@ -59,13 +59,13 @@ type Session struct {
 	// JSON prints a turn's events as lines of JSON on standard output, in place of its progress.
 	JSON bool
 	term *terminal.Terminal
+	said string // the last message of a turn that has been printed
 
 	listener atomic.Pointer[Listener]
 
 	mu   sync.Mutex // guards the fields below
 	turn *progress
 	done chan api.TaskEvent
-	said string // the last message of a turn that has been printed
 }
 
 // Open connects to a project.

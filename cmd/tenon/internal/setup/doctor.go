@@ -87,7 +87,8 @@ func (d *doctor) model(ctx context.Context, s *session.Session) {
 		d.fail(err.Error())
 	case session.FailedWith(result, "not_found"):
 		d.out.Linef(terminal.Yellow,
-			"  ! None is set, so only plans and tools work. Run `tenon init`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+			"  ! None is set, so only plans and tools work. Run `tenon init`, "+
+				"or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
 	case !result.OK:
 		d.fail(result.Text)
 	default:
@@ -101,7 +102,8 @@ func (d *doctor) shadow(status api.Status) {
 	case "overlay":
 		d.out.Linef(terminal.Green, "  ✓ overlay: commands run at the project's real path, and need no approval")
 	case "copy":
-		d.out.Linef(terminal.Yellow, "  ! copy: commands run in a private copy, and most ask first unless it is confined")
+		d.out.Linef(terminal.Yellow,
+			"  ! copy: commands run in a private copy, and most ask first unless it is confined")
 	default:
 		d.out.Linef(terminal.Plain, "  • %s", status.Shadow)
 	}

@@ -32,7 +32,8 @@ func TestLinesFitAndLoseNothingAndSendNoControlCharacter(t *testing.T) {
 		if got := Render([]Line{Join(folded...)}, false); got != whole {
 			t.Fatalf("folding turned %q into %q", whole, got)
 		}
-		if got := Render([]Line{Join(wrapped...)}, false); strings.ReplaceAll(got, " ", "") != strings.ReplaceAll(whole, " ", "") {
+		got := Render([]Line{Join(wrapped...)}, false)
+		if strings.ReplaceAll(got, " ", "") != strings.ReplaceAll(whole, " ", "") {
 			t.Fatalf("wrapping turned %q into %q", whole, got)
 		}
 	})
