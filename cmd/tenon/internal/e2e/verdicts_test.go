@@ -89,11 +89,13 @@ func (project published) try(t *testing.T, p harness.Project, shadow string, s s
 		p.Write(harness.Files{project.standingPath: project.standing})
 		t.Cleanup(func() { _ = os.Remove(p.Path(project.standingPath)) })
 	}
-	edit := agenttest.Args{"path": project.source, "old_str": project.old, "new_str": project.harmless}
-	script := []agenttest.Reply{agenttest.Call("str_replace", edit)}
+	edit := func(text string) agenttest.Reply {
+		return agenttest.Call("str_replace", agenttest.Args{"path": project.source, "old_str": project.old, "new_str": text})
+	}
+	script := []agenttest.Reply{edit(project.harmless)}
 	if s.breaks {
-		edit["new_str"] = project.breaking
-		script = append(script, agenttest.Call("bash", agenttest.Args{"command": project.narrow, "timeout_s": 900}))
+		narrow := agenttest.Call("bash", agenttest.Args{"command": project.narrow, "timeout_s": 900})
+		script = []agenttest.Reply{edit(project.breaking), narrow}
 	}
 	for range 5 { // a failure is sent back to the model a few times
 		script = append(script, agenttest.Say("Done."))
