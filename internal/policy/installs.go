@@ -13,7 +13,8 @@ var installActions = map[string]*regexp.Regexp{
 	"yarn": actions("install|add|upgrade|remove|$"), "bun": actions("install|i|add|update|remove"),
 	"pip": actions("install|uninstall"), "uv": actions("sync|add|remove|pip (install|sync)"),
 	"poetry": actions("install|add|update|sync"), "pipenv": actions("install|sync"), "pdm": actions("install|add|sync"),
-	"go": actions("get|mod (download|tidy)"), "cargo": actions("fetch|add"), "mvn": actions(`dependency:(resolve|go-offline)`),
+	"go": actions("get|mod (download|tidy)"), "cargo": actions("fetch|add"),
+	"mvn":    actions(`dependency:(resolve|go-offline)`),
 	"bundle": actions("install|add"), "composer": actions("install|require|update"), "dotnet": actions("restore"),
 	"mix": actions(`deps\.get`),
 }

@@ -23,6 +23,7 @@ func ShellOf(line string, env []string, project string) []string {
 // Bash is the newest of the system's bash and those on the PATH of env. The one that comes with macOS is too old for
 // much of what a model writes. One in the project's folder doesn't count, since a repository could supply it.
 func Bash(env []string, project string) string {
+	inProject := func(name string) bool { return project != "" && paths.Contains(project, name) }
 	best := Shell("")[0]
 	system, _ := filepath.EvalSymlinks(best) // there may be none
 	for _, dir := range filepath.SplitList(Getenv(env, "PATH")) {
@@ -32,8 +33,7 @@ func Bash(env []string, project string) string {
 		}
 		real, err := filepath.EvalSymlinks(program)
 		realDir, dirErr := filepath.EvalSymlinks(dir)
-		if err != nil || dirErr != nil || real == system ||
-			project != "" && slices.ContainsFunc([]string{dir, realDir, real}, func(name string) bool { return paths.Contains(project, name) }) {
+		if err != nil || dirErr != nil || real == system || inProject(dir) || inProject(realDir) || inProject(real) {
 			continue
 		}
 		if slices.Compare(versionNumbers(BashVersion(real)), versionNumbers(BashVersion(best))) > 0 {

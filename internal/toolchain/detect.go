@@ -26,10 +26,12 @@ func Detect(files Files, env []string) string {
 	p := project{files, env}
 	lines := p.candidates()
 	if len(lines) == 0 {
-		if line := p.subprojects(); line != "" {
+		// Python's tests need no manifest, but those further down may be another project's.
+		atTop := func(name string) bool { return !strings.Contains(name, "/") || strings.HasPrefix(name, "test") }
+		if line := p.subprojects(); line != "" && !slices.ContainsFunc(findTestFiles(p), atTop) {
 			return line
 		}
-		lines = pythonTests(p) // Python's tests need no manifest
+		lines = pythonTests(p)
 	}
 	return p.choose(lines)
 }
@@ -76,13 +78,14 @@ func (p project) canRun(line string, strict bool) bool {
 	}
 	return !slices.ContainsFunc(steps, func(step policy.Step) bool {
 		// A package script's programs come with its dependencies, which can be installed.
-		return (outer.Program == "make" && !p.Exists("package.json") || slices.Contains(managers, step.First)) && !p.canStart(step)
+		return (outer.Program == "make" && !p.Exists("package.json") || slices.Contains(managers, step.First)) &&
+			!p.canStart(step)
 	})
 }
 
 var (
 	managers = []string{"pnpm", "yarn", "bun", "deno", "docker"}
-	builtins = []string{"[", "test", "command", "eval", "exec", "read", "wait", "ulimit", "umask", "shift", "local", "trap"}
+	builtins = strings.Fields("test command eval exec read wait ulimit umask shift local trap")
 )
 
 func (p project) canStart(step policy.Step) bool {
@@ -146,8 +149,9 @@ func (p project) subprojects() string {
 		sub := project{Below(p.Files, dir), p.env}
 		lines := sub.candidates()
 		// The packages of a workspace are run by the manager that its root names.
-		if m, _ := readManifest(p); p.Exists("package.json") && len(lines) > 0 && lines[0] == "npm test" && packageManager(p, m) != "bun" {
-			lines = slices.Insert(lines, 0, packageManager(p, m)+" test")
+		m, _ := readManifest(p) // a broken manifest names no manager
+		if manager := packageManager(p, m); len(lines) > 0 && lines[0] == "npm test" && manager != "bun" {
+			lines = slices.Insert(lines, 0, manager+" test")
 		}
 		line := sub.choose(lines)
 		runnable = runnable && line != ""

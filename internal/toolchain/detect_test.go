@@ -10,6 +10,9 @@ import (
 // machine is an environment with only the named programs. The name "import-pytest" installs that package.
 func machine(t *testing.T, programs string) []string {
 	prefix := t.TempDir()
+	if err := os.MkdirAll(prefix+"/lib/python3.12", 0o755); err != nil {
+		t.Fatal(err)
+	}
 	for name := range strings.FieldsSeq(programs) {
 		file := filepath.Join(prefix, "bin", name)
 		if name == "import-pytest" {
@@ -35,6 +38,7 @@ func TestDetect(t *testing.T) {
 		{python, "python3 -m pytest", files{"pyproject.toml": "pytest", "poetry.lock": ""}},
 		{"poetry", "poetry run python -m pytest", files{"pyproject.toml": "pytest", "poetry.lock": ""}},
 		{"python3 pytest", "pytest", files{"test_a.py": function}},
+		{python + " npm", "python3 -m pytest", files{"test_a.py": function, "web/package.json": scripts}},
 		{"python3", "", files{"test_a.py": function}},
 		{"python3", "python3 -m unittest discover", files{"setup.py": "pytest", "a/__init__.py": "", "a/tests/__init__.py": "", "a/tests/test_a.py": testCase}},
 		{"python", "python -m unittest discover -s a/tests", files{"setup.py": "", "a/tests/test_a.py": testCase}},

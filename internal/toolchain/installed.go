@@ -17,7 +17,8 @@ func Languages(files Files) (languages libraries.Languages) {
 		for _, name := range names {
 			languages.Go = languages.Go || slices.Contains(goMarkers, name)
 			languages.Rust = languages.Rust || name == "Cargo.toml"
-			languages.Python = languages.Python || slices.Contains(pythonMarkers, name) || testFileName().MatchString(name)
+			languages.Python = languages.Python || slices.Contains(pythonMarkers, name) ||
+				testFileName().MatchString(name)
 		}
 		return true
 	})
@@ -50,8 +51,11 @@ func (p project) nodeDependencies() string {
 	if json.Unmarshal([]byte(text), &declared) != nil || p.Exists(".pnp.cjs") {
 		return ""
 	}
-	names := slices.Concat(slices.Sorted(maps.Keys(declared.Dependencies)), slices.Sorted(maps.Keys(declared.DevDependencies)))
-	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.Exists("node_modules/" + name) })
+	names := slices.Concat(slices.Sorted(maps.Keys(declared.Dependencies)),
+		slices.Sorted(maps.Keys(declared.DevDependencies)))
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return p.Exists("node_modules/" + name)
+	})
 	switch {
 	case len(names) == 0:
 		return ""
@@ -83,7 +87,8 @@ func (p project) linters() (found []string) {
 		}
 	}
 	for _, name := range nodeLinters {
-		if p.Exists("node_modules/.bin/"+name) && p.mentions(strings.Replace(name, "tsc", "typescript", 1)+`"`, "package.json") {
+		if p.Exists("node_modules/.bin/"+name) &&
+			p.mentions(strings.Replace(name, "tsc", "typescript", 1)+`"`, "package.json") {
 			found = append(found, "npx "+name)
 		}
 	}

@@ -25,6 +25,7 @@ var (
 	makeAssignment = lazy.Regexp(`^\s*((?:export|override) +)?([\w.-]+)\s*(:{0,3}=|\?=|\+=|!=)\s*(.*)`)
 	makeInclude    = lazy.Regexp(`^-?include +([\w./-]+) *$`)
 	makeCondition  = lazy.Regexp(`^ *(ifn?eq|ifn?def|else|endif)\b`)
+	makeMessage    = lazy.Regexp(`^(info|warning) `)
 	// makeReference matches a variable or a function with no other inside it.
 	makeReference = lazy.Regexp(`\$[({]([^(){}]*)[)}]|\$[@<^*?]`)
 	plainTarget   = lazy.Regexp(`^\w[\w./-]*$`)
@@ -54,7 +55,7 @@ type variable struct {
 // readMakefile reads the named file in dir, or the one that make would find, with those that it includes by name.
 func readMakefile(files Files, dir, name string) *makefile {
 	m := &makefile{rules: map[string]*rule{}, variables: map[string]*variable{"MAKE": {value: "make"}}}
-	if i := slices.IndexFunc(makefiles, func(n string) bool { return files.Exists(path.Join(dir, n)) }); name == "" && i >= 0 {
+	if i := slices.IndexFunc(makefiles, Below(files, dir).Exists); name == "" && i >= 0 {
 		name = makefiles[i]
 	}
 	names := []string{name}
@@ -150,10 +151,11 @@ func (m *makefile) expand(text string) (expanded string, sources []Definition) {
 	used := map[string]bool{}
 	for range maxRounds {
 		size := len(text)
-		text = makeReference().ReplaceAllStringFunc(strings.ReplaceAll(text, "$$", dollar), func(reference string) string {
+		text = strings.ReplaceAll(text, "$$", dollar)
+		text = makeReference().ReplaceAllStringFunc(text, func(reference string) string {
 			name := strings.Trim(reference, "$(){}")
 			v := m.variables[name]
-			if v == nil && plainTarget().MatchString(name) {
+			if v == nil && (plainTarget().MatchString(name) || makeMessage().MatchString(name)) {
 				return ""
 			}
 			if v == nil || size+len(v.value) > maxExpansion {

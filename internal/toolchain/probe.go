@@ -20,8 +20,9 @@ const (
 )
 
 var (
-	notablePrograms = strings.Fields("go cargo node npm pnpm yarn bun python3 python uv poetry java mvn gradle gcc clang make cmake git curl")
-	versionNumber   = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
+	notablePrograms = strings.Fields("go cargo node npm pnpm yarn bun python3 python uv poetry java mvn gradle " +
+		"gcc clang make cmake git curl")
+	versionNumber = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
 )
 
 // Probe describes the system, the project's toolchains and its layout in a few lines. It runs none of the project's
@@ -29,7 +30,8 @@ var (
 func Probe(ctx context.Context, files Files, env []string) string {
 	p := project{files, env}
 	shell := strings.TrimSpace("bash " + runner.BashVersion(runner.Bash(env, "")))
-	lines := []string{fmt.Sprintf("System: %s/%s, %d CPUs; commands run in %s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), shell)}
+	lines := []string{fmt.Sprintf("System: %s/%s, %d CPUs; commands run in %s", runtime.GOOS, runtime.GOARCH,
+		runtime.NumCPU(), shell)}
 	add := func(label string, items []string) {
 		if len(items) > 0 {
 			lines = append(lines, label+": "+strings.Join(items, ", "))
@@ -59,18 +61,22 @@ func versions(ctx context.Context, toolchains []toolchain, env []string) []strin
 	return slices.DeleteFunc(found, func(version string) bool { return version == "" })
 }
 
-// installedVersion asks from outside the project, where no file of its can make a version manager fetch or run anything.
+// installedVersion asks from outside the project, where no file of its can make a version manager fetch or
+// run anything.
 func installedVersion(ctx context.Context, args, env []string) string {
 	var output strings.Builder
 	env = runner.Setenv(env, "GOTOOLCHAIN", "local")
-	if _, err := runner.Run(ctx, runner.Command{Args: args, Dir: "/", Env: env, Stdout: &output, Timeout: versionTimeout}); err != nil {
+	command := runner.Command{Args: args, Dir: "/", Env: env, Stdout: &output, Timeout: versionTimeout}
+	if _, err := runner.Run(ctx, command); err != nil {
 		return args[0] + " (not installed)"
 	}
 	return strings.TrimSpace(args[0] + " " + versionNumber().FindString(output.String()))
 }
 
 func layout(files Files) []string {
-	names := slices.DeleteFunc(files.Names("."), func(name string) bool { return strings.TrimSuffix(name, "/") == ".git" })
+	names := slices.DeleteFunc(files.Names("."), func(name string) bool {
+		return strings.TrimSuffix(name, "/") == ".git"
+	})
 	if len(names) == 0 {
 		return []string{"nothing yet"}
 	}

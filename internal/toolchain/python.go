@@ -22,7 +22,7 @@ var (
 	pythonLocks  = [][2]string{{"uv.lock", "uv"}, {"poetry.lock", "poetry"}, {"pdm.lock", "pdm"}, {"Pipfile", "pipenv"}}
 	testFileName = lazy.Regexp(`^(test_.*|.*_test|tests?)\.py$`)
 	pytestStyle  = lazy.Regexp(`(?m)^(async )?def test|^class Test\w*(\(\w?\)|\(object\))?:|^\s*(import|from) pytest\b`)
-	editable     = lazy.Regexp(`^(_.*editable.*|.*\.egg-link)$`)
+	editable     = lazy.Regexp(`\.(pth|egg-link)$`)
 )
 
 // virtualenv is the folder of the project's own environment, or "".
@@ -69,7 +69,8 @@ func (p project) hasPytest() bool {
 	case dir != "":
 		settings, _ := p.Text(dir + "/pyvenv.cfg")
 		return p.Exists(dir+"/bin/pytest") ||
-			strings.Contains(settings, "include-system-site-packages = true") && libraries.HasPythonPackage(p.getenv, "pytest")
+			strings.Contains(settings, "include-system-site-packages = true") &&
+				libraries.HasPythonPackage(p.getenv, "pytest")
 	}
 	return libraries.HasPythonPackage(p.getenv, "pytest")
 }
@@ -107,8 +108,8 @@ func (p project) pytestOptions(testFiles []string) (options string) {
 		options = " --override-ini=pythonpath=src"
 	}
 	// pytest doesn't look in test.py or tests.py unless it is told to.
-	if len(testFiles) > 0 && !slices.ContainsFunc(testFiles, func(name string) bool { return strings.Contains(path.Base(name), "_") }) &&
-		!p.mentions("python_files", pythonMarkers...) {
+	isFound := func(name string) bool { return strings.Contains(path.Base(name), "_") }
+	if len(testFiles) > 0 && !slices.ContainsFunc(testFiles, isFound) && !p.mentions("python_files", pythonMarkers...) {
 		options += " " + policy.Quote(testFiles...)
 	}
 	return options
@@ -117,9 +118,11 @@ func (p project) pytestOptions(testFiles []string) (options string) {
 // needsSourcePath reports whether the code is in src, from where the interpreter wouldn't import it. The tests would
 // then fail, or worse, pass on a release of the project that is installed.
 func (p project) needsSourcePath() bool {
-	if p.Exists("src/__init__.py") || strings.Contains(p.python(), " run ") || slices.ContainsFunc(p.packages(), func(name string) bool {
-		return editable().MatchString(name) || strings.HasSuffix(name, ".pth") && name != "distutils-precedence.pth" && name != "_virtualenv.pth"
-	}) {
+	isEditable := func(name string) bool {
+		return editable().MatchString(name) && name != "distutils-precedence.pth" && name != "_virtualenv.pth"
+	}
+	if p.Exists("src/__init__.py") || strings.Contains(p.python(), " run ") ||
+		slices.ContainsFunc(p.packages(), isEditable) {
 		return false
 	}
 	return slices.ContainsFunc(p.Names("src"), func(name string) bool {
@@ -167,7 +170,8 @@ func findTestFiles(files Files) (found []string) {
 				continue
 			}
 			// Such a name is also given to a package's helpers for testing.
-			if text, _ := files.Text(path.Join(dir, name)); strings.Contains(text, "def test") || text == "" || strings.Contains(name, "_") {
+			text, _ := files.Text(path.Join(dir, name))
+			if strings.Contains(name, "_") || strings.Contains(text, "def test") {
 				found = append(found, path.Join(dir, name))
 			}
 		}

@@ -22,13 +22,16 @@ func ScriptCommand(files Files, name string) (string, error) {
 		return policy.Quote("make", name), nil
 	}
 	if manifestErr != nil {
-		return "", workspace.Errorf(workspace.InvalidArgument, "The script %q can't be looked up, since package.json is not valid: %v.", name, manifestErr)
+		return "", workspace.Errorf(workspace.InvalidArgument,
+			"The script %q can't be looked up, since package.json is not valid: %v.", name, manifestErr)
 	}
 	known := append(slices.Sorted(maps.Keys(manifest.Scripts)), targets...)
 	if len(known) == 0 {
-		return "", workspace.Errorf(workspace.NotFound, "There is no script %q: the project has no package.json script and no make target.", name)
+		return "", workspace.Errorf(workspace.NotFound,
+			"There is no script %q: the project has no package.json script and no make target.", name)
 	}
-	return "", workspace.Errorf(workspace.NotFound, "There is no package.json script or make target %q. There are: %.500s.", name, strings.Join(known, ", "))
+	return "", workspace.Errorf(workspace.NotFound,
+		"There is no package.json script or make target %q. There are: %.500s.", name, strings.Join(known, ", "))
 }
 
 // manifest is a package.json.
@@ -44,7 +47,8 @@ func readManifest(files Files) (m manifest, err error) {
 	return m, err
 }
 
-var lockFiles = [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"pnpm-workspace.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"}}
+var lockFiles = [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"pnpm-workspace.yaml", "pnpm"}, {"yarn.lock", "yarn"},
+	{"bun.lock", "bun"}, {"bun.lockb", "bun"}}
 
 func packageManager(files Files, m manifest) string {
 	declared, _, _ := strings.Cut(m.PackageManager, "@")

@@ -51,7 +51,8 @@ type machine struct {
 	getenv func(string) string
 }
 
-// outside resolves a path, and accepts it if it exists and neither lies in the root nor holds the root or the home folder.
+// outside resolves a path, and accepts it if it exists and neither lies in the root nor holds the root or the
+// home folder.
 func (m machine) outside(path string) (string, bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
@@ -115,7 +116,8 @@ func (m machine) goSetting(name string) string {
 		return value
 	}
 	config := cmp.Or(m.getenv("XDG_CONFIG_HOME"), m.home(".config"))
-	for _, file := range []string{cmp.Or(m.getenv("GOENV"), under(config, "go", "env")), m.home("Library", "Application Support", "go", "env")} {
+	for _, file := range []string{cmp.Or(m.getenv("GOENV"), under(config, "go", "env")),
+		m.home("Library", "Application Support", "go", "env")} {
 		if _, ok := m.outside(file); !ok {
 			continue
 		}
@@ -133,5 +135,6 @@ func (m machine) goSetting(name string) string {
 func (m machine) rustDirs() []string {
 	cargo := cmp.Or(m.getenv("CARGO_HOME"), m.home(".cargo"))
 	rustup := cmp.Or(m.getenv("RUSTUP_HOME"), m.home(".rustup"))
-	return append(matching(rustup, "toolchains/*/lib/rustlib/src"), under(cargo, "registry"), under(cargo, "git", "checkouts"))
+	return append(matching(rustup, "toolchains/*/lib/rustlib/src"), under(cargo, "registry"),
+		under(cargo, "git", "checkouts"))
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// pythonDirs lists the packages of the project's environments, then those of the interpreter on PATH with its standard library.
+// pythonDirs lists the packages of the project's environments, then those of the interpreter on PATH with its
+// standard library.
 func (m machine) pythonDirs() []string {
 	return append(m.environmentDirs(), m.interpreterDirs("*")...)
 }
@@ -54,6 +55,11 @@ func (m machine) pyenvVersion() string {
 // HasPythonPackage reports whether the python3 on PATH seems able to import a package.
 func HasPythonPackage(getenv func(string) string, name string) bool {
 	m := machine{getenv: getenv}
+	// Behind a version manager's script there is no telling, except by the package's own program.
+	if _, real := m.prefixOf("python3"); len(matching(real, "lib/python3*"))+len(matching(real, "versions")) == 0 {
+		linked, _ := m.prefixOf(name)
+		return real != "" && linked != ""
+	}
 	dirs := filepath.SplitList(getenv("PYTHONPATH"))
 	for _, dir := range m.interpreterDirs("*") {
 		dirs = append(dirs, matching(dir, "*-packages")...)

@@ -101,8 +101,8 @@ func parseChain(run Run) (Report, bool) {
 	for _, end := range append(ends, nil) {
 		part := run
 		if part.Output, part.Command = text[start:], ""; end != nil {
-			part.Output, part.ExitCode, part.Command = text[start:end[0]], number(text[end[2]:end[3]]), text[end[4]:end[5]]
-			start = end[1]
+			part.Output, start = text[start:end[0]], end[1]
+			part.ExitCode, part.Command = number(text[end[2]:end[3]]), text[end[4]:end[5]]
 		} else if len(ends) == wanted {
 			break
 		}
@@ -116,11 +116,13 @@ func parseChain(run Run) (Report, bool) {
 	return whole, true
 }
 
-// failAsAWhole records a part that failed and named no failure. It can be compared with a pass, and not with another failure.
+// failAsAWhole records a part that failed and named no failure. It can be compared with a pass, and not with
+// another failure.
 func (r *Report) failAsAWhole(part Run) {
 	message := fmt.Sprintf("exit status %d", part.ExitCode)
 	detail := excerpt(strings.TrimSpace(part.Output))
-	r.Tests = append(r.Tests, Test{File: part.Command, Name: part.Command, Status: Failed, NoLoad: true, Message: message, Detail: detail})
+	r.Tests = append(r.Tests, Test{File: part.Command, Name: part.Command, Status: Failed, NoLoad: true,
+		Message: message, Detail: detail})
 	r.Failed, r.Summary = 1, labelled(part.Command, message)
 }
 

@@ -14,8 +14,9 @@ var (
 	rustDiagnostic = lazy.Regexp(`^(error|warning)(?:\[\w+\])?: (.*)`)
 	rustSpot       = lazy.Regexp(`^ *--> (.+):(\d+):(\d+)$`)
 	javacError     = lazy.Regexp(`^(?:\[ERROR\] )?(/.+\.java):(?:\[(\d+),(\d+)\]|(\d+):)(?: error:)? (.*)`)
-	gccDiagnostic  = lazy.Regexp(`^(\S[^:]*\.(?i:c|h|cc|hh|cpp|hpp|cxx|m|mm|inc|s)):(\d+):(?:(\d+):)? (?:fatal )?(error|warning): (.*)`)
-	makeFolder     = lazy.Regexp("^g?make(?:\\[\\d+\\])?: Entering directory [`'](/.+)'$")
+	gccDiagnostic  = lazy.Regexp(`^(\S[^:]*\.(?i:c|h|cc|hh|cpp|hpp|cxx|m|mm|inc|s)):` +
+		`(\d+):(?:(\d+):)? (?:fatal )?(error|warning): (.*)`)
+	makeFolder = lazy.Regexp("^g?make(?:\\[\\d+\\])?: Entering directory [`'](/.+)'$")
 )
 
 // compilation is one compiler's errors and warnings.
@@ -32,7 +33,8 @@ func readCompilers(r *reading) {
 	}{{"go build", goBuild}, {"cargo build", cargoBuild}, {"javac", javac}, {"gcc", gcc}} {
 		c := compilation{reading: r, seen: map[Failure]bool{}}
 		compiler.read(&c)
-		if summary := describe(compiler.name, count{len(c.seen), "error(s)"}, count{c.warnings, "warning(s)"}); summary != "" {
+		summary := describe(compiler.name, count{len(c.seen), "error(s)"}, count{c.warnings, "warning(s)"})
+		if summary != "" {
 			r.compilers = append(r.compilers, summary)
 		}
 	}
@@ -79,7 +81,8 @@ func cargoBuild(c *compilation) {
 		if at == nil {
 			continue
 		}
-		if diagnostic := rustDiagnostic().FindStringSubmatch(c.lines[i-1]); diagnostic != nil && diagnostic[1] == "error" {
+		diagnostic := rustDiagnostic().FindStringSubmatch(c.lines[i-1])
+		if diagnostic != nil && diagnostic[1] == "error" {
 			c.fail(at[1:], diagnostic[2], paragraph(c.lines[i-1:]))
 		} else if diagnostic != nil {
 			c.warnings++
@@ -124,7 +127,8 @@ func gcc(c *compilation) {
 // tsc reports all its errors and is often a step of a check, so each error is read as a failed test of its file.
 func tsc(r *reading) sessions {
 	s := &session{}
-	if r.run.ExitCode == 0 && !slices.ContainsFunc(r.steps, func(step policy.Step) bool { return step.Program == "tsc" }) {
+	isTsc := func(step policy.Step) bool { return step.Program == "tsc" }
+	if r.run.ExitCode == 0 && !slices.ContainsFunc(r.steps, isTsc) {
 		return nil // any errors are some that a test provoked
 	}
 	for _, line := range r.lines {

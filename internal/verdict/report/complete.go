@@ -18,8 +18,9 @@ var (
 		run-p turbo nx lerna grunt gulp sh bash zsh xargs find parallel docker podman`)
 	startsPrograms = lazy.Regexp(`\b(subprocess|os\.system|child_process|system\(|execa)`)
 	// stopSetting matches the setting with which most runners stop at a failure.
-	stopSetting = lazy.Regexp(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
-	makeError   = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
+	stopSetting = lazy.Regexp(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|` +
+		`skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
+	makeError = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
 )
 
 // complete works out Report.Complete. It says no whenever it is unsure.
@@ -35,7 +36,9 @@ func (r *reading) complete(report Report) bool {
 }
 
 func (r *reading) isFiltered() bool {
-	return slices.ContainsFunc(r.expansion.Steps, func(s policy.Step) bool { return slices.Contains(filters, s.Program) })
+	return slices.ContainsFunc(r.expansion.Steps, func(s policy.Step) bool {
+		return slices.Contains(filters, s.Program)
+	})
 }
 
 // stopsAtAFailure reports whether a runner that failed was told to stop there, on its line or in its configuration.
@@ -47,16 +50,16 @@ func (r *reading) stopsAtAFailure() bool {
 	}
 	for _, step := range r.steps {
 		runner := runnerOf(step)
-		if runner != nil && runner.stopOption != nil && slices.ContainsFunc(step.Args, runner.stopOption().MatchString) {
+		if runner != nil && runner.stopOption != nil &&
+			slices.ContainsFunc(step.Args, runner.stopOption().MatchString) {
 			return true
 		}
 		for _, setting := range settingsOf(r.files, step) {
 			texts = append(texts, setting.Text)
 		}
 	}
-	return slices.ContainsFunc(stopSetting().FindAllStringSubmatch(strings.Join(texts, "\n"), -1), func(match []string) bool {
-		return match[3] == ""
-	})
+	settings := stopSetting().FindAllStringSubmatch(strings.Join(texts, "\n"), -1)
+	return slices.ContainsFunc(settings, func(match []string) bool { return match[3] == "" }) // not turned off
 }
 
 // reachedLastStep reports whether every step ran, and only test runners failed. A failure skips what follows it in
@@ -123,7 +126,8 @@ var (
 
 // mayRunAnything reports whether a step is neither a known runner nor known to run no tests.
 func mayRunAnything(step policy.Step) bool {
-	builds := (step.Program == "go" || step.Program == "cargo") && len(step.Args) > 0 && slices.Contains(buildActions, step.Args[0])
+	builds := (step.Program == "go" || step.Program == "cargo") && len(step.Args) > 0 &&
+		slices.Contains(buildActions, step.Args[0])
 	return runnerOf(step) == nil && !builds && !slices.Contains(linters, step.Program)
 }
 

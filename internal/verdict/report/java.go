@@ -13,16 +13,18 @@ var (
 	mavenPrograms  = []string{"mvn", "mvnw"}
 	gradlePrograms = []string{"gradle", "gradlew"}
 
-	mavenLevel   = lazy.Regexp(`^\[(INFO|WARNING|WARN|ERROR)\] ?`)
-	mavenCounts  = lazy.Regexp(`^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(, Flakes: \d+)?(, Time elapsed.*?(?: -+ in (.+))?)?$`)
+	mavenLevel  = lazy.Regexp(`^\[(INFO|WARNING|WARN|ERROR)\] ?`)
+	mavenCounts = lazy.Regexp(`^Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(, Flakes: ` +
+		`\d+)?(, Time elapsed.*?(?: -+ in (.+))?)?$`)
 	mavenRunning = lazy.Regexp(`^Running (\S+)$`)
 	mavenFailure = lazy.Regexp(`^(.*?) +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!$`)
 	// mavenOldName is how a test is named before Surefire 3.
 	mavenOldName = lazy.Regexp(`^(.+)\(((?:[\w$]+\.)*[A-Z][\w$]*)\)$`)
 	mavenNewName = lazy.Regexp(`^((?:[\w$]+\.)*[A-Z][\w$]*)\.([\w$]+(?:[(\[ ].*)?)$`)
 	mavenNone    = lazy.Regexp(`^(No tests to run|Tests are skipped)\.$`)
-	mavenStopped = lazy.Regexp(`^(.* \.+ ?SKIPPED$|The forked VM terminated|.*There was (a timeout|an error) in the fork|COMPILATION ERROR)`)
-	javaFrame    = lazy.Regexp(`^\s+at (?:[\w.@]*/+)?([\w.$]+)\.[\w$<> ]+\((\w+\.\w+):(\d+)\)`)
+	mavenStopped = lazy.Regexp(`^(.* \.+ ?SKIPPED$|The forked VM terminated|.*There was (a timeout|` +
+		`an error) in the fork|COMPILATION ERROR)`)
+	javaFrame = lazy.Regexp(`^\s+at (?:[\w.@]*/+)?([\w.$]+)\.[\w$<> ]+\((\w+\.\w+):(\d+)\)`)
 
 	gradleTask   = lazy.Regexp(`^> Task (\S*):(\w+)(?: (.+))?$`)
 	gradleListed = lazy.Regexp(`^(\S.*?) > (.+) (PASSED|FAILED|SKIPPED)$`)
@@ -163,7 +165,9 @@ func countGradle(r *reading, s *session, ran map[string]string) {
 	asked := strings.Contains(r.run.Command, gradleScript)
 	s.passed, s.skipped = max(s.passed, s.count(Passed, false)), max(s.skipped, s.count(Skipped, false))
 	for _, outcome := range ran {
-		s.uncountedPasses = s.uncountedPasses || outcome == "UP-TO-DATE" || outcome == "FROM-CACHE" || outcome == "" && !asked
+		if outcome == "UP-TO-DATE" || outcome == "FROM-CACHE" || outcome == "" && !asked {
+			s.uncountedPasses = true
+		}
 		if outcome == "FAILED" && !s.hasFailure() {
 			s.errors++
 		}
@@ -172,7 +176,8 @@ func countGradle(r *reading, s *session, ran map[string]string) {
 		return
 	}
 	// The first task to fail ends the build, which is only the whole of it for the tests of a single project.
-	hasSubprojects := r.files == nil || slices.ContainsFunc([]string{"settings.gradle", "settings.gradle.kts"}, func(name string) bool {
+	settings := []string{"settings.gradle", "settings.gradle.kts"}
+	hasSubprojects := r.files == nil || slices.ContainsFunc(settings, func(name string) bool {
 		text, _ := r.files.Text(path.Join(r.run.Cwd, name))
 		return strings.Contains(text, "include")
 	})

@@ -109,7 +109,8 @@ func (j *jestRun) startSection(heading string) {
 	switch {
 	case heading == "Test suite failed to run":
 		j.section = j.addUnloaded(j.file)
-	case heading == "Console" || strings.HasPrefix(heading, "Cannot log after") || strings.HasSuffix(heading, "Warning:"):
+	case heading == "Console" || strings.HasPrefix(heading, "Cannot log after") ||
+		strings.HasSuffix(heading, "Warning:"):
 	default:
 		j.section = j.add(j.file, heading, Failed)
 	}

@@ -38,7 +38,8 @@ type locator struct {
 }
 
 func newLocator(run Run, steps []policy.Step) *locator {
-	l := &locator{root: path.Join("/", run.Root), files: run.Files, exists: map[string]bool{}, named: map[string]string{}}
+	l := &locator{root: path.Join("/", run.Root), files: run.Files, exists: map[string]bool{},
+		named: map[string]string{}}
 	for _, step := range slices.Backward(steps) {
 		dir := step.Dir
 		if !path.IsAbs(dir) {

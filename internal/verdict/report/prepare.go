@@ -80,7 +80,8 @@ func (p *preparation) makeArguments(step policy.Step) []string {
 	if !p.KeepGoing {
 		return nil
 	}
-	if slices.ContainsFunc(toolchain.Expand(p.Files, p.Command, p.Cwd).Steps, func(s policy.Step) bool { return s.Program == "pytest" }) {
+	steps := toolchain.Expand(p.Files, p.Command, p.Cwd).Steps
+	if slices.ContainsFunc(steps, func(s policy.Step) bool { return s.Program == "pytest" }) {
 		p.prelude = `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS ` + pytestKeepGoing + `"; `
 	}
 	return append([]string{"-k"}, step.Args...)

@@ -16,7 +16,8 @@ var (
 	// A test's id ends at the first space outside its parameters, which may hold anything.
 	pytestListed = lazy.Regexp(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED|SUB(?:FAIL|FAILED)[\[( ].*?[\])]) ` +
 		`([^\s\[]+(?:\[.*?\])?)(?:$| - (.*))`)
-	pytestVerbose = lazy.Regexp(`^([^\s\[]+::[^\s\[]+(?:\[.*\])?) (?:<- \S+ )?(PASSED|FAILED|ERROR|XFAIL|XPASS|SKIPPED)\b`)
+	pytestVerbose = lazy.Regexp(`^([^\s\[]+::[^\s\[]+(?:\[.*\])?) (?:<- \S+ )?(PASSED|FAILED|ERROR|XFAIL|XPASS|` +
+		`SKIPPED)\b`)
 	pytestFrame   = lazy.Regexp(`^(\S[^:]*\.py):(\d+):( |$)`)
 	pytestStopped = lazy.Regexp(`^(!+ .* !+$|INTERNALERROR>|\[gw\d+\] node down)`)
 	pytestNoStart = lazy.Regexp(`^ImportError while loading conftest '(.+)'`)
@@ -126,7 +127,8 @@ func (p *pytestRun) finish() *session {
 	for _, found := range s.results {
 		listed[found.Status] = true
 	}
-	s.results = append(s.results, slices.DeleteFunc(p.verbose.results, func(v *result) bool { return listed[v.Status] })...)
+	onlyVerbose := slices.DeleteFunc(p.verbose.results, func(v *result) bool { return listed[v.Status] })
+	s.results = append(s.results, onlyVerbose...)
 	for _, found := range s.results {
 		if sections := p.sections[found.heading]; found.Status == Failed && len(sections) > 0 {
 			found.at, found.lines = sections[0].at, sections[0].lines

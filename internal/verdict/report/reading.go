@@ -194,7 +194,8 @@ type result struct {
 }
 
 // noise matches blank lines, rules, and stack frames in a runtime or a library.
-var noise = lazy.Regexp(`^[\s~^|=_⎯-]*$|^⎯|node_modules/|\bnode:|\(<anonymous>\)|^\s+at (app//)?(java|jdk|org\.junit|org\.apache\.maven)\.`)
+var noise = lazy.Regexp(`^[\s~^|=_⎯-]*$|^⎯|node_modules/|\bnode:|\(<anonymous>\)|^\s+at (app//)?(java|jdk|` +
+	`org\.junit|org\.apache\.maven)\.`)
 
 // note keeps a line of a failure's explanation.
 func (t *result) note(line string) {

@@ -54,7 +54,7 @@ src/sum.test.js:2:17: adds: expect(received).toBe(expected) // Object.is equalit
 
 func TestCapturedOutput(t *testing.T) {
 	for name, want := range reports {
-		got := Parse(Run{Command: "cd broken && make", Output: captured(t, name), Root: "/project", Files: project})
+		got := Parse(Run{Command: "cd broken && make", Output: captured(t, name), ExitCode: 1, Root: "/project", Files: project})
 		if got.String() != want || got.NoTests != strings.HasSuffix(name, "-none") {
 			t.Errorf("%s: NoTests is %v, and the report\n%s\nwant\n%s", name, got.NoTests, got, want)
 		}

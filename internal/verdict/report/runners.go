@@ -61,7 +61,8 @@ func init() {
 		{name: "TAP", programs: []string{"tape", "bats"}, parse: plainTAP},
 		{name: "tsc", programs: []string{"tsc", "vue-tsc"}, parse: tsc, silentIfPassed: true},
 		{
-			name: "cargo test", programs: []string{"cargo"}, action: action("test|t"), parse: cargoTest, prepare: prepareCargo,
+			name: "cargo test", programs: []string{"cargo"}, action: action("test|t"), parse: cargoTest,
+			prepare:  prepareCargo,
 			settings: "Cargo.toml:harness .cargo/config.toml",
 		},
 		{
@@ -91,7 +92,8 @@ func runnerOf(step policy.Step) *runner {
 	}
 	for _, name := range names {
 		for _, r := range runners {
-			if slices.Contains(r.programs, name) && (r.action == nil || slices.ContainsFunc(step.Args, r.action().MatchString)) {
+			if slices.Contains(r.programs, name) &&
+				(r.action == nil || slices.ContainsFunc(step.Args, r.action().MatchString)) {
 				return r
 			}
 		}

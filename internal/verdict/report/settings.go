@@ -25,7 +25,8 @@ func Definitions(files toolchain.Files, check string) []toolchain.Definition {
 
 // driverSettings are the files that configure programs which are not runners themselves.
 var driverSettings = map[string]string{
-	"tox": "tox.ini tox.toml pyproject.toml:tool.tox setup.cfg:testenv", "nox": "noxfile.py", "just": "justfile Justfile",
+	"tox": "tox.ini tox.toml pyproject.toml:tool.tox setup.cfg:testenv", "nox": "noxfile.py",
+	"just": "justfile Justfile",
 	"task": "Taskfile.y*ml", "rake": "Rakefile", "turbo": "turbo.json", "ava": "ava.config.* package.json:ava",
 }
 
@@ -54,9 +55,10 @@ func settingsOf(files toolchain.Files, step policy.Step) (found []toolchain.Defi
 }
 
 var (
-	iniHeading  = lazy.Regexp(`^\[+([^\]]+)\]`)
-	cargoTests  = lazy.Regexp(`(?m)^\s*(test|doctest|harness|autotests|default-members)\s*=.*`)
-	mavenTests  = lazy.Regexp(`(?s)maven-surefire-plugin</artifactId>.*?</plugin>|<(skipTests|maven\.test\.[\w.]+|testSourceDirectory)>[^<]*`)
+	iniHeading = lazy.Regexp(`^\[+([^\]]+)\]`)
+	cargoTests = lazy.Regexp(`(?m)^\s*(test|doctest|harness|autotests|default-members)\s*=.*`)
+	mavenTests = lazy.Regexp(`(?s)maven-surefire-plugin</artifactId>.*?</plugin>|<(skipTests|` +
+		`maven\.test\.[\w.]+|testSourceDirectory)>[^<]*`)
 	testsBlocks = lazy.Regexp(`(?m)^.*\b[tT]est\b[^\n{]*\{`)
 )
 

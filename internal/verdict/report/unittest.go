@@ -27,7 +27,8 @@ func unittest(r *reading) sessions {
 	total := -1
 	for i, line := range r.lines {
 		s := all.current()
-		if match := unittestSection().FindStringSubmatch(line); match != nil && i > 0 && strings.HasPrefix(r.lines[i-1], "=====") {
+		if match := unittestSection().FindStringSubmatch(line); match != nil && i > 0 &&
+			strings.HasPrefix(r.lines[i-1], "=====") {
 			section, running = addUnittest(s, match[1], match[2], Failed), nil
 			section.heading = section.File + " " + section.Name
 			section.Name += match[3]

@@ -38,9 +38,11 @@ var languages = map[string]language{
 		skip: lazy.Regexp(`\.Skip(f|Now)?\(`), skipAll: lazy.Regexp(`(?m)^//go:build ignore`),
 	},
 	".py": {
-		name:    lazy.Regexp(`^test`),
-		skip:    lazy.Regexp(`@[\w.]*\b(skip\w*|xfail|expectedFailure)\b|\b(skipTest|pytest\.(skip|xfail))\(|\bSkipTest\b`),
-		skipAll: lazy.Regexp(`(?m)^(pytestmark\b.*\.(skip|xfail)|pytest\.skip\(|raise [\w.]*SkipTest|__test__ *= *False)`),
+		name: lazy.Regexp(`^test`),
+		skip: lazy.Regexp(`@[\w.]*\b(skip\w*|xfail|expectedFailure)\b|\b(skipTest|pytest\.(skip|xfail))\(|` +
+			`\bSkipTest\b`),
+		skipAll: lazy.Regexp(`(?m)^(pytestmark\b.*\.(skip|xfail)|pytest\.skip\(|raise [\w.]*SkipTest|` +
+			`__test__ *= *False)`),
 	},
 	".rs":   {marker: lazy.Regexp(`#\[(\w+::)*(rs)?test\b`), skip: lazy.Regexp(`#\[(cfg_attr\(.*)?ignore\b`)},
 	".java": java, ".kt": java,
@@ -54,7 +56,9 @@ func Declared(file, text string) []Declaration {
 	switch {
 	case jsFile().MatchString(file) && isTestFile(file):
 		return declaredByCalls(newSource(file, text))
-	case !known, path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go"), path.Ext(file) == ".py" && !isPythonTest(file):
+	case !known,
+		path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go"),
+		path.Ext(file) == ".py" && !isPythonTest(file):
 		return nil
 	}
 	return l.declared(newSource(file, text))
@@ -62,7 +66,8 @@ func Declared(file, text string) []Declaration {
 
 func isPythonTest(file string) bool {
 	base := path.Base(file)
-	return strings.HasPrefix(base, "test") || strings.HasSuffix(base, "_test.py") || strings.HasSuffix(base, "_tests.py")
+	return strings.HasPrefix(base, "test") || strings.HasSuffix(base, "_test.py") ||
+		strings.HasSuffix(base, "_tests.py")
 }
 
 func (l language) declared(s *source) (found []Declaration) {
@@ -72,7 +77,9 @@ func (l language) declared(s *source) (found []Declaration) {
 		around = slices.DeleteFunc(around, func(outer symbols.Symbol) bool { return outer.EndLine < symbol.NameLine })
 		if isFunction(symbol) && !slices.ContainsFunc(around, isFunction) && l.isTest(s, symbol) {
 			skipped := allSkipped || l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
-				slices.ContainsFunc(around, func(outer symbols.Symbol) bool { return l.skip().MatchString(head(s, outer)) })
+				slices.ContainsFunc(around, func(outer symbols.Symbol) bool {
+					return l.skip().MatchString(head(s, outer))
+				})
 			found = append(found, Declaration{symbol.Name, symbol.StartLine, symbol.EndLine, skipped})
 		}
 		around = append(around, symbol)
@@ -100,8 +107,9 @@ const groupSeparator = " > "
 
 var (
 	// jsCall matches up to the opening of a call's first arguments, which for .each are its table.
-	jsCall    = lazy.Regexp(`(?:^|[^\w.$]|\bt\.)([xf]?(describe|context|suite|it|test|specify))((?:\.\w+)*)\s*\(`)
-	jsTitle   = lazy.Regexp("^\\s*(?:'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|`([^`]*)`)\\s*(?:,\\s*(\\{[^{}]*\\}))?")
+	jsCall  = lazy.Regexp(`(?:^|[^\w.$]|\bt\.)([xf]?(describe|context|suite|it|test|specify))((?:\.\w+)*)\s*\(`)
+	jsTitle = lazy.Regexp("^\\s*(?:'((?:[^'\\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\\n]|\\\\.)*)\"|" +
+		"`([^`]*)`)\\s*(?:,\\s*(\\{[^{}]*\\}))?")
 	jsSkipped = lazy.Regexp(`\.(skip\w*|runIf|todo|failing|fails)\b`)
 	jsOption  = lazy.Regexp(`\b(skip|todo)\s*:\s*[^f\s]`)
 	jsSkips   = lazy.Regexp(`\b(this|t|ctx|context)\.(skip|todo)\(`)
@@ -132,7 +140,8 @@ func declaredByCalls(s *source) (found []Declaration) {
 		}
 		title := jsTitle().FindStringSubmatch(s.text[open+1 : end])
 		block := jsBlock{end: end, focused: function[0] == 'f' || strings.Contains(modifiers, ".only")}
-		block.skipped = function[0] == 'x' || jsSkipped().MatchString(modifiers) || title != nil && jsOption().MatchString(title[4])
+		block.skipped = function[0] == 'x' || jsSkipped().MatchString(modifiers) ||
+			title != nil && jsOption().MatchString(title[4])
 		if title != nil {
 			block.name = jsEscapes.Replace(title[1] + title[2] + title[3])
 		}

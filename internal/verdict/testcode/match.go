@@ -61,7 +61,7 @@ func isFrom(test report.Test, file string) bool {
 			return true
 		}
 		// A module's folder needn't have its name, so a package at its top could be anywhere.
-		return path.Base(test.File) == path.Base(dir) || !test.NoLoad && test.Path == "" || dir == "." && test.Path == ""
+		return path.Base(test.File) == path.Base(dir) || test.Path == "" && (!test.NoLoad || dir == ".")
 	case ".py":
 		return strings.HasSuffix("."+strings.ReplaceAll(stem, "/", "."), "."+test.File)
 	case ".rs":

@@ -29,7 +29,8 @@ const (
 
 var (
 	testName = lazy.Regexp(`^(` +
-		`.*_test\.(go|py|rb|exs|c|cc|cpp|dart|lua|ts)|test_.*\.(py|rb|c|cc|cpp|lua)|(conftest|tests)\.py|tests?\.(rs|[cm]?[jt]s)|` +
+		`.*_test\.(go|py|rb|exs|c|cc|cpp|dart|lua|ts)|test_.*\.(py|rb|c|cc|cpp|lua)|(conftest|tests)\.py|` +
+		`tests?\.(rs|[cm]?[jt]s)|` +
 		`.*[.-](test|spec|test-d)\.[cm]?[jt]sx?|.*_spec\.(rb|lua)|.*_tests?\.rs|.*\.(snap|bats|golden)|` +
 		`.*[a-z\d](Test|Tests|IT)\.(java|kt|scala|cs|php|swift)` +
 		`)$`)
@@ -39,7 +40,8 @@ var (
 )
 
 func isTestFile(name string) bool {
-	return !strings.Contains("/"+name, "/src/main/") && (testName().MatchString(path.Base(name)) || testFolder().MatchString(name))
+	return !strings.Contains("/"+name, "/src/main/") &&
+		(testName().MatchString(path.Base(name)) || testFolder().MatchString(name))
 }
 
 // Sort gives the kind of each hunk of a file. Files is the project without the change, and check its command.

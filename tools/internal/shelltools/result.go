@@ -77,7 +77,8 @@ func (c *command) result(r ran, notes notes) tool.Result {
 // brief is what a model reads of a test run, or "" for another command. The output is kept under outputID, if
 // it has one already.
 func (c *command) brief(r ran, outputID string) string {
-	run := report.Run{Command: c.Spelling(), Output: r.printed.both(), ExitCode: r.status(), Interrupted: !r.exit.Finished()}
+	run := report.Run{Command: c.Spelling(), Output: r.printed.both(), ExitCode: r.status(),
+		Interrupted: !r.exit.Finished()}
 	brief, shortened := r.report.Brief(run)
 	if !shortened {
 		return brief
@@ -85,7 +86,8 @@ func (c *command) brief(r ran, outputID string) string {
 	if outputID == "" {
 		outputID = c.jobs.remember(r)
 	}
-	return paragraphs(brief, fmt.Sprintf(`[All %d bytes: job {"id": %q, "action": "output"}]`, len(run.Output), outputID))
+	return paragraphs(brief, fmt.Sprintf(`[All %d bytes: job {"id": %q, "action": "output"}]`, len(run.Output),
+		outputID))
 }
 
 // failure is the result of a command that Tenon couldn't see through.
@@ -111,7 +113,8 @@ func (c *command) interruption(exit runner.Exit) string {
 	case exit.TimedOut && c.isVerification:
 		return fmt.Sprintf("Timed out after %g s", c.Timeout.Seconds())
 	case exit.TimedOut:
-		return fmt.Sprintf("Timed out after %g s; raise timeout_s, or start a server with background: true", c.Timeout.Seconds())
+		return fmt.Sprintf("Timed out after %g s; raise timeout_s, or start a server with background: true",
+			c.Timeout.Seconds())
 	case exit.Cancelled:
 		return "Cancelled"
 	case exit.Limit != "":
@@ -148,13 +151,15 @@ func (p printed) excerpt(jobID string) printed {
 			return text
 		}
 		head, tail := output.Head(text, room/3), output.Tail(text, room-room/3)
-		return fmt.Sprintf("%s\n[%d bytes cut. %s]\n%s", strings.TrimSuffix(head, "\n"), len(text)-len(head)-len(tail), howToRead(jobID, stream, len(head)), tail)
+		return fmt.Sprintf("%s\n[%d bytes cut. %s]\n%s", strings.TrimSuffix(head, "\n"), len(text)-len(head)-len(tail),
+			howToRead(jobID, stream, len(head)), tail)
 	}
 	return printed{cut("stdout", p.stdout, p.stderr), cut("stderr", p.stderr, p.stdout)}
 }
 
 func howToRead(jobID, stream string, offset int) string {
-	return fmt.Sprintf(`Read on with job {"id": %q, "action": "output", "stream": %q, "offset": %d}`, jobID, stream, offset)
+	return fmt.Sprintf(`Read on with job {"id": %q, "action": "output", "stream": %q, "offset": %d}`, jobID, stream,
+		offset)
 }
 
 func (p printed) String() string {

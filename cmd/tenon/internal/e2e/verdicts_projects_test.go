@@ -40,7 +40,7 @@ var publishedProjects = []published{
 		name: "click", fetch: "sdist click==8.1.8 pytest==8.3.4; .venv/bin/pip install -q -e .",
 		check: ".venv/bin/python -m pytest", narrow: "pytest -q tests/test_basic.py",
 		source: "src/click/utils.py", old: `" ".join(words[:i]) + "..."`, harmless: `" ".join(words[:i]) + "." * 3`,
-		breaking: `" ".join(words[:i]) + ".."`, breaks: "short_help",
+		breaking: `" ".join(words[:i]) + ".."`, breaks: "shorthelp",
 		standingPath: "tests/test_aaa.py", standing: pytestStanding,
 	},
 	{
