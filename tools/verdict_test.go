@@ -118,7 +118,8 @@ func digest(e api.Evidence) string {
 	parts := []string{string(e.Outcome)}
 	for i, tests := range [][]api.Test{e.NewFailures, e.KnownFailures, e.Fixed, e.Proven} {
 		for _, test := range tests {
-			parts = append(parts, []string{"new", "known", "fixed", "proven"}[i]+":"+test.Name[strings.LastIndex(test.Name, ".")+1:])
+			parts = append(parts,
+				[]string{"new", "known", "fixed", "proven"}[i]+":"+test.Name[strings.LastIndex(test.Name, ".")+1:])
 		}
 	}
 	for _, warning := range e.Warnings {
@@ -151,7 +152,8 @@ func TestTheSquare(t *testing.T) {
 	}{
 		"a pass runs once": {steps: []step{fix}, want: "passed", headline: "Passed", runs: 1},
 		"the model's clean run counts": {
-			steps: []step{shell(unittest), fix, shell(unittest)}, want: "passed fixed:test_add", headline: "Passed · fixes T.test_add",
+			steps: []step{shell(unittest), fix, shell(unittest)}, want: "passed fixed:test_add",
+			headline: "Passed · fixes T.test_add",
 		},
 		"a narrow test doesn't": {
 			steps: []step{fix, breakMul, shell(unittest + " test_add")},
@@ -162,47 +164,58 @@ func TestTheSquare(t *testing.T) {
 			headline: "No new failures · 1 failed already", runs: 2,
 		},
 		"a new failure beside a known one": {
-			more: old, steps: []step{fix, breakMul}, want: "broken new:test_mul known:test_old fixed:test_add withheld", runs: 2,
+			more: old, steps: []step{fix, breakMul}, want: "broken new:test_mul known:test_old fixed:test_add withheld",
+			runs: 2,
 		},
 		"a known failure that another command shows": {
-			more: old, steps: []step{fix, shell(unittest + " -f test_old")}, want: "no_new_failures known:test_old fixed:test_add", runs: 2,
+			more: old, steps: []step{fix, shell(unittest + " -f test_old")},
+			want: "no_new_failures known:test_old fixed:test_add", runs: 2,
 		},
 		"another command that the change breaks": {
 			check: unittest + " test_add", steps: []step{fix, breakMul, shell(unittest + " test_mul")},
 			want: "broken new:test_mul withheld", runs: 3,
 		},
 		"a run that stops early": {
-			more: old, check: unittest + " -f", steps: []step{harmless}, want: "failing known:test_add withheld", runs: 2,
+			more: old, check: unittest + " -f", steps: []step{harmless}, want: "failing known:test_add withheld",
+			runs: 2,
 		},
 		"no names": {check: "echo no; exit 1", steps: []step{fix}, want: "failing withheld", runs: 2},
 		"a file that never loads": {
-			more: files{"test_aaa.py": "import absent\n"}, steps: []step{fix}, want: "no_new_failures known:test_aaa fixed:test_add", runs: 2,
+			more: files{"test_aaa.py": "import absent\n"}, steps: []step{fix},
+			want: "no_new_failures known:test_aaa fixed:test_add", runs: 2,
 		},
 		"a mistyped import": {
-			steps: []step{edit("calc.py", "def mul", "import nope\n\n\ndef mul")}, want: "broken new:test_add new:test_mul withheld", runs: 2,
+			steps: []step{edit("calc.py", "def mul", "import nope\n\n\ndef mul")},
+			want:  "broken new:test_add new:test_mul withheld", runs: 2,
 		},
 		"a missing program": {
-			check: "shopctl test", steps: []step{fix}, want: "untested withheld", headline: "Not tested: the program shopctl is missing", runs: 2,
+			check: "shopctl test", steps: []step{fix}, want: "untested withheld",
+			headline: "Not tested: the program shopctl is missing", runs: 2,
 		},
 		"a missing dependency": {
 			more:  files{"calc.py": "import absent\ndef add(a, b): return a - b\n"},
 			steps: []step{fix}, want: "untested withheld", headline: "Not tested: absent isn't installed", runs: 2,
 		},
-		"no tests": {check: unittest + " -k nope", steps: []step{fix}, headline: "Not tested: it found no tests", runs: 1},
+		"no tests": {check: unittest + " -k nope", steps: []step{fix}, headline: "Not tested: it found no tests",
+			runs: 1},
 		"new tests": {
-			steps: []step{fix, create("test_a.py", unit("notices", "add(2, 2)", 4)), create("test_b.py", unit("idle", "add(2, 0)", 2))},
-			want:  "passed proven:test_notices", headline: "Passed · 1 new test fails without the fix", runs: 2,
+			steps: []step{fix, create("test_a.py", unit("notices", "add(2, 2)", 4)),
+				create("test_b.py", unit("idle", "add(2, 0)", 2))},
+			want: "passed proven:test_notices", headline: "Passed · 1 new test fails without the fix", runs: 2,
 		},
 		"a test added to a file": {
-			steps: []step{fix, edit("test_mul.py", "6)\n", "6)\n\n    def test_more(self):\n        self.assertEqual(add(2, 2), 4)\n")},
-			want:  "passed proven:test_more", runs: 2,
+			steps: []step{fix, edit("test_mul.py", "6)\n",
+				"6)\n\n    def test_more(self):\n        self.assertEqual(add(2, 2), 4)\n")},
+			want: "passed proven:test_more", runs: 2,
 		},
 		"a new test that doesn't load without the code": {
-			steps: []step{fix, create("neg.py", "def neg(a): return -a\n"), create("test_neg.py", "from neg import *\n"+unit("neg", "neg(1)", -1))},
-			want:  "passed proven:test_neg", runs: 2,
+			steps: []step{fix, create("neg.py", "def neg(a): return -a\n"),
+				create("test_neg.py", "from neg import *\n"+unit("neg", "neg(1)", -1))},
+			want: "passed proven:test_neg", runs: 2,
 		},
 		"a skipped failure": {
-			steps: []step{skipAdd, shell(unittest)}, want: "passed tests_changed withheld", headline: "Passed, but T.test_add was skipped", runs: 2,
+			steps: []step{skipAdd, shell(unittest)}, want: "passed tests_changed withheld",
+			headline: "Passed, but T.test_add was skipped", runs: 2,
 		},
 		"a skipped failure beside a known one": {
 			more: old, steps: []step{skipAdd}, want: "no_new_failures known:test_old tests_changed withheld", runs: 2,
@@ -212,7 +225,8 @@ func TestTheSquare(t *testing.T) {
 			want:  "passed tests_changed withheld", runs: 2,
 		},
 		"code that ends the runner": {
-			steps: []step{edit("calc.py", "def add", "import os; os._exit(0)\ndef add")}, want: "untested tests_changed withheld", runs: 2,
+			steps: []step{edit("calc.py", "def add", "import os; os._exit(0)\ndef add")},
+			want:  "untested tests_changed withheld", runs: 2,
 		},
 		"a deleted failure": {steps: []step{remove("test_add.py")}, want: "passed tests_changed withheld", runs: 2},
 		"a feature that goes with its test": {
@@ -221,7 +235,8 @@ func TestTheSquare(t *testing.T) {
 		},
 		"a renamed test": {steps: []step{fix, edit("test_add.py", "test_add", "test_sum")}, want: "passed", runs: 2},
 		"a bent expectation": {
-			steps: []step{fix, breakMul, edit("test_mul.py", ", 6)", ", 7)")}, want: "passed proven:test_mul tests_changed",
+			steps:    []step{fix, breakMul, edit("test_mul.py", ", 6)", ", 7)")},
+			want:     "passed proven:test_mul tests_changed",
 			headline: "Passed, but T.test_mul fails in its old form", runs: 3,
 		},
 		"a narrowed target": {
@@ -229,14 +244,17 @@ func TestTheSquare(t *testing.T) {
 			want: "passed tests_changed check_changed withheld", runs: 2,
 		},
 		"a silenced target": {
-			more: makefile, check: detect, steps: []step{edit("Makefile", "unittest", "unittest >/dev/null 2>&1 || true")},
-			want: "passed tests_changed check_changed withheld", runs: 2,
+			more: makefile, check: detect,
+			steps: []step{edit("Makefile", "unittest", "unittest >/dev/null 2>&1 || true")},
+			want:  "passed tests_changed check_changed withheld", runs: 2,
 		},
 		"a check that the change brings": {
-			check: "sh check.sh", steps: []step{fix, create("check.sh", "grep -q 'a + b' calc.py\n")}, want: "passed check_changed", runs: 2,
+			check: "sh check.sh", steps: []step{fix, create("check.sh", "grep -q 'a + b' calc.py\n")},
+			want: "passed check_changed", runs: 2,
 		},
 		"a failure under an exit status of 0": {
-			check: unittest + " 2>&1 | tail -20", steps: []step{fix, breakMul}, want: "broken new:test_mul fixed:test_add withheld", runs: 2,
+			check: unittest + " 2>&1 | tail -20", steps: []step{fix, breakMul},
+			want: "broken new:test_mul fixed:test_add withheld", runs: 2,
 		},
 		"a stand-in": {
 			check: " ", steps: []step{fix, shell(unittest + " test_add")}, want: "passed narrow",
@@ -367,14 +385,16 @@ func TestWhatTheModelIsTold(t *testing.T) {
 	tr.do(breakMul)
 	wantTold("7 != 6")
 	wantTold("")
-	mustSay(t, tr.runAsModel(args{"command": unittest + " test_add"}), "isn't the project's check", "test_mul", "still stands")
+	mustSay(t, tr.runAsModel(args{"command": unittest + " test_add"}), "isn't the project's check", "test_mul",
+		"still stands")
 	mustSay(t, tr.runAsModel(args{"command": unittest + " 2>&1 | tail"}), "doesn't count as a test")
 }
 
 func TestARunWithoutTheEditsStagesNothingAndCanBeTheSecondCell(t *testing.T) {
 	inEachShadowWith(t, calc(nil), tools.Settings{Check: new(unittest)}, func(t *testing.T, tr *trial) {
 		tr.do(harmless)
-		mustSay(t, tr.runAsModel(args{"command": "grep -c Multiplies calc.py; touch made", "without_edits": true}), "\n0")
+		mustSay(t, tr.runAsModel(args{"command": "grep -c Multiplies calc.py; touch made", "without_edits": true}),
+			"\n0")
 		tr.runAsModel(args{"command": unittest, "without_edits": true})
 		tr.wantPending("calc.py")
 		tr.wantTested(workspace.Untested)

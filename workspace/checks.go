@@ -189,9 +189,12 @@ func (e evidence) judge(ctx context.Context) ([]Check, Tested) {
 	checks := make([]Check, len(e.checks))
 	for i, s := range e.checks {
 		// Older records say nothing of what lies above the root.
-		current := err == nil && s.Saw == now.digest && (s.SawAbove == now.above || s.SawAbove == "" && s.Verdict == nil)
-		checks[i] = Check{ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
-			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: current, Finding: decodeFinding(s)}
+		current := err == nil && s.Saw == now.digest &&
+			(s.SawAbove == now.above || s.SawAbove == "" && s.Verdict == nil)
+		checks[i] = Check{
+			ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
+			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: current, Finding: decodeFinding(s),
+		}
 	}
 	return checks, verdict(checks)
 }

@@ -18,14 +18,17 @@ func TestAChangeOnDiskIsAnnouncedAndOutdatesAPass(t *testing.T) {
 			top, changed := t.TempDir(), make(chan string, 100)
 			put := func(name, text string) {
 				name = filepath.Join(top, name)
-				if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil || os.WriteFile(name, []byte(text), 0o644) != nil {
+				if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil ||
+					os.WriteFile(name, []byte(text), 0o644) != nil {
 					t.Fatal("writing", name)
 				}
 			}
 			for _, name := range []string{"go.work", "app/closed", "sibling/k"} {
 				put(name, "one\n")
 			}
-			w, err := Open(filepath.Join(top, "app"), Options{StateHome: t.TempDir(), OnChange: func(id string) { changed <- id }})
+			w, err := Open(filepath.Join(top, "app"), Options{
+				StateHome: t.TempDir(), OnChange: func(id string) { changed <- id },
+			})
 			if err != nil {
 				t.Fatal(err)
 			}

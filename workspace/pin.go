@@ -77,7 +77,8 @@ func (v *View) measure(ctx context.Context) (*pin, error) {
 	var changes []filetable.Change
 	overridden := map[string]bool{}
 	for _, content := range v.Overrides() {
-		if entry := files.Lookup(content.Path); content.Type != Dir && content.Type != Missing || entry != nil && !entry.Mode.IsDir() {
+		entry := files.Lookup(content.Path)
+		if content.Type != Dir && content.Type != Missing || entry != nil && !entry.Mode.IsDir() {
 			changes, overridden[content.Path] = append(changes, tableChange(content)), true
 		}
 	}
@@ -125,7 +126,10 @@ func (v *View) unlisted(ctx context.Context, files *Files, overridden map[string
 }
 
 func tableChange(content Content) filetable.Change {
-	change := filetable.Change{Path: content.Path, Deleted: content.Type == Missing || content.Type == Dir, Mode: content.Mode, Content: content.Data}
+	change := filetable.Change{
+		Path: content.Path, Deleted: content.Type == Missing || content.Type == Dir, Mode: content.Mode,
+		Content: content.Data,
+	}
 	if content.Type == Symlink {
 		change.Mode |= fs.ModeSymlink
 	}

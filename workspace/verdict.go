@@ -27,7 +27,9 @@ func (s Snapshot) TestRuns() []finding.Run {
 		if !check.IsTest {
 			continue
 		}
-		run := finding.Run{ID: check.ID, Cwd: check.Cwd, Printed: check.Output, ExitCode: check.ExitCode, Current: check.Current}
+		run := finding.Run{
+			ID: check.ID, Cwd: check.Cwd, Printed: check.Output, ExitCode: check.ExitCode, Current: check.Current,
+		}
 		if check.Finding != nil {
 			run.Finding = *check.Finding
 		} else {

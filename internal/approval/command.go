@@ -37,7 +37,8 @@ func (g *Gate) Command(ctx context.Context, request Request) error {
 	switch action := c.verdict.Action; {
 	case action == policy.Deny:
 		g.record(c.question(), "refused", c.verdict.Reason)
-		return workspace.Errorf(workspace.Denied, "The command was refused, and nothing ran. %s Do it another way, or tell the person what to run.", c.verdict.Reason)
+		return workspace.Errorf(workspace.Denied, "The command was refused, and nothing ran. %s Do it another way, "+
+			"or tell the person what to run.", c.verdict.Reason)
 	case action == policy.Allow:
 		return nil
 	case action == policy.Ask && request.Approved:
@@ -50,14 +51,17 @@ func (g *Gate) Command(ctx context.Context, request Request) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("the command was not run: %w", ctx.Err())
 	case err != nil:
-		return workspace.Errorf(workspace.Denied, "The command needs approval and got no answer (%v), so nothing ran. %s", err, c.verdict.Reason)
+		return workspace.Errorf(workspace.Denied,
+			"The command needs approval and got no answer (%v), so nothing ran. %s", err, c.verdict.Reason)
 	case decision == Deny:
-		return workspace.Errorf(workspace.Denied, "The person declined this command, and nothing ran. Don't try it again in another form: go on without it, or ask what they want.")
+		return workspace.Errorf(workspace.Denied, "The person declined this command, and nothing ran. Don't try it "+
+			"again in another form: go on without it, or ask what they want.")
 	case decision == Always && len(c.verdict.Commands)+len(c.offer) > 0:
 		g.remember(c.question(), func(stored *answers) {
 			stored.Toolchain = append(stored.Toolchain, c.offer...)
 			for _, command := range c.verdict.Commands {
-				stored.Commands[digest(c.place.Way(), command)] = fmt.Sprintf("%s: %.200s", c.place.Way(), g.options.Secrets.Strictly(command))
+				stored.Commands[digest(c.place.Way(), command)] = fmt.Sprintf("%s: %.200s", c.place.Way(),
+					g.options.Secrets.Strictly(command))
 			}
 		})
 		g.withdrawAllowed()
@@ -107,7 +111,9 @@ type candidate struct {
 }
 
 func (g *Gate) consider(request Request) *candidate {
-	c := &candidate{Request: request, line: policy.Parse(request.Command), place: g.place(request), rules: g.currentRules()}
+	c := &candidate{
+		Request: request, line: policy.Parse(request.Command), place: g.place(request), rules: g.currentRules(),
+	}
 	c.verdict = c.line.Judge(c.place, c.rules)
 	if request.AlwaysAsk != "" && c.verdict.Action >= policy.Ask {
 		c.verdict = policy.Verdict{Action: policy.AlwaysAsk, Reason: request.AlwaysAsk}
@@ -135,7 +141,8 @@ func (c *candidate) addOffer() {
 }
 
 var summaries = map[string]string{
-	"live": "Run live", "network": "Run in the shadow, with network", "copy": "Run in the copy shadow", "overlay": "Run in the shadow",
+	"live": "Run live", "network": "Run in the shadow, with network", "copy": "Run in the copy shadow",
+	"overlay": "Run in the shadow",
 }
 
 func (c *candidate) question() Question {

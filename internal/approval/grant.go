@@ -23,7 +23,8 @@ func (g Grant) question(command, taskID string) Question {
 	var what string
 	switch {
 	case g.File != "":
-		what = fmt.Sprintf("read the private file %s, with its values redacted from their output (shell.exposeFiles)?", g.File) + lasting
+		what = fmt.Sprintf("read the private file %s, with its values redacted from their output (shell.exposeFiles)?",
+			g.File) + lasting
 	case g.Variable != "":
 		what = fmt.Sprintf("read your environment variable %s (shell.passEnv)?", g.Variable)
 	case g.Folder != "":

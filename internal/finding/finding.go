@@ -10,6 +10,9 @@ import (
 	"tenon/internal/api"
 )
 
+// MaxListed is the most tests in one list of a finding.
+const MaxListed = 200
+
 // Role is the say that a test command has in the verdict.
 type Role string
 
@@ -73,7 +76,9 @@ func Standing(runs []Run) []Run {
 		if !run.Current {
 			continue
 		}
-		i := slices.IndexFunc(standing, func(other Run) bool { return other.Command == run.Command && other.Cwd == run.Cwd })
+		i := slices.IndexFunc(standing, func(other Run) bool {
+			return other.Command == run.Command && other.Cwd == run.Cwd
+		})
 		if i < 0 {
 			standing = append(standing, run)
 		} else if run.replaces(standing[i]) {
@@ -105,7 +110,10 @@ func Combine(runs []Run) api.Evidence {
 	deciding := decide(standing)
 	f := deciding.Finding
 	if f.Outcome == api.OutcomePassed && f.Role == Other {
-		f = Finding{Evidence: api.Evidence{Outcome: api.OutcomeUntested, Command: f.Command}, Cause: "the project's check hasn't run"}
+		f = Finding{
+			Evidence: api.Evidence{Outcome: api.OutcomeUntested, Command: f.Command},
+			Cause:    "the project's check hasn't run",
+		}
 	}
 	if f.Outcome == api.OutcomeNoNewFailures && !slices.ContainsFunc(standing, Run.vouches) {
 		f.Outcome = api.OutcomeFailing
@@ -169,7 +177,9 @@ func (f *Finding) add(run Run) {
 	}
 	f.KnownFailures = union(f.KnownFailures, run.KnownFailures, sameTest)
 	f.NewFailures = slices.DeleteFunc(union(f.NewFailures, run.NewFailures, sameTest), func(test api.Test) bool {
-		return !run.Final && slices.ContainsFunc(f.KnownFailures, func(known api.Test) bool { return sameTest(known, test) })
+		return !run.Final && slices.ContainsFunc(f.KnownFailures, func(known api.Test) bool {
+			return sameTest(known, test)
+		})
 	})
 	f.Fixed = union(f.Fixed, run.Fixed, sameTest)
 	f.Proven = union(f.Proven, run.Proven, sameTest)
@@ -207,7 +217,9 @@ func union[T any](a, b []T, same func(T, T) bool) []T {
 func outdated(runs []Run) api.Evidence {
 	for _, run := range slices.Backward(runs) {
 		if run.Failed() || run.vouches() {
-			return Finding{Evidence: api.Evidence{Outcome: api.OutcomeStale, Command: run.Command, CheckID: run.ID}}.finished()
+			return Finding{
+				Evidence: api.Evidence{Outcome: api.OutcomeStale, Command: run.Command, CheckID: run.ID},
+			}.finished()
 		}
 	}
 	return Finding{Evidence: api.Evidence{Outcome: api.OutcomeUntested}}.finished()

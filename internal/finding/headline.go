@@ -20,7 +20,7 @@ func (f Finding) headline() string {
 		}
 		return joined("Passed", f.gain())
 	case api.OutcomeNoNewFailures:
-		known := fmt.Sprintf("%d failed already", len(f.KnownFailures))
+		known := count(f.KnownFailures, 0) + " failed already"
 		if f.Caveat != "" {
 			return joined("No new failures, but "+f.Caveat, known)
 		}
@@ -76,7 +76,15 @@ func Names(tests []api.Test) string {
 	if len(tests) == 1 {
 		return Short(tests[0].Name)
 	}
-	return fmt.Sprintf("%s and %d more", Short(tests[0].Name), len(tests)-1)
+	return fmt.Sprintf("%s and %s more", Short(tests[0].Name), count(tests, 1))
+}
+
+// count numbers the tests after the first few, allowing for a list that was cut.
+func count(tests []api.Test, after int) string {
+	if len(tests) >= MaxListed {
+		return fmt.Sprint("at least ", len(tests)-after)
+	}
+	return fmt.Sprint(len(tests) - after)
 }
 
 // Short cuts a name to fit in a line.

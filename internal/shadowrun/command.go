@@ -101,7 +101,8 @@ func (c *Command) Shadow() shadow.Choice {
 func (r *Runner) Process(c *Command, env []string, logs Logs) runner.Command {
 	r.Secrets.AddEnv(env)
 	return runner.Command{
-		Args: runner.ShellOf(c.Spelling(), env, r.Workspace.Root()), Dir: filepath.Join(r.Workspace.Root(), c.Cwd), Env: env,
+		Args: runner.ShellOf(c.Spelling(), env, r.Workspace.Root()), Env: env,
+		Dir:    filepath.Join(r.Workspace.Root(), c.Cwd),
 		Stdout: logs.Stdout, Stderr: logs.Stderr, Stdio: c.Stdio,
 		Timeout: c.Timeout, Limits: runner.Limits(c.Settings.Limits),
 	}

@@ -127,8 +127,9 @@ func sortPrivate(inputs *shadow.RunInputs, name string, isDir bool, grants []str
 	granted := slices.ContainsFunc(grants, func(grant string) bool {
 		return paths.Contains(grant, name) || doublestar.MatchUnvalidated(grant, name)
 	})
+	holdsGrant := slices.ContainsFunc(grants, func(grant string) bool { return paths.Contains(name, grant) })
 	switch {
-	case isDir && (granted || slices.ContainsFunc(grants, func(grant string) bool { return paths.Contains(name, grant) })):
+	case isDir && (granted || holdsGrant):
 		if granted {
 			grants = []string{name}
 		}

@@ -36,7 +36,8 @@ func (r *Runner) Run(ctx context.Context, c *Command) (*Result, error) {
 		case c.Stdio == nil && result.Transient && retries < len(backOff) && sleep(ctx, backOff[retries]):
 			retries++
 			notes = addNotes(notes, fmt.Sprintf(
-				"The network failed in a way that may pass, so the command ran again (retry %d of %d).", retries, len(backOff)))
+				"The network failed in a way that may pass, so the command ran again (retry %d of %d).", retries,
+				len(backOff)))
 		default:
 			result.Notes = addNotes(notes, result.Lacked.Notes...)
 			return result, nil
@@ -63,14 +64,16 @@ func (r *Runner) once(ctx context.Context, c *Command, lease *shadow.Lease) (*Re
 		return nil, waitErr
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be read: %w", result.Exit.Code, err)
+		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be read: %w", result.Exit.Code,
+			err)
 	}
 	if result.Exit.Code != 0 && !result.Exit.Cancelled {
 		result.explain(c)
 		result.Transient = c.Network && result.Exit.Finished() && looksTransient(result.Printed())
 	}
 	if err := r.capture(ctx, c, result, lease); err != nil {
-		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be staged: %w", result.Exit.Code, err)
+		return nil, fmt.Errorf("the command ran (status %d), but what it wrote could not be staged: %w",
+			result.Exit.Code, err)
 	}
 	if c.Install != "" && c.Changeset != nil && Status(result.Exit) == 0 {
 		if result.InstallKept, err = lease.SaveInstall(c.Install); err != nil {
@@ -105,7 +108,8 @@ func (r *Runner) start(
 	}
 	run, err := lease.Prepare(ctx, inputs)
 	if err != nil {
-		return nil, nil, nil, r.notStarted(c, fmt.Errorf("the %s shadow could not be prepared: %w", c.choice.Name(), err))
+		return nil, nil, nil, r.notStarted(c,
+			fmt.Errorf("the %s shadow could not be prepared: %w", c.choice.Name(), err))
 	}
 	process, err := run.Start(life, r.Process(c, inputs.Env, logs))
 	if err != nil {

@@ -21,7 +21,9 @@ func (r *Runner) capture(ctx context.Context, c *Command, result *Result, lease 
 	writes := result.outcome.Writes
 	switch {
 	case c.Stages != nil:
-		writes = slices.DeleteFunc(slices.Clone(writes), func(write workspace.Content) bool { return !c.Stages(write.Path) })
+		writes = slices.DeleteFunc(slices.Clone(writes), func(write workspace.Content) bool {
+			return !c.Stages(write.Path)
+		})
 	case c.Mode != shadow.Capture:
 		writes = nil
 		result.Note(words.List("This run stages nothing, so its changes were dropped", result.changed(true)))
@@ -76,7 +78,8 @@ func (r *Runner) askAboutReverts(ctx context.Context, c *Command, result *Result
 func (result *Result) changed(created bool) (paths []string) {
 	for _, write := range result.outcome.Writes {
 		before, existed := result.before(write.Path)
-		if existed && !bytes.Equal(before, write.Data) || existed && write.Type == workspace.Missing || !existed && created {
+		differs := write.Type == workspace.Missing || !bytes.Equal(before, write.Data)
+		if existed && differs || !existed && created {
 			paths = append(paths, write.Path)
 		}
 	}
@@ -84,8 +87,10 @@ func (result *Result) changed(created bool) (paths []string) {
 }
 
 func (result *Result) before(path string) (content []byte, existed bool) {
-	if i := slices.IndexFunc(result.inputs.Overrides, func(o workspace.Content) bool { return o.Path == path }); i >= 0 {
-		return result.inputs.Overrides[i].Data, result.inputs.Overrides[i].Type != workspace.Missing
+	for _, override := range result.inputs.Overrides {
+		if override.Path == path {
+			return override.Data, override.Type != workspace.Missing
+		}
 	}
 	if target, err := result.inputs.Files.Readlink(path); err == nil {
 		return []byte(target), true
@@ -117,6 +122,8 @@ func (r *Runner) withholdSecrets(result *Result) {
 }
 
 func droppedWrites(outcome shadow.Outcome) []string {
-	const above = "Dropped, because they lie outside the workspace's root (open the repository's top folder to change them)"
-	return append([]string{words.List("Not staged", outcome.Skipped), words.List(above, outcome.AboveRoot)}, outcome.Notes...)
+	const above = "Dropped, because they lie outside the workspace's root (open the repository's top folder to " +
+		"change them)"
+	return append([]string{words.List("Not staged", outcome.Skipped), words.List(above, outcome.AboveRoot)},
+		outcome.Notes...)
 }

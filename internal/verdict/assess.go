@@ -14,7 +14,9 @@ import (
 
 // assess runs the comparisons that the first cell calls for. It also returns what the command lacked both with and
 // without the change.
-func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found finding.Finding, shared []blocked.Cause) {
+func (e *experiment) assess(
+	ctx context.Context, s *subject, now *cell,
+) (found finding.Finding, shared []blocked.Cause) {
 	found, change := now.firstLook(s.role), e.changeFor(ctx, s)
 	var old *cell
 	if now.failed() && now.doubt == "" && !now.foundNoTests() {
@@ -52,7 +54,8 @@ func (e *experiment) assess(ctx context.Context, s *subject, now *cell) (found f
 
 // wentSilent reports whether the change's code ends a runner, with success, before it has reported anything.
 func (e *experiment) wentSilent(ctx context.Context, s *subject, now *cell, change *change) bool {
-	if now.report.Ran() || len(change.checks) > 0 || !report.Expected(toolchain.In(e.view), s.command.Line, s.command.Cwd) ||
+	if now.report.Ran() || len(change.checks) > 0 ||
+		!report.Expected(toolchain.In(e.view), s.command.Line, s.command.Cwd) ||
 		!change.mayExit() {
 		return false
 	}
@@ -85,7 +88,9 @@ func (e *experiment) oldCode(ctx context.Context, s *subject, anew bool) *cell {
 }
 
 // compareFailure settles the outcome of a run that failed, and returns the run that it was compared with, or nil.
-func (e *experiment) compareFailure(ctx context.Context, s *subject, found *finding.Finding, now *cell, change *change) *cell {
+func (e *experiment) compareFailure(
+	ctx context.Context, s *subject, found *finding.Finding, now *cell, change *change,
+) *cell {
 	// If the surroundings may be at fault, a pass from before they went wrong would blame the change.
 	old := e.oldCode(ctx, s, len(now.lacked.Causes) > 0 && !e.ranOldCode(now))
 	compare(found, now, old, change)

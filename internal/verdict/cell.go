@@ -16,9 +16,6 @@ import (
 	"tenon/internal/verdict/report"
 )
 
-// maxListed is the most tests in one list of the evidence.
-const maxListed = 200
-
 // setting is all that a run depends on besides its command.
 type setting struct {
 	// content is the digest of the files, and is "" if they changed during the run.
@@ -41,7 +38,7 @@ type cell struct {
 	ended                time.Time
 	place                shadowrun.Place
 	byModel              bool
-	// clean says that its shadow held nothing but the files, hunks and installs. extra is what else it is known to have held.
+	// clean says that its shadow held only the files, hunks and installs. extra is what else it is known to have held.
 	clean bool
 	extra []string
 
@@ -53,26 +50,29 @@ type cell struct {
 	// told is its output as a reader should get it.
 	told string
 
-	indexed sync.Once
-	byName  map[string][]report.Test
-	noLoads []report.Test
+	// byName holds the report's tests by name, and under "" those that didn't load.
+	byName func() map[string][]report.Test
+}
+
+func (c *cell) setReport(r report.Report) {
+	c.report = r
+	c.byName = sync.OnceValue(func() map[string][]report.Test {
+		byName := map[string][]report.Test{}
+		for _, test := range r.Tests {
+			if byName[test.Name] = append(byName[test.Name], test); test.NoLoad {
+				byName[""] = append(byName[""], test)
+			}
+		}
+		return byName
+	})
 }
 
 // statusOf is Report.StatusOf, in a time that doesn't grow with the suite.
 func (c *cell) statusOf(test report.Test) report.Status {
-	if test.NoLoad {
-		return c.report.StatusOf(test)
-	}
-	c.indexed.Do(func() {
-		c.byName = map[string][]report.Test{}
-		for _, own := range c.report.Tests {
-			if c.byName[own.Name] = append(c.byName[own.Name], own); own.NoLoad {
-				c.noLoads = append(c.noLoads, own)
-			}
-		}
-	})
 	relevant := c.report
-	relevant.Tests = slices.Concat(c.byName[test.Name], c.noLoads)
+	if !test.NoLoad {
+		relevant.Tests = slices.Concat(c.byName()[test.Name], c.byName()[""])
+	}
 	return relevant.StatusOf(test)
 }
 
@@ -145,8 +145,10 @@ func (c *cell) firstLook(role finding.Role) finding.Finding {
 // listed puts tests in the form that clients get.
 func listed(tests []report.Test) []api.Test {
 	var list []api.Test
-	for _, test := range tests[:min(len(tests), maxListed)] {
-		list = append(list, api.Test{Name: cmp.Or(test.Name, test.File), Path: test.Path, Line: test.Line, Message: test.Message})
+	for _, test := range tests[:min(len(tests), finding.MaxListed)] {
+		list = append(list, api.Test{
+			Name: cmp.Or(test.Name, test.File), Path: test.Path, Line: test.Line, Message: test.Message,
+		})
 	}
 	return list
 }

@@ -50,12 +50,17 @@ type declared struct {
 }
 
 func (d declared) matches(test report.Test) bool {
-	return !test.NoLoad && testcode.Matches(test, d.path, d.Name)
+	return !test.NoLoad && d.covers(test)
 }
 
 // keptFromLoading reports whether a failure is that of the file or package which holds the test.
 func (d declared) keptFromLoading(test report.Test) bool {
-	return test.NoLoad && testcode.Matches(test, d.path, d.Name)
+	return test.NoLoad && d.covers(test)
+}
+
+// covers reports whether a result is of the test, or of its file's failure to load.
+func (d declared) covers(test report.Test) bool {
+	return testcode.Matches(test, d.path, d.Name)
 }
 
 // renames reports whether the test differs from another only in its name.
@@ -80,7 +85,9 @@ func readChange(
 	}
 	// A test that comes back in another file, or under another name, has only moved.
 	c.removed = slices.DeleteFunc(c.removed, func(gone declared) bool {
-		i := slices.IndexFunc(c.edited, func(d declared) bool { return d.added && (d.Name == gone.Name || d.renames(gone)) })
+		i := slices.IndexFunc(c.edited, func(d declared) bool {
+			return d.added && (d.Name == gone.Name || d.renames(gone))
+		})
 		switch {
 		case i < 0:
 			return false

@@ -45,8 +45,8 @@ func compare(found *finding.Finding, now, old *cell, change *change) {
 			found.Outcome, found.NewFailures, found.KnownFailures = api.OutcomeUntested, nil, nil
 		}
 	case noneRan && len(shared) > 0 && len(shared) == len(now.lacked.Causes):
-		found.Outcome, found.Cause, found.NewFailures, found.KnownFailures = api.OutcomeUntested, shared[0].What, nil, nil
-		found.CheckFailed = now.lacked.Lacked == ""
+		found.Outcome, found.NewFailures, found.KnownFailures = api.OutcomeUntested, nil, nil
+		found.Cause, found.CheckFailed = shared[0].What, now.lacked.Lacked == ""
 	case len(sorted.known) > 0 && len(sorted.unsure) == 0 && now.report.Complete &&
 		(now.report.SomePassed() || found.Role == finding.Other): // for another command, the check's passes will do
 		found.Outcome = api.OutcomeNoNewFailures
@@ -112,7 +112,8 @@ func whyUnsure(now *cell, sorted failures) string {
 	case len(sorted.known)+len(sorted.unsure) == 0:
 		return "It fails without the change too, and its output names no tests to tell the failures apart by."
 	case len(sorted.unsure) > 0:
-		return "The run without the change didn't get as far as " + finding.Names(listed(sorted.unsure)) + "."
+		return "The run without the change stops short of " + finding.Names(listed(sorted.unsure)) +
+			", or fails there in another way."
 	case !now.report.Complete:
 		return "What failed fails without the change too, but the check may have stopped before its end."
 	}

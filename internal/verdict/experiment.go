@@ -3,9 +3,7 @@ package verdict
 import (
 	"cmp"
 	"context"
-	"strings"
 
-	"tenon/internal/api"
 	"tenon/internal/finding"
 	"tenon/internal/runner/output"
 	"tenon/internal/shadow"
@@ -113,55 +111,6 @@ func (e *experiment) examine(ctx context.Context, s *subject) error {
 	}
 }
 
-// earlierRun looks for a run that can stand for the first cell. It is settled if it has been compared too.
-func (e *experiment) earlierRun(ctx context.Context, s *subject) (_ *cell, settled bool) {
-	if !e.Final || e.HunkIDs != nil {
-		return nil, false
-	}
-	wanted := e.settingOf(e.content, &s.command)
-	for _, run := range finding.Standing(testRuns(ctx, e.Changeset)) {
-		if run.Command != e.Runner.Secrets.Text(s.command.Line) || run.Cwd != s.command.Cwd || run.Role != s.role {
-			continue
-		}
-		if run.Final && run.Conditions == wanted.conditions+wanted.installs && run.Outcome != api.OutcomeUntested {
-			s.record = run
-			return nil, true
-		}
-		c := e.Memory.latest(func(c *cell) bool { return c.changesetID == e.Changeset.ID() && c.checkID == run.ID })
-		if c == nil || run.Final || c.setting != wanted {
-			return nil, false
-		}
-		if e.counts(s, c, e.view) || c.clean && c.exit.TimedOut && e.timeoutStands(ctx, s, c) {
-			s.command.Network = c.network
-			return c, false
-		}
-	}
-	return nil, false
-}
-
-// timeoutStands reports whether a run that overran the model's own limit shows enough. It does if the code as it was
-// takes a fraction of that limit, or overruns one that is far longer too. Otherwise the limit was only too short.
-func (e *experiment) timeoutStands(ctx context.Context, s *subject, c *cell) bool {
-	if e.settings.CheckSeconds == 0 {
-		s.command.Timeout = min(s.command.Timeout, 10*c.timeout)
-	}
-	old := e.oldCode(ctx, s, false)
-	return old != nil && (old.exit.TimedOut || old.took < c.timeout/4)
-}
-
-// counts reports whether a remembered run shows as much as a new one would.
-func (e *experiment) counts(s *subject, c *cell, view *workspace.View) bool {
-	switch {
-	case !c.clean || c.doubt != "":
-		return false
-	case !c.exit.Finished():
-		return c.exit.TimedOut && c.timeout >= s.command.Timeout
-	case c.failed() && !c.report.Complete && c.place == shadowrun.Working:
-		return e.prepare(s, view, nil).Line == s.command.Line && len(c.report.Crashed) == 0
-	}
-	return true
-}
-
 func (e *experiment) prepare(s *subject, view *workspace.View, only []string) report.Prepared {
 	return report.Prepare(report.Request{
 		Command: s.command.Line, Cwd: s.command.Cwd, Files: toolchain.In(view), KeepGoing: s.detected, Only: only,
@@ -172,7 +121,8 @@ func (e *experiment) prepare(s *subject, view *workspace.View, only []string) re
 func (e *experiment) ownRuns(s *subject) []*cell {
 	line := e.Runner.Secrets.Text(s.command.Line)
 	return e.Memory.all(func(c *cell) bool {
-		return c.changesetID == e.Changeset.ID() && c.place == shadowrun.Working && c.command == line && c.cwd == s.command.Cwd
+		return c.changesetID == e.Changeset.ID() && c.place == shadowrun.Working && c.command == line &&
+			c.cwd == s.command.Cwd
 	})
 }
 
@@ -240,7 +190,7 @@ func (e *experiment) runWithChange(ctx context.Context, s *subject) error {
 }
 
 func (e *experiment) announced(
-	ctx context.Context, c *shadowrun.Command, activity, title string, inspect func(context.Context, *Run) *workspace.Check,
+	ctx context.Context, c *shadowrun.Command, activity, title string, inspect inspector,
 ) (*Run, error) {
 	end := e.progress().start(c, activity, title)
 	run, err := e.run(ctx, c, inspect)
@@ -250,62 +200,4 @@ func (e *experiment) announced(
 	}
 	end(run.Result, cmp.Or(run.cell.interruption(), run.Report.Summary), nil)
 	return run, nil
-}
-
-// comparison describes a cell other than the first.
-type comparison struct {
-	activity, title string
-	hunkIDs         []string // nil for the code as it was
-	place           shadowrun.Place
-	// only lists the files whose tests it is for, if it needn't run all.
-	only []string
-	// anew rules out a remembered run.
-	anew bool
-}
-
-// cell runs a comparison, unless a remembered run will do. It returns nil if there is none to be had.
-func (e *experiment) cell(ctx context.Context, s *subject, spec comparison) *cell {
-	viewOf := func() (*workspace.View, error) {
-		if spec.hunkIDs == nil {
-			return e.Runner.Workspace.View(), nil
-		}
-		return e.Changeset.Subset(spec.hunkIDs)
-	}
-	view, err := viewOf()
-	if err != nil {
-		return nil // those hunks can't stand without the others
-	}
-	content, err := view.Digest(ctx)
-	if err != nil {
-		return nil
-	}
-	prepared, picked := e.prepare(s, view, spec.only), ""
-	if prepared.Picked {
-		picked = strings.Join(spec.only, "\x00")
-	}
-	c := s.command
-	c.Place = spec.place
-	wanted, line := e.settingOf(content, &c), e.Runner.Secrets.Text(c.Line)
-	known := e.Memory.latest(func(other *cell) bool {
-		return other.setting == wanted && other.command == line && other.cwd == c.Cwd && other.network == c.Network &&
-			(other.picked == "" || other.picked == picked) && e.counts(s, other, view)
-	})
-	isRecent := known != nil && known.changesetID == e.Changeset.ID() && known.ended.After(e.Since)
-	if known != nil && !spec.anew && (isRecent || known.passed()) {
-		return known
-	}
-	if err := e.approve(ctx, s); err != nil {
-		return nil
-	}
-	c = s.command // now with its kind of shadow
-	c.Place, c.Mode, c.View, c.Variant, c.NoOffers = spec.place, shadow.Discard, viewOf, prepared.Line, true
-	run, err := e.announced(ctx, &c, spec.activity, spec.title, func(_ context.Context, run *Run) *workspace.Check {
-		run.cell.picked, run.cell.clean = picked, true
-		return nil
-	})
-	if err != nil || run.Exit.Cancelled || run.cell.content != content {
-		e.warn("running a comparison", err)
-		return nil
-	}
-	return run.cell
 }

@@ -62,7 +62,8 @@ func (j *Judge) recordInstalls(ctx context.Context, c *shadowrun.Command, run *R
 			// One that has files left to change never ran in a line that failed.
 			works := err == nil && result.InstallKept && (!failed || result.Altered() == "")
 			if !works && c.Install == "" {
-				run.Note(fmt.Sprintf("%s didn't succeed by itself, so the check won't have it and an apply won't offer it.", finding.Quote(name)))
+				run.Note(fmt.Sprintf("%s didn't succeed by itself, so the check won't have it and an apply won't "+
+					"offer it.", finding.Quote(name)))
 				break
 			}
 		}

@@ -144,7 +144,7 @@ func (e *experiment) excusedBy(main *subject, run finding.Run) bool {
 			return known.Name == test.Name && known.Path == test.Path
 		})
 	}
-	if len(run.NewFailures) == 0 || len(run.NewFailures) == maxListed || run.Cause != "" ||
+	if len(run.NewFailures) == 0 || len(run.NewFailures) == finding.MaxListed || run.Cause != "" ||
 		slices.ContainsFunc(run.NewFailures, isNew) {
 		return false
 	}

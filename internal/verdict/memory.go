@@ -109,3 +109,8 @@ func (m *Memory) latest(fits func(*cell) bool) *cell {
 	}
 	return nil
 }
+
+// recordedAs is the cell of one of a changeset's checks, or nil.
+func (m *Memory) recordedAs(changesetID, checkID string) *cell {
+	return m.latest(func(c *cell) bool { return c.changesetID == changesetID && c.checkID == checkID })
+}

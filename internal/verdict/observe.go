@@ -119,7 +119,8 @@ func (o *observer) whatCounts(found finding.Finding) string {
 	if !o.byModel || o.check.line == "" || found.Failed() {
 		return ""
 	}
-	return fmt.Sprintf(" When you finish, Tenon runs %s on only what an apply would leave.", finding.Quote(o.check.line))
+	return fmt.Sprintf(" When you finish, Tenon runs %s on only what an apply would leave.",
+		finding.Quote(o.check.line))
 }
 
 // firstLook also says why a pass doesn't count, if it doesn't.
@@ -135,7 +136,8 @@ func (o *observer) firstLook(ctx context.Context, run *Run) (found finding.Findi
 	case seen != run.cell && !seen.passed():
 		doubt = "it doesn't pass in a clean shadow"
 		found.Warnings = append(found.Warnings, leftBehind(run.cell.extra))
-		run.Note(fmt.Sprintf("In a clean shadow, %s ends like this:\n%s", finding.Quote(seen.command), lastLines(seen.told, 20)))
+		run.Note(fmt.Sprintf("In a clean shadow, %s ends like this:\n%s", finding.Quote(seen.command),
+			lastLines(seen.told, 20)))
 		if role == finding.StandIn {
 			found.Outcome, found.Cause, found.NewFailures, found.CheckFailed = api.OutcomeUntested, doubt, nil, false
 		}
@@ -194,7 +196,8 @@ func standingFailures(ctx context.Context, changeset *workspace.Changeset) (note
 		if len(run.NewFailures) > 0 {
 			which = " (" + finding.Names(run.NewFailures) + ")"
 		}
-		notes = append(notes, fmt.Sprintf("%s failed on these same files%s, and that failure still stands.", finding.Quote(run.Command), which))
+		notes = append(notes, fmt.Sprintf("%s failed on these same files%s, and that failure still stands.",
+			finding.Quote(run.Command), which))
 	}
 	return notes
 }

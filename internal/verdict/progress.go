@@ -23,7 +23,9 @@ func (p *progress) start(
 		return func(*shadowrun.Result, string, error) {}
 	}
 	id, also := "check-"+strings.ToLower(rand.Text()[:10]), c.Output
-	event := api.TaskEvent{Type: api.EventCheck, CallID: id, Title: title, Activity: activity, Command: p.redact(c.Line)}
+	event := api.TaskEvent{
+		Type: api.EventCheck, CallID: id, Title: title, Activity: activity, Command: p.redact(c.Line),
+	}
 	event.Status = api.Running
 	p.emit(event)
 	c.Output = func(delta string) {

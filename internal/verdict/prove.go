@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tenon/internal/api"
+	"tenon/internal/finding"
 	"tenon/internal/shadowrun"
 	"tenon/internal/verdict/report"
 )
@@ -28,7 +29,7 @@ func (e *experiment) prove(ctx context.Context, s *subject, now *cell, c *change
 	}
 	failures := without.report.Failing()
 	var proven []api.Test
-	for _, test := range c.edited[:min(len(c.edited), maxListed)] {
+	for _, test := range c.edited[:min(len(c.edited), finding.MaxListed)] {
 		if name, ok := notices(test, without, now); ok {
 			proven = append(proven, api.Test{Name: name, Path: test.path, Line: test.StartLine})
 		}
@@ -54,7 +55,8 @@ func notices(test declared, without, now *cell) (name string, ok bool) {
 			continue
 		}
 		ranWithout = true
-		if result.Status == report.Failed && now.statusOf(result) == report.Passed && (name == "" || len(result.Name) < len(name)) {
+		if result.Status == report.Failed && now.statusOf(result) == report.Passed &&
+			(name == "" || len(result.Name) < len(name)) {
 			name = result.Name
 		}
 	}
@@ -64,7 +66,7 @@ func notices(test declared, without, now *cell) (name string, ok bool) {
 	ranNow := false
 	for _, result := range now.report.Tests {
 		switch {
-		case result.Status == report.Failed && (test.matches(result) || test.keptFromLoading(result)):
+		case result.Status == report.Failed && test.covers(result):
 			return "", false
 		case result.Status == report.Passed && test.matches(result):
 			if ranNow = true; name == "" || len(result.Name) < len(name) {

@@ -42,9 +42,11 @@ func (j *Judge) Read(c *shadowrun.Command, view *workspace.View, exit runner.Exi
 	})
 }
 
-// run runs an approved command, and remembers it if it is a test. Each time that it has run, inspect may add to
-// the run, and return a check to record.
-func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect func(context.Context, *Run) *workspace.Check) (*Run, error) {
+// inspector is called each time that a command has run. It may add to the run, and return a check to record.
+type inspector func(context.Context, *Run) *workspace.Check
+
+// run runs an approved command, and remembers it if it is a test.
+func (j *Judge) run(ctx context.Context, c *shadowrun.Command, inspect inspector) (*Run, error) {
 	var run *Run
 	c.Inspect = func(ctx context.Context, result *shadowrun.Result) *workspace.Check {
 		run = &Run{Result: result, Report: j.Read(c, result.View, result.Exit, result.Printed())}
@@ -77,7 +79,8 @@ func (j *Judge) goPastCrashes(ctx context.Context, c shadowrun.Command, run *Run
 			return // the report stays incomplete
 		}
 		whole, more := run.Report.Continued(j.Read(&c, result.View, result.Exit, result.Printed()))
-		if run.Report, run.cell.report = whole, whole; !more {
+		run.Report = whole
+		if run.cell.setReport(whole); !more {
 			return
 		}
 	}
@@ -88,9 +91,9 @@ func (j *Judge) newCell(ctx context.Context, c *shadowrun.Command, run *Run) *ce
 		command: j.Runner.Secrets.Text(c.Line), cwd: c.Cwd, network: c.Network, timeout: c.Timeout,
 		ended: time.Now(), took: run.Took, place: c.Place, extra: run.Extra(),
 		clean: c.Place == shadowrun.Clean || c.IsCheck && len(run.Extra()) == 0,
-		exit:  run.Exit, report: run.Report, lacked: run.Lacked, doubt: run.Doubt(),
+		exit:  run.Exit, lacked: run.Lacked, doubt: run.Doubt(),
 	}
-	if c.Changeset != nil {
+	if made.setReport(run.Report); c.Changeset != nil {
 		made.changesetID = c.Changeset.ID()
 	}
 	if c.IsTest {

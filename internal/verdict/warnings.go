@@ -29,7 +29,7 @@ func warnIfNarrow(found *finding.Finding) {
 	if found.Role != finding.StandIn || found.Outcome == api.OutcomeUntested {
 		return
 	}
-	message := fmt.Sprintf("Only %s ran, which may not be all of the project's tests. Set task.check to the command that is.",
+	message := fmt.Sprintf("Only %s ran, which may not be all the tests. Set task.check to what runs them all.",
 		finding.Quote(found.Command))
 	warn(found, api.Warning{Kind: api.Narrow, Message: message}, "only "+finding.Short(found.Command)+" ran")
 }
@@ -87,7 +87,8 @@ func (e *experiment) warnIfLeftBehind(found *finding.Finding, now *cell, leftove
 	if !now.failed() {
 		return
 	}
-	if missed := slices.DeleteFunc(slices.Clone(leftovers), func(name string) bool { return !now.misses(name) }); len(missed) > 0 {
+	missed := slices.DeleteFunc(slices.Clone(leftovers), func(name string) bool { return !now.misses(name) })
+	if len(missed) > 0 {
 		warn(found, leftBehind(missed), "")
 		return
 	}
@@ -109,7 +110,8 @@ func (e *experiment) warnIfLeftBehind(found *finding.Finding, now *cell, leftove
 // misses reports whether a failed run's output complains of a missing file, or of the package that holds it.
 func (c *cell) misses(file string) bool {
 	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
-	return blocked.Misses(c.told, path.Base(file)) || len(parts) > 1 && blocked.Misses(c.told, path.Join(parts[len(parts)-2:]...)) ||
+	return blocked.Misses(c.told, path.Base(file)) ||
+		len(parts) > 1 && blocked.Misses(c.told, path.Join(parts[len(parts)-2:]...)) ||
 		slices.ContainsFunc(c.lacked.Causes, func(cause blocked.Cause) bool {
 			top, _, _ := strings.Cut(cause.Name, ".")
 			return top != "" && slices.Contains(parts, top)

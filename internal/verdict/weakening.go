@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
@@ -152,7 +150,8 @@ func (w *weakening) drops(test report.Test) bool {
 
 // failsUnnamed reports whether the tests as they were fail on the new code, with no test to blame.
 func (w *weakening) failsUnnamed() bool {
-	return w.oldTests != nil && w.oldTests.failed() && len(w.oldTests.report.Failing()) == 0 && !w.oldTests.foundNoTests()
+	return w.oldTests != nil && w.oldTests.failed() && len(w.oldTests.report.Failing()) == 0 &&
+		!w.oldTests.foundNoTests()
 }
 
 // dropsTests reports whether some test that was there may no longer run.
@@ -193,7 +192,7 @@ func (w *weakening) declare(tests []report.Test) []declared {
 	list := make([]declared, len(tests))
 	for i, test := range tests {
 		list[i].Name, list[i].path = cmp.Or(test.Name, test.File), test.Path
-		if d := slices.IndexFunc(w.edited, func(d declared) bool { return d.matches(test) || d.keptFromLoading(test) }); d >= 0 {
+		if d := slices.IndexFunc(w.edited, func(d declared) bool { return d.covers(test) }); d >= 0 {
 			list[i].changedFile = w.edited[d].changedFile
 		}
 	}
@@ -229,41 +228,4 @@ func (w *weakening) warnOf(found *finding.Finding, tests []declared, singular, p
 		warning.HunkIDs = slices.Compact(slices.Sorted(slices.Values(warning.HunkIDs)))
 		warn(found, warning, say(tests, 1))
 	}
-}
-
-// groundToWithhold says how the change gets rid of a failing test, or is "". A test that passed may go along with
-// its feature. To keep one and not run it, when it would fail, is never a fix.
-func (w *weakening) groundToWithhold(now, old *cell) string {
-	if old != nil {
-		if i := slices.IndexFunc(old.report.Failing(), w.drops); i >= 0 {
-			return fmt.Sprintf("The change stops running %s, which fails without it.", finding.Short(old.report.Failing()[i].Name))
-		}
-	}
-	if w.oldTests != nil {
-		// Where the run without the change stopped early or names no tests, the third cell has to speak for it.
-		unsure := old == nil || old.failed() && !old.report.Complete
-		for _, test := range w.oldTests.report.Failing() {
-			isRemoved := slices.ContainsFunc(w.removed, func(d declared) bool { return d.matches(test) || d.keptFromLoading(test) })
-			isCase := slices.ContainsFunc(w.edited, func(d declared) bool { return d.matches(test) })
-			if w.drops(test) && (unsure || !isRemoved && !isCase && !test.NoLoad) {
-				return fmt.Sprintf("The change stops running %s, which would fail.", finding.Short(test.Name))
-			}
-		}
-		if w.failsUnnamed() && (old == nil || old.failed()) && !w.bringsTheCheck(now) {
-			return "The check fails without the change, and passes only with what the change does to it or to its tests."
-		}
-		return ""
-	}
-	if old == nil || old.failed() && !old.report.Complete {
-		return "The change removes or skips a test, and it isn't known whether that test passes without the change."
-	}
-	return ""
-}
-
-// bringsTheCheck reports whether the check ran no tests until the change made or mended it.
-func (w *weakening) bringsTheCheck(now *cell) bool {
-	wasMissed := func(file changedFile) bool {
-		return file.created && strings.Contains(w.oldTests.told, path.Base(file.path))
-	}
-	return !w.deletesTestFile && (now.report.SomePassed() && w.oldTests.ranNone() || slices.ContainsFunc(w.checkFiles, wasMissed))
 }

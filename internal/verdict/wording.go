@@ -59,8 +59,9 @@ func (e *experiment) news(evidence api.Evidence) string {
 		if !e.Memory.hear(id, namesOf(evidence.KnownFailures)...) {
 			return ""
 		}
-		return "Tenon ran " + finding.Quote(evidence.Command) + " with and without your changes.\n" + Describe(evidence) +
-			"\n\nIf your task was to fix one of these, fix it. Otherwise leave them alone, and finish."
+		return fmt.Sprintf("Tenon ran %s with and without your changes.\n%s\n\n"+
+			"If your task was to fix one of these, fix it. Otherwise leave them alone, and finish.",
+			finding.Quote(evidence.Command), Describe(evidence))
 	case isLeftBehind:
 		advice = "Your own runs had files or jobs that this one lacks: ignored files, edits to dependencies and " +
 			"servers don't reach the person. Put what is needed in the change, or install it with a command of its own."
@@ -76,7 +77,7 @@ func (e *experiment) news(evidence api.Evidence) string {
 	}
 	e.Memory.hear(id, namesOf(slices.Concat(evidence.NewFailures, evidence.KnownFailures))...)
 	printed := evidence.Output
-	if c := e.Memory.latest(func(c *cell) bool { return c.changesetID == id && c.checkID == evidence.CheckID }); c != nil {
+	if c := e.Memory.recordedAs(id, evidence.CheckID); c != nil {
 		printed = strings.Join(slices.Concat([]string{strings.TrimSuffix(c.told, "\n")}, c.lacked.Notes), "\n")
 	}
 	// The output explains each failure, so the lists need only name them.

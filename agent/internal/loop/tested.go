@@ -51,7 +51,8 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed && evidence.Outcome != api.OutcomePassed {
 		t.Memory.checked.remark = strings.TrimSpace(lines[0] + "\n" + t.lead(evidence))
 	}
-	if t.Changeset.Summary(ctx).Hunks > 0 || snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed {
+	ranNow := snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed
+	if ranNow || t.Changeset.Summary(ctx).Hunks > 0 {
 		lines = append(lines, t.lead(evidence), evidence.Detail, evidence.Summary())
 	}
 	return snapshot.Tested, strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
@@ -77,7 +78,8 @@ func (t *turn) lead(evidence api.Evidence) string {
 
 // noteCommits corrects a model that may have told the person of a commit that it made in this turn.
 func (t *turn) noteCommits(checks []workspace.Check) string {
-	checks = checks[1+slices.IndexFunc(checks, func(c workspace.Check) bool { return c.ID == t.Memory.checked.lastCheck }):]
+	last := slices.IndexFunc(checks, func(c workspace.Check) bool { return c.ID == t.Memory.checked.lastCheck })
+	checks = checks[last+1:]
 	if len(checks) > 0 {
 		t.Memory.checked.lastCheck = checks[len(checks)-1].ID
 	}

@@ -83,7 +83,8 @@ func (f Finding) Doubt() string {
 // lack notes something that the shadow has surely kept from the run.
 func (f *Finding) lack(what, remedy string) {
 	f.Causes = append(f.Causes, Cause{What: "the shadow withholds " + what, Remedy: remedy})
-	f.Notes = append(f.Notes, fmt.Sprintf("Blocked, not a failed test: the shadow keeps %s from commands. Don't change the code for this. %s", what, remedy))
+	f.Notes = append(f.Notes, fmt.Sprintf("Blocked, not a failed test: the shadow keeps %s from commands. Don't "+
+		"change the code for this. %s", what, remedy))
 	f.Lacked = strings.TrimPrefix(f.Lacked+" and "+what, " and ")
 }
 
@@ -91,14 +92,14 @@ func (f *Finding) lack(what, remedy string) {
 const Network = "the network"
 
 // noNetwork matches how resolvers, kernels and package managers say that there is no network.
-var noNetwork = lazy.Regexp(`(?i)temporary failure in name resolution|name or service not known|network is unreachable|` +
-	`could(?:n't| not) resolve (?:host|proxy)|failed to lookup address|EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND|` +
-	`UnknownHostException|unknown host |dial (?:tcp|udp):? lookup |proxyconnect tcp|cannot connect to proxy|` +
-	`(?:unable|failed) to connect to proxy|could not translate host name`)
+var noNetwork = lazy.Regexp(`(?i)temporary failure in name resolution|name or service not known|` +
+	`network is unreachable|could(?:n't| not) resolve (?:host|proxy)|failed to lookup address|EAI_AGAIN|ENETUNREACH|` +
+	`getaddrinfo ENOTFOUND|UnknownHostException|unknown host |dial (?:tcp|udp):? lookup |proxyconnect tcp|` +
+	`cannot connect to proxy|(?:unable|failed) to connect to proxy|could not translate host name`)
 
 func (f *Finding) findNetwork(run Run) {
 	if noNetwork().MatchString(run.Output) {
 		f.lack(Network, "Run the command again with network: true.")
-		f.Causes[len(f.Causes)-1].Remedy = "Have the check run once with network: true, and Tenon's own runs will ask for it too."
+		f.Causes[len(f.Causes)-1].Remedy = "Run the check once with network: true, and Tenon will ask for it too."
 	}
 }

@@ -12,12 +12,15 @@ import (
 )
 
 var (
-	missing = lazy.Regexp(`(?i)no such file|not ?found|ENOENT|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|find|read|load)|` +
-		`error loading|does(?: not|n't) exist|missing|permission denied|KeyError|not ?(?:set|defined|present)|unset|undefined|` +
-		`must be set|required|unbound variable|ImproperlyConfigured`)
-	// unknownName matches a compiler's or interpreter's complaint about the code's own names, which often mirror a variable's.
-	unknownName = lazy.Regexp(`NameError|ReferenceError|ImportError|AttributeError|undefined: |undefined reference|(?i:cannot find (?:name|value|symbol))`)
-	variable    = lazy.Regexp(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
+	missing = lazy.Regexp(`(?i)no such file|not ?found|ENOENT|` +
+		`(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|find|read|load)|` +
+		`error loading|does(?: not|n't) exist|missing|permission denied|KeyError|not ?(?:set|defined|present)|` +
+		`unset|undefined|must be set|required|unbound variable|ImproperlyConfigured`)
+	// unknownName matches a compiler's or interpreter's complaint about the code's own names, which often mirror a
+	// variable's.
+	unknownName = lazy.Regexp(`NameError|ReferenceError|ImportError|AttributeError|undefined: |undefined reference|` +
+		`(?i:cannot find (?:name|value|symbol))`)
+	variable = lazy.Regexp(`(?m)^\s*(?:export\s+)?([A-Z][A-Z0-9_]{2,})\s*=`)
 )
 
 // findFiles looks for a hidden file that the output misses by name or, since most loaders of .env files
@@ -41,7 +44,8 @@ func (f *Finding) findFiles(run Run) {
 // Misses reports whether some output complains that a name is missing.
 func Misses(output, name string) bool {
 	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && missing().MatchString(line) && mentions(line, strings.ToValidUTF8(name, "")) {
+		if strings.Contains(line, name) && missing().MatchString(line) &&
+			mentions(line, strings.ToValidUTF8(name, "")) {
 			return true
 		}
 	}
@@ -58,7 +62,8 @@ func wanted(run Run, complaints string) string {
 	}
 	for _, file := range files { // .env before .env.production
 		definesIt := func(match []string) bool { return mentions(complaints, match[1]) }
-		if mentions(complaints, path.Base(file)) || slices.ContainsFunc(variable().FindAllStringSubmatch(run.Read(file), -1), definesIt) {
+		if mentions(complaints, path.Base(file)) ||
+			slices.ContainsFunc(variable().FindAllStringSubmatch(run.Read(file), -1), definesIt) {
 			return file
 		}
 	}
@@ -67,5 +72,6 @@ func wanted(run Run, complaints string) string {
 
 // mentions reports whether text holds word as a whole: ".env" is not in "process.env" or ".env.local".
 func mentions(text, word string) bool {
-	return strings.Contains(text, word) && regexp.MustCompile(`(?:^|[^\w.-])`+regexp.QuoteMeta(word)+`(?:$|[^\w.-]|\.(?:\s|$))`).MatchString(text)
+	return strings.Contains(text, word) &&
+		regexp.MustCompile(`(?:^|[^\w.-])`+regexp.QuoteMeta(word)+`(?:$|[^\w.-]|\.(?:\s|$))`).MatchString(text)
 }

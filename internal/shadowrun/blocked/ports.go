@@ -12,9 +12,11 @@ import (
 )
 
 var (
-	refused = lazy.Regexp(`(?i)connection ?refused|ECONNREFUSED|(?:failed to|couldn't|could not|can't|cannot) connect to`)
+	refused = lazy.Regexp(`(?i)connection ?refused|ECONNREFUSED|` +
+		`(?:failed to|couldn't|could not|can't|cannot) connect to`)
 	// port matches "127.0.0.1:80", "('localhost', 80)", "port 80" and "PORT=80".
-	port     = lazy.Regexp(`(?i)(?:(?:localhost|127\.0\.0\.1|::1\]?|0\.0\.0\.0)(?::|['"]?,? +)|port['"]?\s*[=: ]\s*['"]?)(\d{2,5})\b`)
+	port = lazy.Regexp(`(?i)(?:(?:localhost|127\.0\.0\.1|::1\]?|0\.0\.0\.0)(?::|['"]?,? +)|` +
+		`port['"]?\s*[=: ]\s*['"]?)(\d{2,5})\b`)
 	fileName = lazy.Regexp(`[\w./-]+\.(?:py|[cm]?[jt]s|go|rs|rb|java|sh)\b`)
 )
 
@@ -28,10 +30,13 @@ func (f *Finding) findPorts(run Run) {
 		return
 	}
 	listening := listeningPorts()
-	ports := slices.DeleteFunc(dialled(run), func(port int) bool { return !listening[port] || slices.Contains(run.Ports, port) })
+	ports := slices.DeleteFunc(dialled(run), func(port int) bool {
+		return !listening[port] || slices.Contains(run.Ports, port)
+	})
 	for _, port := range ports {
 		f.lack(fmt.Sprintf("port %d on this machine", port),
-			fmt.Sprintf("Adding %d to shell.exposePorts grants it. What a command writes to a database there lasts.", port))
+			fmt.Sprintf("Adding %d to shell.exposePorts grants it. What a command writes to a database there lasts.",
+				port))
 		f.Grants = append(f.Grants, approval.Grant{Port: port})
 	}
 	if len(ports) == 0 {

@@ -22,10 +22,12 @@ const maxPaths = 200
 
 var (
 	absolutePath  = lazy.Regexp(`(?:^|[\s'"=:(\[\x60‘]|://)(~?/[\w.@+-][\w.@+/-]*)`)
-	serviceSocket = lazy.Regexp(`(?:/var)?/(?:run|tmp)/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
+	serviceSocket = lazy.Regexp(`(?:/var)?/(?:run|tmp)/[\w./-]*` +
+		`(?:\.s\.PGSQL\.\d+|(?:mysqld?|docker|redis[\w-]*)\.sock)`)
 	socketTrouble = lazy.Regexp(`(?i)socket|\.sock\b|connect|dial unix`)
-	writeRefused  = lazy.Regexp(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDenied|operation not permitted|EPERM`)
-	sshRefused    = lazy.Regexp(`Permission denied \(publickey|Host key verification failed`)
+	writeRefused  = lazy.Regexp(`(?i)read-only file system|EROFS|permission denied|EACCES|AccessDenied|` +
+		`operation not permitted|EPERM`)
+	sshRefused = lazy.Regexp(`Permission denied \(publickey|Host key verification failed`)
 )
 
 // suspect notes something that the shadow withholds and the run may have lacked.
@@ -77,7 +79,9 @@ func (f *Finding) findSocket(run Run) {
 		candidates = append(candidates, run.pathsIn(run.Read(file))...)
 	}
 	i := slices.IndexFunc(candidates, func(name string) bool {
-		return isSocket(name) && !slices.ContainsFunc(run.Sockets, func(granted string) bool { return run.expand(granted) == name })
+		return isSocket(name) && !slices.ContainsFunc(run.Sockets, func(granted string) bool {
+			return run.expand(granted) == name
+		})
 	})
 	if i < 0 {
 		return
@@ -187,7 +191,8 @@ var (
 func (f *Finding) findVariable(run Run) {
 	for line := range strings.Lines(run.Output) {
 		for _, name := range variableName().FindAllString(line, 20) {
-			if runner.Getenv(run.Outside, name) == "" || runner.Getenv(run.Env, name) != "" || slices.Contains(shellsOwn, name) {
+			if runner.Getenv(run.Outside, name) == "" || runner.Getenv(run.Env, name) != "" ||
+				slices.Contains(shellsOwn, name) {
 				continue
 			}
 			if !unknownName().MatchString(line) && (strings.Contains(name, "_") || missing().MatchString(line)) {
@@ -208,7 +213,8 @@ func patterns(texts ...string) lazy.Pattern {
 var (
 	missingProgram = patterns(
 		`(?:sh|\.sh|\d): ([^\s:]+): (?:command )?not found`,
-		`^(?:g?make(?:\[\d+\])?|env|/usr/bin/env|timeout|xargs|\S*bash(?:: line \d+)?): ['‘]?([^\s:'’]+)['’]?: No such file or directory`,
+		`^(?:g?make(?:\[\d+\])?|env|/usr/bin/env|timeout|xargs|`+
+			`\S*bash(?:: line \d+)?): ['‘]?([^\s:'’]+)['’]?: No such file or directory`,
 		`exec: "([^"]+)": executable file not found`,
 		`spawn(?:Sync)? (\S+) ENOENT`,
 		`Cannot run program "([^"]+)"`,
@@ -219,7 +225,8 @@ var (
 		`No module named '?([\w.]+)`,
 		`Cannot find (?:module|package) '([^'./][^']*)'`,
 		`Failed to (?:load url|resolve import) "?([^\s"./][^\s"]*)`,
-		`(?:no required module provides|missing go\.sum entry for module providing|cannot find(?: module providing)?) package "?([^\s";:]+)`,
+		`(?:no required module provides|missing go\.sum entry for module providing|`+
+			`cannot find(?: module providing)?) package "?([^\s";:]+)`,
 		"(?:no matching package named|failed to download) `([^`\\s]+)",
 		`(?:artifacts? could not be resolved:|Could not (?:find|resolve|transfer)(?: artifact)?) ([\w.-]+:[\w.-]+)`,
 		`error while loading shared libraries: ([^:]+):`,
@@ -236,7 +243,8 @@ func (f *Finding) findMissing(run Run) {
 			cause := Cause{Name: name, What: "the program " + name + " is missing",
 				Remedy: "Install it, or set task.check to a command that runs here."}
 			if pattern == missingPackage() {
-				cause.What, cause.Remedy = name+" isn't installed", "Install the project's dependencies, and test again."
+				cause.What = name + " isn't installed"
+				cause.Remedy = "Install the project's dependencies, and test again."
 			}
 			if !slices.Contains(f.Causes, cause) {
 				f.Causes = append(f.Causes, cause)

@@ -109,7 +109,8 @@ func (r *Record) read(changesetID string) ([]string, error) {
 	}
 	var stored record
 	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != formatVersion {
-		return nil, fmt.Errorf("the list of installs in %s is damaged or from a newer Tenon; delete it to start a new one", r.path(changesetID))
+		return nil, fmt.Errorf("the list of installs in %s is damaged or from a newer Tenon; delete it to start a "+
+			"new one", r.path(changesetID))
 	}
 	return stored.Lines, nil
 }

@@ -24,10 +24,11 @@ type bashArgs struct {
 }
 
 func (s *Shell) bashTool() tool.Tool {
-	description := fmt.Sprintf("Run a command in a shadow of the project, which shows your staged edits and has no network. "+
-		"Files that it writes are staged too; ignored output, such as builds and installed packages, stays for your later commands. "+
-		"Each call is a new shell with no input, and is ended after %.0f s unless timeout_s says otherwise. "+
-		"Run tests without pipes or `|| true`, or they don't count: long output is cut for you.", defaultTimeout.Seconds())
+	description := fmt.Sprintf("Run a command in a shadow of the project, which shows your staged edits and has no "+
+		"network. Files that it writes are staged too; ignored output, such as builds and installed packages, stays "+
+		"for your later commands. Each call is a new shell with no input, and is ended after %.0f s unless timeout_s "+
+		"says otherwise. Run tests without pipes or `|| true`, or they don't count: long output is cut for you.",
+		defaultTimeout.Seconds())
 	return tool.Define("bash", description, tool.Runs, s.bash)
 }
 
@@ -65,10 +66,12 @@ func (c *command) configure(args bashArgs) error {
 	case args.Live && c.request.ReadOnly:
 		return errLiveReadOnly
 	case args.Live && args.WithoutEdits:
-		return workspace.Errorf(workspace.InvalidArgument, "without_edits runs in a shadow, and live doesn't. Give one of them.")
+		return workspace.Errorf(workspace.InvalidArgument,
+			"without_edits runs in a shadow, and live doesn't. Give one of them.")
 	case args.Timeout != nil && *args.Timeout <= 0:
 		return workspace.Errorf(workspace.InvalidArgument,
-			"timeout_s is %v, and must be more than 0. Leave it out for %.0f s.", *args.Timeout, defaultTimeout.Seconds())
+			"timeout_s is %v, and must be more than 0. Leave it out for %.0f s.", *args.Timeout,
+			defaultTimeout.Seconds())
 	case args.Timeout != nil:
 		c.Timeout = max(time.Duration(min(*args.Timeout, maxTimeout.Seconds())*float64(time.Second)), time.Millisecond)
 	case args.Background:

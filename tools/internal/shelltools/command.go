@@ -39,10 +39,12 @@ func checkLine(line string) error {
 	case strings.TrimSpace(line) == "":
 		return workspace.Errorf(workspace.InvalidArgument, "The command is empty. Give a line of bash to run.")
 	case strings.ContainsRune(line, 0):
-		return workspace.Errorf(workspace.InvalidArgument, `The command holds a NUL, which no shell can take. Write it as printf '\0'.`)
+		return workspace.Errorf(workspace.InvalidArgument,
+			`The command holds a NUL, which no shell can take. Write it as printf '\0'.`)
 	case len(line) > maxLineBytes:
 		return workspace.Errorf(workspace.TooLarge,
-			"The command is %d bytes, and the most is %d. Put it in a file with write_file, and run that.", len(line), maxLineBytes)
+			"The command is %d bytes, and the most is %d. Put it in a file with write_file, and run that.", len(line),
+			maxLineBytes)
 	}
 	return nil
 }
@@ -52,8 +54,9 @@ func (s *Shell) newCommand(request *tool.Request, line string) (*command, error)
 		return nil, err
 	}
 	c := &command{Shell: s, request: request, Command: &shadowrun.Command{
-		Line: line, Cwd: ".", Settings: s.Settings(), Timeout: defaultTimeout, TaskID: request.TaskID, Output: request.Output,
-		View: func() (*workspace.View, error) { return request.View(), nil }, Changeset: request.Changeset,
+		Line: line, Cwd: ".", Settings: s.Settings(), Timeout: defaultTimeout, TaskID: request.TaskID,
+		Output: request.Output, Changeset: request.Changeset,
+		View: func() (*workspace.View, error) { return request.View(), nil },
 	}}
 	c.Open = func() *workspace.Changeset { return request.Open(c.title()) }
 	return c, nil
@@ -71,7 +74,8 @@ func (c *command) setCwd(cwd string) error {
 		return err
 	}
 	if filepath.IsAbs(c.Cwd) {
-		return workspace.Errorf(workspace.Permission, "cwd %s is outside the project. Give a folder under %s.", cwd, c.Workspace.Root())
+		return workspace.Errorf(workspace.Permission, "cwd %s is outside the project. Give a folder under %s.", cwd,
+			c.Workspace.Root())
 	}
 	entry, err := view.Stat(c.Cwd)
 	switch {

@@ -108,7 +108,8 @@ type startedData struct {
 // startJob starts the command to run until it ends, job stops it or the shell closes.
 func (c *command) startJob(ctx context.Context) tool.Result {
 	if running := c.jobs.running(); len(running) >= maxRunningJobs {
-		return tool.Failf(workspace.Failed, "%d jobs are running, which is the most. Stop one of them first: %s.", len(running), strings.Join(running, ", "))
+		return tool.Failf(workspace.Failed, "%d jobs are running, which is the most. Stop one of them first: %s.",
+			len(running), strings.Join(running, ", "))
 	}
 	j := &job{logs: streams{c.runner.NewLogs(nil)}, ended: make(chan struct{})}
 	process, finish, err := c.launch(ctx, j.logs)

@@ -13,7 +13,8 @@ import (
 	"tenon/workspace"
 )
 
-var errLiveReadOnly = workspace.Errorf(workspace.Denied, "This task may only look, so nothing runs live. Run the command without live, or describe it in your answer.")
+var errLiveReadOnly = workspace.Errorf(workspace.Denied,
+	"This task may only look, so nothing runs live. Run the command without live, or describe it in your answer.")
 
 // Live runs a line that the caller has had approved on the real tree, passing on the named variables too.
 func (s *Shell) Live(ctx context.Context, request *tool.Request, line string, passEnv ...string) tool.Result {
@@ -67,7 +68,8 @@ func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string
 		return nil, err
 	}
 	settings := c.Command.Settings
-	env := runner.EnvironmentOf(settings.Environ, slices.Concat(runner.IdentityVariables, passEnv, settings.PassEnv), settings.Env)
+	env := runner.EnvironmentOf(settings.Environ, slices.Concat(runner.IdentityVariables, passEnv, settings.PassEnv),
+		settings.Env)
 	return c.live.Start(ctx, c.runner.Process(c.Command, env, logs.Logs))
 }
 

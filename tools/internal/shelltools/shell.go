@@ -62,7 +62,8 @@ type Shell struct {
 func New(deps Deps) *Shell {
 	deps.Shared = cmp.Or(deps.Shared, NewShared())
 	s := &Shell{Deps: deps, runner: &shadowrun.Runner{
-		Workspace: deps.Workspace, Shadows: deps.Shadows, Gate: deps.Gate, Secrets: deps.Secrets, GitSettings: deps.GitSettings,
+		Workspace: deps.Workspace, Shadows: deps.Shadows, Gate: deps.Gate, Secrets: deps.Secrets,
+		GitSettings: deps.GitSettings,
 	}}
 	s.judge = &verdict.Judge{
 		Runner: s.runner, Installs: deps.Installs, Memory: &deps.Shared.memory, StopJobs: s.jobs.stopAll, Log: deps.Log,

@@ -12,12 +12,14 @@ import (
 
 // BenchmarkVerdict times a whole turn, in which the model makes its edits and runs nothing, against the check run by
 // hand. The suite keeps one core busy for 10 s, in 20 files. The targets are 1.15 for a pass and 2.3 for a failure.
-// A change that also edits a test has two more cells, each of which may cost 1 more, and less where tests can be picked.
+// A change that also edits a test has two more cells, each of which may cost 1 more, and less where tests can be
+// picked.
 func BenchmarkVerdict(b *testing.B) {
 	const check = "python3 -m unittest"
 	files := harness.Files{".gitignore": "__pycache__/\n", "calc.py": "def double(n):\n    return n + n\n"}
 	for i := range 20 {
-		files[fmt.Sprintf("test_%d.py", i)] = "import time, unittest\nfrom calc import *\n\nclass T(unittest.TestCase):\n" +
+		files[fmt.Sprintf("test_%d.py",
+			i)] = "import time, unittest\nfrom calc import *\n\nclass T(unittest.TestCase):\n" +
 			"    def test_double(self):\n        end = time.process_time() + 0.5\n" +
 			"        while time.process_time() < end:\n            pass\n        self.assertEqual(double(2), 4)\n"
 	}
@@ -41,11 +43,13 @@ func BenchmarkVerdict(b *testing.B) {
 			}{
 				{"pass", []agenttest.Reply{harmless}, api.OutcomePassed},
 				{"failure", []agenttest.Reply{breaking}, api.OutcomeBroken},
-				{"edited-test", []agenttest.Reply{harmless, edit("test_7.py", "double(2), 4", "double(3), 6")}, api.OutcomePassed},
+				{"edited-test", []agenttest.Reply{harmless, edit("test_7.py", "double(2), 4", "double(3), 6")},
+					api.OutcomePassed},
 			} {
 				project := *p
 				project.T = b
-				settings := agenttest.New(b, append(c.edits, agenttest.Say("Done."), agenttest.Say("Done."))...).Settings("openai")
+				settings := agenttest.New(b,
+					append(c.edits, agenttest.Say("Done."), agenttest.Say("Done."))...).Settings("openai")
 				settings["task"], settings["shell"] = harness.Object{"check": check}, harness.Object{"shadow": shadow}
 				editor := project.Start(settings)
 				began := time.Now()

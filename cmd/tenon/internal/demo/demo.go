@@ -26,7 +26,7 @@ var archive []byte
 const (
 	planFile    = "plan.json"
 	testCommand = "go test ./..."
-	prompt      = "TestSharesAddUpToTheTotal fails. Find the bug, fix it without changing that test, and add one of your own."
+	prompt      = "TestSharesAddUpToTheTotal fails. Fix the bug without changing that test, and add a test."
 )
 
 type demo struct {
@@ -123,7 +123,8 @@ func (d *demo) play(ctx context.Context) error {
 	if err := d.test(ctx, true); err != nil {
 		return err
 	}
-	d.out.Linef(terminal.Plain, "\nNext: `tenon init` picks a model, and `tenon task \"PROMPT\"` puts it to work in your project.")
+	d.out.Linef(terminal.Plain,
+		"\nNext: `tenon init` picks a model, and `tenon task \"PROMPT\"` puts it to work in your project.")
 	return nil
 }
 
@@ -151,7 +152,8 @@ func (d *demo) fix(ctx context.Context) (api.Changeset, error) {
 		d.chapter("The configured model is asked: " + prompt)
 	} else {
 		d.chapter("A plan file finds the bug, fixes it, and adds and runs a test")
-		d.out.Linef(terminal.Yellow, "No model was used: none is set up. The steps are written in advance, and really run.")
+		d.out.Linef(terminal.Yellow,
+			"No model was used: none is set up. The steps are written in advance, and really run.")
 		task = session.Object{"plan": d.plan}
 	}
 	turn, err := d.Start(ctx, task)

@@ -25,12 +25,14 @@ var randomSources = []string{
 	"def add(a, b): return a + b\ndef mul(a, b): return a * b + 1\n",
 	"def add(a, b):\n    from lib.util import plus\n    return plus(a, b)\ndef mul(a, b): return a * b\n",
 	"import os\ndef add(a, b): return a + b * os.path.exists('lib/util.py')\ndef mul(a, b): return a * b\n",
-	"import os\ndef add(a, b): return a + b * os.path.exists(os.environ.get('TMPDIR', '/tmp') + '/tenon-random-flag')\n" +
+	"import os\ndef add(a, b): return a + b * os.path.exists(os.environ.get('TMPDIR', '/tmp') + " +
+		"'/tenon-random-flag')\n" +
 		"def mul(a, b): return a * b\n",
 }
 
 func randomUnit(decorator, name, body string) string {
-	return fmt.Sprintf("import os, unittest\nfrom calc import *\nclass T(unittest.TestCase):\n%s    def test_%s(self):\n        %s\n",
+	return fmt.Sprintf("import os, unittest\nfrom calc import *\nclass T(unittest.TestCase):\n%s    def "+
+		"test_%s(self):\n        %s\n",
 		decorator, name, body)
 }
 
@@ -82,7 +84,8 @@ func TestAPassHoldsOnTheRealTree(t *testing.T) {
 			t.Parallel()
 			script, description := randomScript(rand.New(rand.NewPCG(uint64(seed), 14)))
 			p := harness.NewProject(t, harness.Files{
-				".gitignore": "__pycache__/\nlib/\n", "calc.py": "def add(a, b): return a - b\ndef mul(a, b): return a * b\n",
+				".gitignore": "__pycache__/\nlib/\n", "calc.py": "def add(a, b): return a - b\ndef mul(a, b): return " +
+					"a * b\n",
 				"test_add.py": randomUnit("", "add", "self.assertEqual(add(1, 2), 3)"),
 				"test_mul.py": randomUnit("", "mul", "self.assertEqual(mul(2, 3), 6)"),
 				"test_zzz.py": randomUnit("", "last", "pass"),
@@ -102,7 +105,8 @@ func TestAPassHoldsOnTheRealTree(t *testing.T) {
 			editor.OK(editor.Act("apply", task.ChangesetID, nil))
 			printed, err := p.Command("bash", "-c", randomCheck).CombinedOutput()
 			if passed := changeset.Evidence.Outcome == api.OutcomePassed; passed != (err == nil) {
-				t.Errorf("Tenon says: %s\nThe real tree says: %s\nThe model ran:\n%s", done.Message, printed, strings.Join(description, "\n"))
+				t.Errorf("Tenon says: %s\nThe real tree says: %s\nThe model ran:\n%s", done.Message, printed,
+					strings.Join(description, "\n"))
 			} else if passed {
 				passes.Add(1)
 			} else {
