@@ -70,7 +70,7 @@ func modelsEdit(b *testing.B, files int) float64 {
 		}))
 	}
 	model.Then(agenttest.Say("Done."))
-	editor := sources(b, files).Start(harness.Object{"model": model.Settings("openai"), "task": harness.Object{"check": ""}})
+	editor := sources(b, files).Start(model.Settings("openai"))
 	defer editor.Close()
 	editor.AwaitIndex()
 	task := editor.StartTask(harness.Object{"prompt": "Rename it"})
