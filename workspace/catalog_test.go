@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"tenon/workspace/internal/store"
 )
 
 func (d *fixture) stored(c *Changeset, name string) string {
@@ -171,9 +169,6 @@ var addFixture = flag.Bool("fixture", false, "write the fixture of a new store.V
 // The fixture holds a record with every kind of entry, its blobs, a mark, and the journal of an apply that crashed.
 func TestFormat1StillOpens(t *testing.T) {
 	const fixture = "testdata/format-1"
-	if *addFixture {
-		writeFixture(t, fmt.Sprint("testdata/format-", store.Version))
-	}
 	d := newFixture(t, tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
 	d.must(os.CopyFS(d.StateDir(), os.DirFS(fixture)))
 	d.must(d.Close())
@@ -195,17 +190,32 @@ func TestFormat1StillOpens(t *testing.T) {
 	d.wantDisk(tree{"applied": "two\n", "text": "caf\xe9 2\n", "new/place": "1", "made": "\x00"})
 }
 
-func writeFixture(t *testing.T, dir string) {
-	d := newFixture(t, tree{"applied": "one\n", "text": "caf\xe9 1\n", "old": "1", "gone/file": "2"})
-	c := d.replace(nil, "applied", "one", "two")
-	d.must(c.Keep("task"))
+// The fixture holds a record with a base, a pack, a large mark, a reject, an amendment and an edit over the base.
+func TestFormat2StillOpens(t *testing.T) {
+	const fixture = "testdata/format-2"
+	before, want := tree{}, tree{}
+	for i := range 102 {
+		before[fmt.Sprint(i)], want[fmt.Sprint(i)] = fmt.Sprintln(i), fmt.Sprintln(-i-1)
+	}
+	d := newFixture(t, before)
+	if *addFixture {
+		c := d.rewriteAll(want)
+		d.mark(c)
+		d.reject(c, hunksOf(c)[0].ID)
+		d.must(c.Amend("1", "mine\n"))
+		d.write(c, "2", "later\n")
+		d.must(os.CopyFS(filepath.Join(fixture, "changesets", c.ID()), os.DirFS(d.stored(c, ""))))
+		t.Skip("written")
+	}
+	d.must(os.CopyFS(d.StateDir(), os.DirFS(fixture)))
+	c, err := d.Changeset(d.Changesets(background)[0].ID)
+	d.must(err)
+	if got := d.read(c.View(), "2"); got != "later\n" {
+		t.Fatalf("the edit over the base gives %q", got)
+	}
+	d.must(c.Rewind(c.record.Marks[0].Sum.String()))
+	d.restore(c)
 	d.accept(c)
-	d.must(d.replace(c, "text", "1", "2").Move("old", "new/place"))
-	d.must(errOf(c.Delete("gone")))
-	d.run(c, c.View(), Check{Command: "generate"}, nil, written("made", "\x00"))
-	d.pass(c)
-	d.must(errOf(c.Mark()))
-	d.dieBeforeCommit(c)
-	d.must(errors.Join(os.Remove(d.stored(c, "lock")), os.Remove(filepath.Join(d.StateDir(), "apply.lock"))))
-	d.must(os.CopyFS(dir, os.DirFS(d.StateDir())))
+	want["1"] = "mine\n"
+	d.wantDisk(want)
 }

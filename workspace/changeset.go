@@ -49,7 +49,7 @@ type Changeset struct {
 	// mu guards the rest. An apply lets go of it while it waits for the editor, so that reads carry on.
 	mu       sync.Mutex
 	phase    phase
-	away     error // why an asleep changeset couldn't be loaded when that was last tried
+	failure  error // why an asleep changeset couldn't be loaded when that was last tried
 	record   store.Record
 	state    *staging.State
 	holding  *store.Holding // set while it is held

@@ -84,7 +84,7 @@ func (c *Changeset) unusable() error {
 	case closed:
 		return Errorf(Failed, "the changeset has been closed")
 	case asleep:
-		return c.away
+		return c.failure
 	}
 	return nil
 }
@@ -102,16 +102,16 @@ func (c *Changeset) wake() {
 	}
 	holding, err := w.store.Hold(c.id)
 	if err != nil {
-		c.away = w.unusable(c.id, err)
+		c.failure = w.unusable(c.id, err)
 		return
 	}
 	loaded, err := w.load(c.id, func(store.Record) bool { return true })
 	if err != nil {
 		holding.Release()
-		c.away = w.unusable(c.id, err)
+		c.failure = w.unusable(c.id, err)
 		return
 	}
-	c.phase, c.away, c.holding, c.record, c.state = held, nil, holding, loaded.record, loaded.state
+	c.phase, c.failure, c.holding, c.record, c.state = held, nil, holding, loaded.record, loaded.state
 	c.noteStored()
 	w.hold(c)
 }
@@ -128,7 +128,7 @@ func (c *Changeset) take() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.wake(); errors.Is(c.unusable(), store.ErrDamaged) {
-		c.away = cmp.Or(c.w.setAsideIfDamaged(c.id), c.away)
+		c.failure = cmp.Or(c.w.setAsideIfDamaged(c.id), c.failure)
 	}
 	return c.unusable()
 }

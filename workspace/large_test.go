@@ -25,7 +25,9 @@ func (d *fixture) rewriteAll(files tree) *Changeset {
 	for name, text := range files {
 		writes = append(writes, written(name, text))
 	}
-	d.run(c, c.View(), Check{Command: "sed"}, nil, writes...)
+	view := c.View()
+	d.must(view.Pin(background))
+	d.must(errOf(c.Capture(background, view, writes)))
 	return c
 }
 

@@ -69,12 +69,15 @@ var spellingCases = map[string]func(d *fixture){
 		d.must(c.Move("src", "Src"))
 		d.roundTrip(c, tree{"readme.md": "one\n", "Src/e\u0301": "one\n"})
 	},
-	"a command respells one file and writes another by the wrong name": func(d *fixture) {
+	"a command in a stricter shadow": func(d *fixture) {
 		c := d.NewChangeset("test")
-		writes := []Content{written("README.md", "one\n"), {Path: "readme.md"}, written("SRC/\u00e9", "two\n")}
-		view := c.View()
-		d.run(c, view, Check{}, nil, view.respell(writes)...)
-		d.roundTrip(c, tree{"README.md": "one\n", "src/e\u0301": "two\n"})
+		writes := []Content{written("README.md", "one\n"), {Path: "readme.md"},
+			written("SRC/new", "two\n"), written("src/NEW", "three\n"), written("src/\u00e9", "appended\n")}
+		if _, skipped := c.View().respelled(writes); len(skipped) != 2 || !strings.Contains(skipped[1], "that is src/e\u0301") {
+			d.t.Fatalf("it skips %q", skipped)
+		}
+		d.run(c, c.View(), Check{}, nil, writes...)
+		d.roundTrip(c, tree{"README.md": "one\n", "src/e\u0301": "one\n", "src/new": "two\n"})
 	},
 	"a new name waits for its twin to go": func(d *fixture) {
 		c := d.NewChangeset("test")
