@@ -38,7 +38,7 @@ func TestContainerJudgesARealPythonProject(t *testing.T) {
 	run.wantOutput("pwd; git status -s", p.Root+"\n?? NOTES")
 	run.Replace(run.changeset, keys, before, "return hashkey(self, *args, **kwargs)")
 	run.stdout("python3 -m pytest tests/test_lru.py")
-	run.wantVerdict("broken", "test_methodkey")
+	run.wantVerdict("broken", "test_unhashable")
 	if len(run.Asked()) > 0 {
 		t.Errorf("asked %+v", run.Asked())
 	}
