@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"tenon/internal/shadow/folders"
+	"tenon/internal/words"
 	"tenon/workspace"
 )
 
@@ -49,7 +50,7 @@ func (r *leasedRun) settleMoves(outcome *Outcome) {
 	}
 	if len(whole) > 0 {
 		outcome.Notes = append(outcome.Notes,
-			"Both ends of a move were staged, although git ignores where it leads: "+Some(whole)+".")
+			"Both ends of a move were staged, although git ignores where it leads: "+words.Some(whole, 5)+".")
 	}
 	if maps.DeleteFunc(stays, func(_ string, stays bool) bool { return !stays }); len(stays) == 0 {
 		return
@@ -59,7 +60,7 @@ func (r *leasedRun) settleMoves(outcome *Outcome) {
 	outcome.Notes = append(outcome.Notes, fmt.Sprintf("Neither end of a move was staged, and the next command will "+
 		"find these in place: %s. They seem to have gone where nothing can be staged: outside the workspace's root, or "+
 		"to a temp, private or dependency path. If you meant to delete them, use the delete tool.",
-		Some(slices.Sorted(maps.Keys(stays)))))
+		words.Some(slices.Sorted(maps.Keys(stays)), 5)))
 }
 
 // deletedBy lists the files that the writes delete, except those whose content they also put in a new place.
@@ -175,13 +176,4 @@ func readLeftover(leftover Leftover) workspace.Content {
 		return workspace.Content{}
 	}
 	return workspace.Content{Type: workspace.Regular, Mode: info.Mode().Perm(), Data: data}
-}
-
-// Some lists the first few names, and counts the rest.
-func Some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

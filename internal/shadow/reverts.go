@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"tenon/internal/words"
 	"tenon/workspace"
 )
 
@@ -70,16 +71,16 @@ func (r *leasedRun) settleGit(ctx context.Context, git gitUse, outcome *Outcome)
 	}
 	switch {
 	case len(added) > 0 && !lasts:
-		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+Some(added)+
+		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+words.Some(added, 5)+
 			". That was not staged, and the next command will see their work again.")
 	case len(added) > 0:
-		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+Some(added)+
+		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+words.Some(added, 5)+
 			". That stays in this shadow: their work, and any edits staged in those files, are still in the changeset "+
 			"and are what Tenon tests. Use git stash pop, or edit a file, to see it again. To run a command on the code as "+
 			"it was, use without_edits.")
 	case len(history.reverts) > 0:
 		outcome.Notes = append(outcome.Notes, "In this shadow only, git's earlier revert still hides uncommitted work in "+
-			Some(slices.Sorted(maps.Keys(history.reverts)))+". What commands write there is not staged.")
+			words.Some(slices.Sorted(maps.Keys(history.reverts)), 5)+". What commands write there is not staged.")
 	}
 	outcome.Committed = git.committed && len(outcome.InGit) > 0
 	switch {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tenon/internal/shadow"
+	"tenon/internal/words"
 )
 
 // judge says whether the run may have reached the real tree, and explains what its sandbox refused it.
@@ -29,7 +30,7 @@ func (r *run) judge(outcome *shadow.Outcome) {
 	case slices.ContainsFunc(mentions, r.leadsToRealTree):
 		why = "its output names it"
 	case len(leaks) > 0:
-		why = "its path is written in " + shadow.Some(leaks)
+		why = "its path is written in " + words.Some(leaks, 5)
 	case changed:
 		why = "it changed during the run"
 	default:
@@ -50,7 +51,7 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 		outcome.Doubt = "it tried to reach the real tree, which the copy shadow keeps from commands"
 		note := "Something in the project leads to the real tree by an absolute path. Make that path relative, or use the overlay shadow."
 		if leaks := slices.DeleteFunc(r.leaks, isInert); len(leaks) > 0 {
-			note += " It is written in " + shadow.Some(leaks) + "."
+			note += " It is written in " + words.Some(leaks, 5) + "."
 		}
 		outcome.Notes = append(outcome.Notes, note)
 	case slices.ContainsFunc(refusals, sharedTemp.MatchString):
@@ -75,7 +76,7 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 		return false
 	}
 	outcome.Notes = append(outcome.Notes, fmt.Sprintf(
-		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", shadow.Some(changed)))
+		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", words.Some(changed, 5)))
 	return slices.ContainsFunc(changed, func(name string) bool {
 		inRoot, isInRoot := r.inputs.ToRoot(name)
 		return isInRoot && r.inputs.Files.Lookup(inRoot) != nil
