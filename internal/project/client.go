@@ -74,7 +74,7 @@ func (p *Project) Attach(options Options) *Client {
 	})
 	c.reload()
 	c.configure()
-	for _, problem := range c.Workspace.Problems() {
+	for _, problem := range p.untoldProblems() {
 		options.Warn(problem)
 	}
 	return c

@@ -30,6 +30,7 @@ type Project struct {
 
 	mu      sync.Mutex // guards the fields below, and is taken last
 	clients []*Client
+	told    int // how many of the workspace's problems a client has been warned of
 	// unreleased holds the changesets that were resolved while their tasks ran.
 	unreleased map[string]bool
 }
@@ -71,6 +72,16 @@ func (p *Project) attached() []*Client {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.clients)
+}
+
+// untoldProblems keeps each command in the terminal from repeating an old warning. The status lists them all.
+func (p *Project) untoldProblems() []string {
+	problems := p.workspace.Problems()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	untold := problems[min(p.told, len(problems)):]
+	p.told = max(p.told, len(problems))
+	return untold
 }
 
 func (p *Project) announce(changesetID string) {

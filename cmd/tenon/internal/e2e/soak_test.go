@@ -20,15 +20,19 @@ import (
 
 var soakFor = flag.Duration("soak", 3*time.Second, "how long TestSoak keeps the server busy")
 
-const soakWorkers = 8
+const (
+	soakWorkers = 8
+	// soakVisitors is how many of the files are worked on by clients that come and go.
+	soakVisitors = 3
+)
 
 // soakFile is a file in which tasks raise a count while a person adds lines: by typing, and now and then
 // saving, if it is open, else by saving from outside.
 type soakFile struct {
-	name         string
-	open         bool
-	count, added int
-	disk         sync.Mutex // keeps a save out of the instant between an apply's last check and its rename
+	name          string
+	open, visited bool
+	count, added  int
+	disk          sync.Mutex // keeps a save out of the instant between an apply's last check and its rename
 }
 
 func (f *soakFile) text() string {
@@ -41,20 +45,22 @@ func (f *soakFile) text() string {
 
 type soak struct {
 	*harness.Editor
-	t       *testing.T
-	project *harness.Project
-	model   *agenttest.Model
-	files   []*soakFile
+	t        *testing.T
+	project  *harness.Project
+	model    *agenttest.Model
+	settings harness.Object
+	files    []*soakFile
 }
 
-// TestSoak runs tasks at once under constant typing and outside writes. `make soak` runs it long, with the race detector.
+// TestSoak runs tasks at once under constant typing and outside writes, while clients come and go.
+// `make soak` runs it long, with the race detector.
 func TestSoak(t *testing.T) {
 	s := &soak{t: t, project: harness.NewProject(t, nil), model: agenttest.New(t)}
 	settings := s.model.Settings("openai")
 	settings["task"] = harness.Object{"check": "grep -q count f0.txt"}
-	s.Editor = s.project.Start(settings)
+	s.Editor, s.settings = s.project.Start(settings), settings
 	for n := range soakWorkers {
-		file := &soakFile{name: fmt.Sprintf("f%d.txt", n), open: n%2 == 0}
+		file := &soakFile{name: fmt.Sprintf("f%d.txt", n), open: n%2 == 0, visited: n%2 == 1 && n/2 < soakVisitors}
 		s.files = append(s.files, file)
 		if s.project.Write(harness.Files{file.name: file.text()}); file.open {
 			s.Open(file.name)
@@ -85,7 +91,11 @@ func (s *soak) run(duration time.Duration) {
 	for _, file := range s.files {
 		group.Go(func() {
 			for round := 0; round == 0 || ctx.Err() == nil; round++ {
-				s.work(file, round)
+				if file.visited {
+					s.visit(file, round)
+				} else {
+					s.work(s.Editor, file, round)
+				}
 			}
 		})
 		group.Go(func() {
@@ -119,13 +129,40 @@ func (s *soak) save(file *soakFile, text string) {
 	}
 }
 
+// visit does one round's work in a client of its own, which then quits or is killed with a buffer and a task open.
+func (s *soak) visit(file *soakFile, round int) {
+	visitor, draft := s.project.Start(s.settings), file.name+".draft"
+	s.project.Write(harness.Files{draft: "saved\n"})
+	visitor.Open(draft)
+	visitor.Type(draft, "saved", "typed")
+	s.work(visitor, file, round)
+	left := visitor.StartTask(harness.Object{"plan": []harness.Object{
+		{"tool": "write_file", "arguments": harness.Object{"path": draft + ".new", "content": "new\n"}},
+		{"tool": "bash", "arguments": harness.Object{"command": "cat " + draft + "; sleep 600"}},
+	}})
+	if printed := s.Await(left, "toolOutput", 1).Delta; printed != "typed\n" {
+		s.t.Errorf("the visitor's command printed %q", printed)
+	}
+	if round%2 == 0 {
+		visitor.KillClient()
+	} else {
+		visitor.Close()
+	}
+	if done := s.Await(left, "done", 1); done.Status != "cancelled" {
+		s.t.Errorf("the task of a client that left ended with %+v", done)
+	}
+	if text := s.Act("reject", left.ChangesetID, nil).Text; text != "Rejected 1 hunk." {
+		s.t.Errorf("rejecting what it had staged gave %q", text)
+	}
+}
+
 // work runs one task, then rejects it, accepts it, or accepts, undoes and accepts it.
-func (s *soak) work(file *soakFile, round int) {
+func (s *soak) work(client *harness.Editor, file *soakFile, round int) {
 	step := agenttest.Reply{Func: soakReply}
 	s.model.Then(step, step, step, step)
-	task := s.StartTask(harness.Object{"prompt": fmt.Sprintf("Raise %s from %d to %d.", file.name, file.count, file.count+1)})
-	if done := s.Await(task, "done", 1); done.Status != "completed" {
-		s.t.Fatalf("%+v", s.Events(task, ""))
+	task := client.StartTask(harness.Object{"prompt": fmt.Sprintf("Raise %s from %d to %d.", file.name, file.count, file.count+1)})
+	if done := client.Await(task, "done", 1); done.Status != "completed" {
+		s.t.Fatalf("%+v", client.Events(task, ""))
 	}
 	for _, action := range [][]string{{"apply"}, {"reject"}, {"apply", "undo", "apply"}}[round%3] {
 		s.persist(file, action, task.ChangesetID)
