@@ -212,7 +212,7 @@ func (c *conversation) chooseTurn() {
 	}
 	id := c.info.TaskID
 	get(c, "tenon/task/get", api.TaskParams{TaskID: id}, func(detail api.TaskDetail) {
-		menu, listed := &screen.Menu{Title: "Go back to the end of", Filter: true}, 0
+		menu, listed := &screen.Menu{Title: "Go back to the end of"}, 0
 		for _, event := range detail.Events {
 			if event.Type != api.EventPrompt || event.Turn <= listed || event.Turn >= detail.Turns {
 				continue

@@ -159,12 +159,18 @@ func (c *conversation) decide(seen api.Changeset, decisions session.Decisions) {
 // asShown is withChanges for an accept, which must cover no hunk that the person has not been told of.
 func (c *conversation) asShown(then func()) {
 	c.withChanges(func() {
-		if sameHunks(c.changeset, c.shown) {
+		conflict := slices.IndexFunc(c.changeset.Files, func(file api.ChangedFile) bool {
+			return slices.ContainsFunc(file.Hunks, api.Hunk.Conflicts)
+		})
+		switch {
+		case conflict >= 0:
+			c.warn(c.changeset.Files[conflict].Path + " has changed under a hunk. Choose a side in the review first.")
+		case !sameHunks(c.changeset, c.shown):
+			c.describeChange()
+			c.hint = "The changes are not what was last shown. Look again, and then accept."
+		default:
 			then()
-			return
 		}
-		c.describeChange()
-		c.hint = "The changes are not what was last shown. Look again, and then accept."
 	})
 }
 

@@ -103,6 +103,17 @@ func TestABrokenChangeSaysWhyAndAsksBeforeItIsAccepted(t *testing.T) {
 	w.Press("Left", "Enter").See("Rejected 1 hunk")
 }
 
+func TestAConflictIsNotAcceptedAndTheModelCanRedoIt(t *testing.T) {
+	p, model := scripted(t, fixFirstLine, agenttest.Say("Done."), agenttest.Say("Redone."))
+	w := p.OpenWindow(80, 40, "tenon").See(emptyPrompt).Enter("Mend it").See(actionsReady)
+	p.Write(harness.Files{"a.txt": strings.Replace(spacedWords, "bad", "my quince", 1)})
+	w.Enter("/accept").See("a.txt has changed under a hunk").Enter("/review").See("- my quince", "r redo")
+	w.Press("r").See("Redone.")
+	if !strings.Contains(model.Saw(2), "a.txt at line 1") {
+		t.Errorf("the model saw:\n%s", model.Saw(2))
+	}
+}
+
 func TestResizingAndControlCharactersLeaveTheScreenWhole(t *testing.T) {
 	const escapes = "\x1b]2;stolen\a\x1b[2J"
 	held, release := heldReply(t, "First "+escapes+" words, &#27;[2J which are long enough to wrap in a narrow window")
@@ -196,7 +207,8 @@ func TestRewindingStartingAfreshAndResumingFromASubfolder(t *testing.T) {
 		agenttest.Say("Four."))
 	w := p.OpenWindow(80, 50, "tenon; clear; cd sub; tenon --continue").See(emptyPrompt)
 	w.Enter("Remember quince").See("One.", "Reply, or").Enter("Now plums").See(actionsReady)
-	w.Enter("/rewind").See("drops 1 turn").Press("Enter").See("Back at the end of: Remember quince", "Reply, or")
+	w.Enter("/rewind").See("drops 1 turn", menuReady)
+	w.Press("Enter").See("Back at the end of: Remember quince", "Reply, or")
 	p.Tenon("changes").Want(0, "No changes")
 	w.Enter("/new").See("New task", emptyPrompt).Enter("Something else").See("Three.", "Reply, or")
 
