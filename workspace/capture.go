@@ -35,7 +35,8 @@ func (c *Changeset) Capture(ctx context.Context, seen *View, writes []Content) (
 		return captured, err
 	}
 	run := capture.New(seen.tree.Frozen(), pin.files, files)
-	for _, write := range seen.respell(writes) {
+	writes, captured.Skipped = seen.respelled(writes)
+	for _, write := range writes {
 		if err := c.w.stageable(write); err != nil {
 			captured.Skipped = append(captured.Skipped, fmt.Sprintf("%s: %v", write.Path, err))
 		} else {

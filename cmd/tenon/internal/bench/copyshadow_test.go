@@ -11,7 +11,7 @@ import (
 )
 
 // BenchmarkCopyShadow compares the first command on 100,000 files with later ones, each of which follows one edit
-// and writes one file. The target for second/first is 0.05. "walk" is how macOS finds changes.
+// and writes one file. The target for second/first is 0.05, and 0.1 for "walk", which has no watcher.
 func BenchmarkCopyShadow(b *testing.B) {
 	p := harness.NewProject(b, harness.Files{"edited.txt": "0\n"})
 	for i := range 100_000 {
