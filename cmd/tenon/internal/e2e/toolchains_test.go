@@ -153,8 +153,8 @@ func TestToolchainGoInALinkedWorktree(t *testing.T) {
 			run.t.Errorf("want the real path, and word of the dropped commit: %s", result.Text)
 		}
 		const history = "git log --all --format=%s; git status --porcelain"
-		if shadowed, real := run.stdout(history), p.Run("sh", "-c", history); shadowed != "Start\n?? NOTES" || real != "Start\n" {
-			run.t.Errorf("the commit lasted: %q in the shadow, %q outside", shadowed, real)
+		if shadowed, real := run.stdout(history), p.Run("sh", "-c", history); shadowed != "Lost\nStart" || real != "Start\n" {
+			run.t.Errorf("want the commit in the shadow alone: %q there, %q outside", shadowed, real)
 		}
 	})
 }

@@ -67,7 +67,9 @@ var publishedProjects = []published{
 	},
 	{
 		name: "commander",
+		// Most of its hundred test files are left out, for their time: some also race a timer.
 		fetch: "debian_source bookworm node-commander=9.4.1-1\n" +
+			"find tests -name '*.test.*' ! -name 'args.*' ! -name 'help.s*' -delete\n" +
 			"node_modules jest@28.1.3 ts-jest@28.0.8 typescript@4.7.4 tsd@0.22.0 @types/jest@28.1.8 @types/node@16.11.68",
 		check: "npm test", narrow: "npx jest tests/args.literal",
 		source: "lib/suggestSimilar.js", old: "const maxDistance = 3;", harmless: "const maxDistance = 1 + 2;",
