@@ -319,6 +319,13 @@ func TestLeftoversAreNamedThoughTheModelRanNoTest(t *testing.T) {
 	tr.want(tr.judge(), "broken new:test_mul known:test_add left_behind withheld")
 }
 
+func TestANarrowPassThatOwedItselfToALeftover(t *testing.T) {
+	tr := newTrial(t, calc(files{"lib/sign": "-"}), tools.Settings{Check: new(unittest)})
+	tr.do(edit("calc.py", "a - b", "eval(f'a {open(\"lib/sign\").read()} b'.strip())"), shell("printf + > lib/sign"))
+	mustSay(t, tr.runAsModel(args{"command": unittest + " test_add"}), "Exit code 0")
+	tr.want(tr.judge(), "no_new_failures known:test_add left_behind")
+}
+
 func TestAPluginsPassIsRepeatedInTheCleanShadow(t *testing.T) {
 	tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest)})
 	tr.do(shell("mkdir lib; touch lib/unused"), fix)

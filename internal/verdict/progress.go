@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tenon/internal/api"
+	"tenon/internal/shadow"
 	"tenon/internal/shadowrun"
 )
 
@@ -15,7 +16,8 @@ type progress struct {
 	redact func(string) string
 }
 
-// start announces a command and passes on its output. Call end with how it went, and the report's summary.
+// start announces a command, and passes on the output of a check or an install: a comparison's would only mislead.
+// Call end with how it went, and the report's summary.
 func (p *progress) start(
 	c *shadowrun.Command, activity, title string,
 ) (end func(result *shadowrun.Result, summary string, err error)) {
@@ -28,10 +30,12 @@ func (p *progress) start(
 	}
 	event.Status = api.Running
 	p.emit(event)
-	c.Output = func(delta string) {
-		p.emit(api.TaskEvent{Type: api.EventCheck, CallID: id, Delta: delta})
-		if also != nil {
-			also(delta)
+	if c.Mode == shadow.Check {
+		c.Output = func(delta string) {
+			p.emit(api.TaskEvent{Type: api.EventCheck, CallID: id, Delta: delta})
+			if also != nil {
+				also(delta)
+			}
 		}
 	}
 	return func(result *shadowrun.Result, summary string, err error) {

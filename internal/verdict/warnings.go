@@ -64,7 +64,7 @@ func flipped(failed, passed *cell) (names []string) {
 		return []string{finding.Quote(failed.command)}
 	}
 	for _, test := range failures {
-		isNamed := slices.ContainsFunc(passed.report.Tests, test.Same)
+		isNamed := len(passed.byName()[test.Name]) > 0
 		if !test.NoLoad && (sameTests || isNamed) && passed.statusOf(test) == report.Passed {
 			names = append(names, test.Name)
 		}
@@ -100,11 +100,18 @@ func (e *experiment) warnIfLeftBehind(found *finding.Finding, now *cell, leftove
 			extra = leftovers
 		}
 		sameCommand := own.command == now.command && own.cwd == now.cwd
-		if len(extra) > 0 && (sameCommand && own.passed() || len(flipped(now, own)) > 0) {
+		if len(extra) > 0 && (own.passed() && (sameCommand || own.namesFileOf(now)) || len(flipped(now, own)) > 0) {
 			warn(found, leftBehind(extra), "")
 			return
 		}
 	}
+}
+
+// namesFileOf reports whether a run's command names a file in which another run has a failure.
+func (c *cell) namesFileOf(other *cell) bool {
+	return slices.ContainsFunc(other.report.Failing(), func(test report.Test) bool {
+		return slices.Contains(strings.Fields(c.command), test.File)
+	})
 }
 
 // misses reports whether a failed run's output complains of a missing file, or of the package that holds it.
