@@ -116,6 +116,9 @@ func (c *cell) namesFileOf(other *cell) bool {
 
 // misses reports whether a failed run's output complains of a missing file, or of the package that holds it.
 func (c *cell) misses(file string) bool {
+	if path.IsAbs(file) { // outside the project, its last parts say nothing of what imports it
+		return blocked.Misses(c.told, file)
+	}
 	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
 	return blocked.Misses(c.told, path.Base(file)) ||
 		len(parts) > 1 && blocked.Misses(c.told, path.Join(parts[len(parts)-2:]...)) ||

@@ -44,8 +44,8 @@ func (f *Finding) findFiles(run Run) {
 // Misses reports whether some output complains that a name is missing.
 func Misses(output, name string) bool {
 	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && missing().MatchString(line) &&
-			mentions(line, strings.ToValidUTF8(name, "")) {
+		isFolderOfOther := strings.Contains(line, name+"/")
+		if mentions(line, strings.ToValidUTF8(name, "")) && !isFolderOfOther && missing().MatchString(line) {
 			return true
 		}
 	}
