@@ -66,10 +66,12 @@ type Spec struct {
 
 // Status says how commands run and how searches are answered.
 type Status struct {
-	// Shadow is "overlay" or "copy". ShadowReason says why it is not the overlay, and how to get that.
+	// Shadow is "overlay", "copy" or "container". ShadowReason says why it is not the overlay, and how to get that.
 	Shadow, ShadowReason string
-	IndexReady           bool
-	IndexDir             string
+	// ShadowRefused says that no command can run, for that reason.
+	ShadowRefused bool
+	IndexReady    bool
+	IndexDir      string
 }
 
 // Verification asks for a test of some of a changeset's hunks.

@@ -121,7 +121,10 @@ func (d *Dispatcher) Warm() {
 // Status says how commands run and how searches are answered.
 func (d *Dispatcher) Status(ctx context.Context) Status {
 	choice := d.shadows.ChooseFor(ctx, d.settings.Load().Preference())
-	return Status{Shadow: choice.Name(), ShadowReason: choice.Reason, IndexReady: d.index.Ready(), IndexDir: d.index.Dir()}
+	return Status{
+		Shadow: choice.Name(), ShadowReason: choice.Reason, ShadowRefused: choice.Refusal != nil,
+		IndexReady: d.index.Ready(), IndexDir: d.index.Dir(),
+	}
 }
 
 // Close ends every process and job. Close the workspace after it.

@@ -21,6 +21,9 @@ func (s *session) status(ctx context.Context, _ api.Empty) (api.Status, error) {
 	}
 	running := p.Tools.Status(ctx)
 	answer.Shadow, answer.ShadowReason = running.Shadow, running.ShadowReason
+	if running.ShadowRefused {
+		answer.Problems = append(answer.Problems, "No command can run. "+running.ShadowReason)
+	}
 	answer.Index.Ready, answer.Index.Dir = running.IndexReady, running.IndexDir
 	return answer, nil
 }
