@@ -55,3 +55,12 @@ func TestViewShowsAnImageAndNoOtherBinary(t *testing.T) {
 		t.Errorf("got %q", result.Text)
 	}
 }
+
+func TestARedactionIsNotWrittenBackButIsOrdinaryTextUntilOneIsShown(t *testing.T) {
+	f := newFixture(t, files{"dev.yml": "db: postgres://shop:made-up-word@db/shop\n"})
+	f.ok("write_file", args{"path": "mask.py", "content": `MASK = "[redacted]"`})
+	mustSay(t, f.ok("bash", args{"command": "cat dev.yml"}), "[redacted]")
+	f.fails(workspace.InvalidArgument, "write_file", args{"path": "test.yml", "content": "db: postgres://shop:[redacted]@db/shop\n"})
+	f.fails(workspace.InvalidArgument, "bash", args{"command": "echo 'password: [redacted]' > test.yml"})
+	f.ok("str_replace", args{"path": "mask.py", "old_str": `"[redacted]"`, "new_str": `'[redacted]'`})
+}

@@ -61,7 +61,7 @@ func fitImage(result *tools.Result) []picture.Image {
 	}
 	image, err := picture.Fit(result.Image)
 	if err != nil {
-		*result = tools.Result{Kind: workspace.Unsupported, Text: fmt.Sprintf("The file %v.", err)}
+		result.Kind, result.Text = workspace.Unsupported, fmt.Sprintf("%s\nThe image %v.", result.Text, err)
 		return nil
 	}
 	return []picture.Image{image}

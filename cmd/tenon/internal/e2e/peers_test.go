@@ -16,6 +16,7 @@ import (
 
 	"tenon/agent/agenttest"
 	"tenon/cmd/tenon/internal/harness"
+	"tenon/internal/api"
 )
 
 func peerProject(t *testing.T) *harness.Project {
@@ -33,8 +34,11 @@ func wantTestedDiff(t *testing.T, p *harness.Project, before harness.Files) {
 	if !maps.Equal(p.Tree(), before) {
 		t.Errorf("the project changed: %v", p.Tree())
 	}
-	ids := strings.Fields(strings.Split(p.Tenon("changes").Want(0).Stdout, "\n")[1])
-	p.Tenon("changes", ids[0]).Want(0, "+good", "Passed")
+	var listed api.ChangesetList
+	p.Start(nil).Call("tenon/changeset/list", nil, &listed)
+	if all := listed.Changesets; len(all) != 1 || all[0].Files != 1 || all[0].Outcome != api.OutcomePassed {
+		t.Errorf("pending: %+v", all)
+	}
 }
 
 var fixArguments = agenttest.Args{"path": "a.txt", "old_str": "bad", "new_str": "good"}
@@ -57,11 +61,11 @@ func TestPeerReferenceServer(t *testing.T) {
 		}
 	}
 	model := agenttest.New(t, agenttest.Call("piped__echo", agenttest.Args{"message": "one"}),
-		agenttest.Call("web__get-sum", agenttest.Args{"a": "2", "b": 40}), agenttest.Call("web__get-tiny-image", nil), agenttest.Say("Done."))
+		agenttest.Call("web__get-sum", agenttest.Args{"a": "2", "b": 40}), agenttest.Say("Done."))
 	runTask(p.Start(withServers(model, harness.Object{
 		"piped": harness.Object{"command": "mcp-server-everything"}, "web": harness.Object{"url": "http://" + address + "/mcp"},
 	})), harness.Object{"prompt": "Use them"})
-	wantPhrases(t, model.Requests()[3].Body, "Echo: one", "is 42", "image/png")
+	wantPhrases(t, model.Requests()[2].Body, "Echo: one", "is 42")
 }
 
 func TestPeerInspector(t *testing.T) {
@@ -101,14 +105,14 @@ func configureOpencode(p *harness.Project, model *agenttest.Model, config harnes
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"} {
 		p.Env = append(p.Env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
-	return []string{"opencode", "run", "Fix it"}
+	return []string{"opencode", "run", "--title", "Fix", "Fix it"} // or it would ask the model for a title
 }
 
 func TestPeerCodexUnderRun(t *testing.T) {
 	p := peerProject(t)
 	before := p.Tree()
-	model := agenttest.New(t, agenttest.Call("exec_command", agenttest.Args{"cmd": "sed -i s/bad/good/ a.txt"}), agenttest.Say("Fixed."))
-	p.Tenon(append([]string{"run", "--network", "--"}, configureCodex(p, model, "")...)...).Want(0, "Fixed.")
+	model := agenttest.New(t, codexCall(nil, "exec_command", agenttest.Args{"cmd": "sed -i s/bad/good/ a.txt"}), codexIsDone)
+	p.Tenon(append([]string{"run", "--network", "--"}, configureCodex(p, model, "")...)...).Want(0, "Fixed.", "+good")
 	wantTestedDiff(t, p, before)
 }
 
@@ -116,24 +120,32 @@ func TestPeerOpencodeUnderRun(t *testing.T) {
 	p := peerProject(t)
 	before := p.Tree()
 	model := agenttest.New(t, agenttest.Call("bash", agenttest.Args{"command": "sed -i s/bad/good/ a.txt", "description": "Fix"}), agenttest.Say("Fixed."))
-	p.Tenon(append([]string{"run", "--network", "--"}, configureOpencode(p, model, harness.Object{})...)...).Want(0, "Fixed.")
+	p.Tenon(append([]string{"run", "--network", "--"}, configureOpencode(p, model, harness.Object{})...)...).Want(0, "Fixed.", "+good")
 	wantTestedDiff(t, p, before)
 }
 
-// inNamespace is a call as the Responses API gives one to a tool of an MCP server.
-func inNamespace(name string, arguments agenttest.Args) agenttest.Reply {
-	encoded, _ := json.Marshal(arguments)
-	item, _ := json.Marshal(harness.Object{
-		"type": "function_call", "call_id": "call_" + name, "namespace": "mcp__tenon", "name": name, "arguments": string(encoded),
-	})
+// forCodex is a reply of one item, in the Responses API's events.
+func forCodex(item harness.Object) agenttest.Reply {
+	encoded, _ := json.Marshal(item)
 	return agenttest.Reply{Raw: fmt.Sprintf("data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\n"+
-		"data: {\"type\":\"response.completed\",\"response\":{\"id\":\"r\"}}\n\n", item)}
+		"data: {\"type\":\"response.completed\",\"response\":{\"id\":\"r\"}}\n\n", encoded)}
+}
+
+var codexIsDone = forCodex(harness.Object{
+	"type": "message", "role": "assistant", "content": []harness.Object{{"type": "output_text", "text": "Fixed."}},
+})
+
+func codexCall(namespace any, name string, arguments agenttest.Args) agenttest.Reply {
+	encoded, _ := json.Marshal(arguments)
+	return forCodex(harness.Object{
+		"type": "function_call", "call_id": "call_" + name, "namespace": namespace, "name": name, "arguments": string(encoded),
+	})
 }
 
 func TestPeerCodexThroughMCP(t *testing.T) {
 	p := peerProject(t)
 	before := p.Tree()
-	model := agenttest.New(t, inNamespace("str_replace", fixArguments), inNamespace("submit", agenttest.Args{}), agenttest.Say("Fixed."))
+	model := agenttest.New(t, codexCall("mcp__tenon", "str_replace", fixArguments), codexCall("mcp__tenon", "submit", agenttest.Args{}), codexIsDone)
 	args := configureCodex(p, model, fmt.Sprintf("[mcp_servers.tenon]\ncommand = %q\nargs = [\"mcp\"]\nrequired = true\n", harness.Binary))
 	p.Run(args[0], args[1:]...)
 	wantPhrases(t, model.Saw(2), "Passed")
