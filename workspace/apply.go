@@ -68,7 +68,8 @@ func (c *Changeset) UndoApply(ctx context.Context, id string) (Applied, error) {
 		}
 		t.chosen = hunks.Among(ids)
 		if unplaced := c.unplaced(t.chosen); unplaced != "" {
-			return Errorf(Stale, "nothing was changed, because later edits overlap %s; take those back first, or edit it by hand", unplaced)
+			return Errorf(Stale, "nothing was changed, because later edits overlap %s; "+
+				"take those back first, or edit it by hand", unplaced)
 		}
 		return c.state.Feasible(t.base, t.chosen, store.Convert[string](c.record.Applies[t.undoes-1].Made))
 	})
@@ -86,7 +87,8 @@ func (c *Changeset) findApply(id string) (int, error) {
 	}
 	number, _ := strconv.Atoi(strings.TrimPrefix(id, "a"))
 	if applyID(number) != id || number < 1 || number > len(c.record.Applies) {
-		return 0, fmt.Errorf("%w: changeset %s has no apply %.80q; give the applyId that an apply returned", ErrUnknownID, c.id, id)
+		return 0, fmt.Errorf("%w: changeset %s has no apply %.80q; give the applyId that an apply returned",
+			ErrUnknownID, c.id, id)
 	}
 	return number, nil
 }

@@ -88,7 +88,8 @@ func (c *Changeset) Move(path, to string) error {
 
 func (c *Changeset) destination(from target, to string) (target, error) {
 	dest, err := c.target(from.base, to, false)
-	if written := filepath.Base(to); dest.name == from.name && paths.Fold(written) == paths.Fold(filepath.Base(from.name)) {
+	written := filepath.Base(to)
+	if dest.name == from.name && paths.Fold(written) == paths.Fold(filepath.Base(from.name)) {
 		dest.name = filepath.Join(filepath.Dir(from.name), written) // where case is ignored, this changes only the spelling
 	}
 	switch {

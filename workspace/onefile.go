@@ -38,21 +38,24 @@ func (c *Changeset) separate(base *layer.Tree, path string) (string, *staging.St
 		return "", nil
 	}
 	// Where case is ignored, a name that the disk lacks may be another spelling of a staged one.
-	if kind := base.TypeAt(name); kind != Regular && c.state.SwapAt(name) == nil && (kind != Missing || c.w.IgnoresCase()) {
+	kind := base.TypeAt(name)
+	if kind != Regular && c.state.SwapAt(name) == nil && (kind != Missing || c.w.IgnoresCase()) {
 		return "", nil
 	}
 	part := c.state.Part(name)
 	outline := part.Outline()
 	part.Refresh(base, false)
 	swap := part.SwapAt(name)
-	if part.Outline() != outline || swap != nil && (swap.Unplaced || swap.Old.Type == Symlink || swap.New.Type != Regular) {
+	plainFile := swap == nil || !swap.Unplaced && swap.Old.Type != Symlink && swap.New.Type == Regular
+	if part.Outline() != outline || !plainFile {
 		return "", nil
 	}
 	return name, part
 }
 
 // commitPart is commit for a mutation of one path's hunks.
-func (c *Changeset) commitPart(base *layer.Tree, name string, part *staging.State, mutate func(*layer.Tree) error) error {
+func (c *Changeset) commitPart(base *layer.Tree, name string, part *staging.State,
+	mutate func(*layer.Tree) error) error {
 	c.use()
 	if err := c.renew(); err != nil {
 		return err

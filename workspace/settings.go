@@ -57,7 +57,8 @@ func (w *Workspace) Hide(places []string) {
 	var resolved []string
 	for _, place := range places {
 		if filepath.IsAbs(place) { // one that is a link is private both there and where it leads
-			resolved = append(resolved, filepath.Join(paths.Real(filepath.Dir(place)), filepath.Base(place)), paths.Real(place))
+			link := filepath.Join(paths.Real(filepath.Dir(place)), filepath.Base(place))
+			resolved = append(resolved, link, paths.Real(place))
 		}
 	}
 	reclassify := false

@@ -42,16 +42,12 @@ func (v *View) respelled(writes []Content) (respelled []Content, skipped []strin
 			}
 		}
 		if path.Base(name) != path.Base(write.Path) && write.Type != Dir {
-			skipped = append(skipped, fmt.Sprintf("%s: to the project's file system that is %s; use that spelling", write.Path, name))
+			why := fmt.Sprintf("to the project's file system that is %s; use that spelling", name)
+			skipped = append(skipped, write.Path+": "+why)
 			continue
 		}
 		write.Path = name
 		respelled = append(respelled, write)
 	}
 	return respelled, skipped
-}
-
-func (v *View) respell(writes []Content) []Content {
-	writes, _ = v.respelled(writes)
-	return writes
 }

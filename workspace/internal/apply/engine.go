@@ -151,7 +151,8 @@ func (e *Engine) write(j *journal.Journal, plan *Plan) error {
 		case plan.roles[i] == byEditor, plan.roles[i] == ifClosed && open:
 			return false, nil
 		case open && !step.IsChmod():
-			return false, fault.Errorf(fault.Stale, "%s was opened in the editor just as it was to be written; try again", step.Path)
+			return false, fault.Errorf(fault.Stale,
+				"%s was opened in the editor just as it was to be written; try again", step.Path)
 		}
 		return true, nil
 	})

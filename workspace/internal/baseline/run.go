@@ -127,9 +127,14 @@ func (r *Run) Compare(files *filetable.Snapshot) Difference {
 	return r.compare(files.Since(r.files), r.unwatched(), own)
 }
 
+type (
+	lister   func() (*filetable.Snapshot, error)
+	recorder func(title string, d Difference) error
+)
+
 // Recover hands record what each command changed whose server died under it, and then forgets the command.
 // list is called only if there is one.
-func (k *Keeper) Recover(list func() (*filetable.Snapshot, error), record func(title string, d Difference) error) error {
+func (k *Keeper) Recover(list lister, record recorder) error {
 	entries, _ := os.ReadDir(k.RunDir)
 	var errs []error
 	for _, entry := range entries {
@@ -140,7 +145,7 @@ func (k *Keeper) Recover(list func() (*filetable.Snapshot, error), record func(t
 	return errors.Join(errs...)
 }
 
-func (k *Keeper) recover(name string, list func() (*filetable.Snapshot, error), record func(string, Difference) error) error {
+func (k *Keeper) recover(name string, list lister, record recorder) error {
 	lock, err := statefile.Try(name+".lock", statefile.Existing, 0)
 	if err != nil {
 		return nil // it is still running, or has just ended
@@ -195,7 +200,8 @@ func (k *Keeper) since(all listing, files *filetable.Snapshot, died time.Time) D
 	d := b.compare(slices.Sorted(maps.Keys(differs)), store.Convert[string](all.Unwatched), nil)
 	for _, name := range later {
 		if sum := b.saved[name].Data; sum != nil {
-			d.Spared = append(d.Spared, fmt.Sprintf("%s (its earlier content is in %s)", name, filepath.Join(k.Dir, sum.String())))
+			copied := filepath.Join(k.Dir, sum.String())
+			d.Spared = append(d.Spared, fmt.Sprintf("%s (its earlier content is in %s)", name, copied))
 		}
 	}
 	d.Folders.Time = died

@@ -27,6 +27,7 @@ func TestAHunkAfterAFormatterOrAnEditNearby(t *testing.T) {
 		want                string // after taking the proposal
 	}{
 		"indented anew":         {"def f():|  a = 1|  b = 2|  return b|", "1", "10", "def f():|    a = 1|    b = 2||    return b|", follows, "def f():|    a = 10|    b = 2||    return b|"},
+		"indented, with CRLF":   {"f:|  a = 1|  b", "a = 1", "a = 2|  c", "f:\r|    a = 1\r|    b\r|", follows, "f:\r|    a = 2\r|    c\r|    b\r|"},
 		"a new depth":           {"def f():|  a = 1|  b|", "a = 1", "if x:|    a = 2", "def f():|\ta = 1|\tb|", follows, "def f():|\tif x:|\t\ta = 2|\tb|"},
 		"an insertion":          {"def f():|  a|  b|  c|  d|  e|", "  c|", "  c|  new|", "def f():|    a|    b|    c|    d|    e|", follows, "def f():|    a|    b|    c|    new|    d|    e|"},
 		"an insertion at a top": {"def f():|  a|", "():|", "():|  new|", "def f():|    a|", follows, "def f():|    new|    a|"},

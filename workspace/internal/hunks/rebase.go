@@ -43,7 +43,8 @@ func (f *File) Add(hunks []Hunk, ids *Counter) {
 	}
 	pending := f.Splices(Status.Pending)
 	f.Hunks = slices.DeleteFunc(f.Hunks, func(h Hunk) bool {
-		return added[h.ID] && h.Conflict() && slices.Contains(pending, linediff.Splice{Start: h.At, End: h.AtEnd, Text: h.Other})
+		settled := linediff.Splice{Start: h.At, End: h.AtEnd, Text: h.Other}
+		return added[h.ID] && h.Conflict() && slices.Contains(pending, settled)
 	})
 }
 

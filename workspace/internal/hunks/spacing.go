@@ -112,7 +112,8 @@ func respaceLine(held, found, other string) (string, bool) {
 	if old != now {
 		// Only the spaces beside the change may differ, and only if the hunk leaves those alone.
 		core, newCore := strings.TrimSpace(old), strings.TrimSpace(change)
-		if core == "" || newCore == "" || core != strings.TrimSpace(now) || strings.Replace(old, core, newCore, 1) != change {
+		if core == "" || newCore == "" || core != strings.TrimSpace(now) ||
+			strings.Replace(old, core, newCore, 1) != change {
 			return "", false
 		}
 		change = strings.Replace(now, core, newCore, 1)

@@ -154,7 +154,8 @@ func (s *State) Move(base *layer.Tree, from, to string, node *layer.Node) {
 	have := base.At(origin)
 	replaced := earlier != nil && earlier.Pending() && earlier.Kind == Replace
 	twin := base.Twin(to)
-	taken := s.unresolved[to] != nil || base.TypeAt(to) != layer.Missing || base.Blocker(to) != "" || twin != "" && twin != origin
+	taken := s.unresolved[to] != nil || base.TypeAt(to) != layer.Missing || base.Blocker(to) != "" ||
+		twin != "" && twin != origin
 	if replaced || taken || have.OnDisk().Type == layer.Missing {
 		s.Put(base, from, layer.Nothing)
 		s.Put(base, to, node)

@@ -288,7 +288,8 @@ var outlineSeed = maphash.MakeSeed()
 // That of a state is the sum of those of its parts.
 func (s *State) Outline() (sum uint64) {
 	for status := range s.statuses {
-		sum += maphash.Comparable(outlineSeed, hunks.Status{ID: status.ID, Applied: status.Applied, Superseded: status.Superseded})
+		status.Apply, status.Unplaced = 0, false
+		sum += maphash.Comparable(outlineSeed, status)
 	}
 	return sum
 }
