@@ -108,7 +108,7 @@ var publishedProjects = []published{
 		source: "src/main/java/org/apache/commons/cli/Util.java", old: "str.substring(2)", harmless: "str.substring(1 + 1)",
 		breaking: "str.substring(1)", breaks: "testStripLeadingHyphens",
 		standingPath: "src/test/java/org/apache/commons/cli/AStandingTest.java",
-		standing: "// Licensed under the Apache License, Version 2.0\npackage org.apache.commons.cli;\n\n" +
+		standing: "// http://www.apache.org/licenses/LICENSE-2.0\npackage org.apache.commons.cli;\n\n" + // its build checks
 			"public class AStandingTest {\n    @org.junit.Test\n    public void standing() { org.junit.Assert.fail(); }\n}\n",
 	},
 }
