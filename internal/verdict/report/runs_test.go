@@ -3,6 +3,7 @@ package report
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -182,5 +183,28 @@ func BenchmarkParseOfALongRun(b *testing.B) {
 	b.SetBytes(int64(len(run.Output)))
 	for b.Loop() {
 		Parse(run)
+	}
+}
+
+// Tests print what they like between a runner's lines, and streams interleave.
+func TestJumbledOutputIsSafeToRead(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var runs []Run
+	for _, name := range realRuns(t) {
+		run, _, _ := realRun(t, name)
+		runs = append(runs, run)
+	}
+	for range 500 {
+		run := runs[random.IntN(len(runs))]
+		lines := slices.Collect(strings.Lines(run.Output + runs[random.IntN(len(runs))].Output + "\n"))
+		for range random.IntN(12) {
+			i, j := random.IntN(len(lines)), random.IntN(len(lines))
+			lines[i], lines[j] = lines[j], lines[i][:len(lines[i])*random.IntN(3)/2]
+		}
+		run.Command, run.Output = "./check", strings.Join(lines, "")
+		got := Parse(run)
+		if brief, _ := got.Brief(run); len(got.Failing()) > got.Failed || got.Ran() && brief == "" {
+			t.Fatalf("got\n%s\nof\n%s", spell(got), run.Output)
+		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"tenon/internal/runner/output"
 	"tenon/internal/shadowrun"
 	"tenon/internal/verdict/report"
-	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -180,9 +179,4 @@ func (n notes) add(lines ...string) notes {
 		}
 	}
 	return n
-}
-
-// list is a note that names some paths, or "" if there are none.
-func list(what string, paths []string) string {
-	return words.List(what, paths)
 }
