@@ -118,6 +118,18 @@ func TestACheckIsToldWhatElseItsShadowHolds(t *testing.T) {
 	}
 }
 
+func TestACommandThatWritesNothingLeavesNothing(t *testing.T) {
+	inEachShadow(t, ".", project, func(f *fixture) {
+		check := call{line: "true", RunInputs: shadow.RunInputs{IsCheck: true}}
+		f.bash("cat a")
+		first, saved := f.run(check), f.install("", "touch node_modules/q")
+		f.bash("git log")
+		if second := f.run(check); len(first.Extra)+len(second.Extra) > 0 || !saved {
+			f.t.Errorf("the extra files were %q and %q, and saved is %v", first.Extra, second.Extra, saved)
+		}
+	})
+}
+
 func TestAJobIsNoPartOfACleanRun(t *testing.T) {
 	inEachShadow(t, ".", project, func(f *fixture) {
 		defer f.job("sleep 60")()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -35,12 +36,14 @@ type overlay struct {
 	runs    int       // prepared and not finished
 	expiry  *time.Timer
 	scratch []keeper.Bind // the temp folders of the last command
-	broken  error         // why output could not be dropped
+	// mountPoints holds the paths at which any command has had a mount. Those in a temp folder had to be made there.
+	mountPoints map[string]bool
+	broken      error // why output could not be dropped
 }
 
 // Open makes an overlay shadow that keeps its layers in dir.
 func (Backend) Open(_ *shadow.Layout, dir string) (shadow.Shadow, error) {
-	return &overlay{dir: paths.Real(dir)}, nil
+	return &overlay{dir: paths.Real(dir), mountPoints: map[string]bool{}}, nil
 }
 
 func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shadow.Run, err error) {
@@ -70,6 +73,9 @@ func (o *overlay) Prepare(ctx context.Context, inputs *shadow.RunInputs) (_ shad
 		return nil, err
 	}
 	o.runs++
+	for _, target := range r.walls.Targets() {
+		o.mountPoints[target] = true
+	}
 	o.scratch = slices.DeleteFunc(slices.Clone(r.walls.Replaced), func(bind keeper.Bind) bool { return !bind.Writable })
 	r.places = shadow.Places{Top: inputs.Top}
 	if i := slices.IndexFunc(o.scratch, func(bind keeper.Bind) bool { return bind.Target != "/run" }); i >= 0 {
@@ -141,9 +147,11 @@ func (o *overlay) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
 			dirs = append(dirs, shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache)), InCache: true})
 		}
 	}
+	mountPoints := maps.Clone(o.mountPoints)
 	return func(yield func(shadow.Leftover) bool) {
+		unlessMountPoint := func(leftover shadow.Leftover) bool { return mountPoints[leftover.Name] || yield(leftover) }
 		for _, dir := range dirs {
-			if !shadow.LeftoversIn(dir, since, yield) {
+			if !shadow.LeftoversIn(dir, since, unlessMountPoint) {
 				return
 			}
 		}

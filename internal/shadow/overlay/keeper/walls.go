@@ -27,6 +27,18 @@ type Walls struct {
 	Online bool
 }
 
+// Targets lists the paths for which Enter may have to make a mount point.
+func (w Walls) Targets() []string {
+	targets := slices.Clone(w.Caches)
+	for _, overlay := range w.Overlays {
+		targets = append(targets, overlay.Target)
+	}
+	for _, bind := range slices.Concat(w.Replaced, w.Through) {
+		targets = append(targets, bind.Target)
+	}
+	return targets
+}
+
 // Enter puts the calling thread behind the walls, for good.
 func (w Walls) Enter() error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
