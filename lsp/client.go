@@ -109,7 +109,8 @@ func connect(ctx context.Context, root string, options ClientOptions) *Client {
 	if options.Sharing == Private {
 		return serveInProcess(options)
 	}
-	conn, err := daemon.Attach(ctx, daemon.Options{Root: root, Version: options.Version, Start: options.Sharing == StartOrJoin})
+	conn, err := daemon.Attach(ctx, daemon.Options{Root: root, Version: options.Version,
+		Start: options.Sharing == StartOrJoin})
 	if err != nil {
 		return serveInProcess(options)
 	}

@@ -77,7 +77,8 @@ func (d *Dispatcher) call(ctx context.Context, call Call, run func(context.Conte
 
 // Verify runs a test in the shadow with only the chosen hunks there.
 func (d *Dispatcher) Verify(ctx context.Context, verification Verification) Result {
-	call := Call{Name: "verify", Arguments: []byte(verification.Command), Changeset: verification.Changeset, TaskID: verification.TaskID}
+	call := Call{Name: "verify", Arguments: []byte(verification.Command), Changeset: verification.Changeset,
+		TaskID: verification.TaskID}
 	return d.dispatch(ctx, call, func() Result { return d.shell.Verify(ctx, verification) })
 }
 
@@ -86,7 +87,8 @@ func (d *Dispatcher) run(ctx context.Context, request *tool.Request) Result {
 	i := slices.IndexFunc(all, func(t tool.Tool) bool { return t.Name == request.Name })
 	switch {
 	case i < 0:
-		return tool.Failf(workspace.InvalidArgument, "There is no tool named %.60q. The tools are: %s.", request.Name, d.names())
+		return tool.Failf(workspace.InvalidArgument, "There is no tool named %.60q. The tools are: %s.", request.Name,
+			d.names())
 	case request.ReadOnly && all[i].Effect == tool.Stages:
 		return tool.Failf(workspace.Denied, "%s changes files, and this task may only look. Describe the change in your answer instead.", request.Name)
 	case all[i].Effect == tool.Reads:
@@ -112,7 +114,8 @@ func (d *Dispatcher) dispatch(ctx context.Context, call Call, work func() Result
 	defer func() {
 		if cause := recover(); cause != nil {
 			d.log.Error("a tool panicked", "tool", call.Name, "cause", cause, "stack", string(debug.Stack()))
-			result = tool.Failf(workspace.Failed, "%s hit a fault in Tenon itself (%v). Try another way; the server's log has the details.", call.Name, cause)
+			result = tool.Failf(workspace.Failed,
+				"%s hit a fault in Tenon itself (%v). Try another way; the server's log has the details.", call.Name, cause)
 		}
 		result.Text = tool.Bound(result.Text)
 		d.record(call, result, time.Since(began))

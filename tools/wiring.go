@@ -58,7 +58,8 @@ type parts struct {
 func (d *Dispatcher) newCommon(hidden []string) *common {
 	w := d.workspace
 	c := &common{
-		hidden: hidden, index: index.New(w, d.log), installs: installs.Open(w.StateDir()), shells: shelltools.NewShared(),
+		hidden: hidden, index: index.New(w, d.log), installs: installs.Open(w.StateDir()),
+		shells: shelltools.NewShared(),
 	}
 	c.audit = audit.Open(w.StateDir(), &c.secrets)
 	c.shadows = shadow.New(shadow.Options{

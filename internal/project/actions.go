@@ -152,7 +152,8 @@ func (c *Client) act(event string, choice api.Choice, do action) (tools.Result, 
 		}
 	}
 	entry := tools.AuditEntry{
-		Event: event, ChangesetID: changeset.ID(), Input: strings.Join(choice.HunkIDs, " "), Outcome: "ok", Detail: result.Text,
+		Event: event, ChangesetID: changeset.ID(), Input: strings.Join(choice.HunkIDs, " "), Outcome: "ok",
+		Detail: result.Text,
 	}
 	if !result.OK() {
 		entry.Outcome = string(result.Kind)

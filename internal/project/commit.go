@@ -82,7 +82,8 @@ func (c *Client) commit(ctx context.Context, proposal api.CommitProposal) tools.
 		_ = c.options.Editor.Save(ctx, unsaved) // what is left is named below
 	}
 	if unsaved := both(proposal.Paths, c.Workspace.Unsaved()); len(unsaved) > 0 {
-		return tools.Fail(workspace.Errorf(workspace.Failed, "Save %s in your editor, and commit again.", listPaths(unsaved)))
+		return tools.Fail(workspace.Errorf(workspace.Failed, "Save %s in your editor, and commit again.",
+			listPaths(unsaved)))
 	}
 	return c.Tools.Commit(ctx, proposal.Paths, proposal.Message)
 }

@@ -49,7 +49,7 @@ func (c *Client) readRepositoryFile() ([]byte, error) {
 	return []byte(document.Text), nil
 }
 
-// configure hands each room its settings, and warns once of each new problem.
+// configure hands the agent, the workspace and the tools their settings, and warns once of each new problem.
 func (c *Client) configure() {
 	known := c.settings.Problems
 	c.settings = c.sources.Merge()
@@ -61,16 +61,19 @@ func (c *Client) configure() {
 		StallTimeout: time.Duration(v.StallSeconds) * time.Second, MaxSteps: v.MaxSteps,
 	}
 	c.Agent.Configure(model)
-	if err := c.Workspace.Configure(workspace.Settings{Encoding: v.Encoding, Private: v.Private, Readable: v.Readable}); err != nil {
+	files := workspace.Settings{Encoding: v.Encoding, Private: v.Private, Readable: v.Readable}
+	if err := c.Workspace.Configure(files); err != nil {
 		c.settings.Problems = append(c.settings.Problems, err.Error())
 	}
 	c.Tools.Configure(tools.Settings{
 		Allow: v.Allow, Ask: v.Ask, Deny: v.Deny, PassEnv: v.PassEnv, Env: v.Env,
 		ExposeFiles: v.ExposeFiles, ExposePorts: v.ExposePorts, Shadow: v.Shadow, ShadowMB: v.ShadowMB,
-		Limits:        tools.Limits{MemoryMB: v.MemoryMB, CPUSeconds: v.CPUSeconds, Processes: v.Processes, WriteMB: v.WriteMB},
+		Limits: tools.Limits{MemoryMB: v.MemoryMB, CPUSeconds: v.CPUSeconds, Processes: v.Processes,
+			WriteMB: v.WriteMB},
 		ExposeSockets: v.ExposeSockets, Writable: v.Writable,
 		ContainerImage: v.ContainerImage, ContainerEngine: v.ContainerEngine, MCPServers: v.MCPServers,
-		Check: v.Check, CheckSeconds: v.CheckSeconds, Format: v.Format, Secrets: c.Agent.Secrets(), Environ: c.options.Environ,
+		Check: v.Check, CheckSeconds: v.CheckSeconds, Format: v.Format, Secrets: c.Agent.Secrets(),
+		Environ: c.options.Environ,
 	})
 	for _, problem := range c.settings.Problems {
 		if !slices.Contains(known, problem) {
@@ -82,7 +85,8 @@ func (c *Client) configure() {
 // CheckModel refuses the use of a model while a faulty setting may hide which one the person chose.
 func (c *Client) CheckModel() error {
 	if doubt := c.Settings().ModelDoubt; doubt != "" {
-		return workspace.Errorf(workspace.Failed, "No model is used until model.provider and model.baseUrl are certain. %s", doubt)
+		return workspace.Errorf(workspace.Failed,
+			"No model is used until model.provider and model.baseUrl are certain. %s", doubt)
 	}
 	return nil
 }

@@ -46,7 +46,8 @@ func (c *Client) Redo(ctx context.Context, choice api.Choice) (api.Sent, error) 
 	var places []string
 	for _, file := range snapshot.Files {
 		if lines := conflictLines(file, choice.HunkIDs); len(lines) > 0 {
-			places = append(places, fmt.Sprintf("%s at line %s", cmp.Or(file.From, file.Path), strings.Join(lines, " and ")))
+			places = append(places, fmt.Sprintf("%s at line %s", cmp.Or(file.From, file.Path),
+				strings.Join(lines, " and ")))
 		}
 	}
 	if len(places) == 0 {

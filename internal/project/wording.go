@@ -22,7 +22,8 @@ func describeApply(applied Applied, tested workspace.Tested) string {
 		text += " This part alone is untested."
 	}
 	if len(applied.Installs) > 0 {
-		text += fmt.Sprintf(" Your files still lack what was installed in the shadow: run `%.2000s`.", strings.Join(applied.Installs, "`, then `"))
+		text += fmt.Sprintf(" Your files still lack what was installed in the shadow: run `%.2000s`.",
+			strings.Join(applied.Installs, "`, then `"))
 	}
 	return text
 }

@@ -121,7 +121,8 @@ func join(ctx context.Context, at place, options Options) (*Conn, error) {
 
 // introduce returns once the server has admitted the client.
 func introduce(s socket, published record, verbose bool) error {
-	if err := errors.Join(s.SetDeadline(time.Now().Add(greetingPatience)), s.writeLine(published.ClientSecret)); err != nil {
+	if err := errors.Join(s.SetDeadline(time.Now().Add(greetingPatience)),
+		s.writeLine(published.ClientSecret)); err != nil {
 		return err
 	}
 	if err := s.expect(published.ServerSecret); err != nil {

@@ -141,7 +141,8 @@ func (p place) withdraw(own record) {
 func (p place) prune() {
 	entries, _ := os.ReadDir(p.dir()) // tried again by the next server
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && entry.Name() != startLock && time.Since(info.ModTime()) > abandonedAfter {
+		if info, err := entry.Info(); err == nil && entry.Name() != startLock &&
+			time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.Remove(filepath.Join(p.dir(), entry.Name()))
 		}
 	}

@@ -62,7 +62,8 @@ func (e *Editor) Ask(ctx context.Context, q tools.Question) (tools.Decision, err
 }
 
 func (e *Editor) askByMessage(ctx context.Context, question tools.Question) (tools.Decision, error) {
-	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: MessagePrefix + Describe(question)}
+	params := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning,
+		Message: MessagePrefix + Describe(question)}
 	for _, choice := range Choices(question) {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice.Title})
 	}

@@ -40,7 +40,8 @@ func Foreign(path string, diagnostics []Diagnostic) []tools.Diagnostic {
 		}
 		foreign = append(foreign, tools.Diagnostic{
 			Path: path, Line: fromOne(d.Range.Start.Line), EndLine: fromOne(max(d.Range.Start.Line, d.Range.End.Line)),
-			Column: fromOne(d.Range.Start.Character), Severity: cmp.Or(severities[d.Severity], "error"), Source: d.Source, Message: message,
+			Column: fromOne(d.Range.Start.Character), Severity: cmp.Or(severities[d.Severity], "error"),
+			Source: d.Source, Message: message,
 		})
 	}
 	return foreign

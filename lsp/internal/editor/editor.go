@@ -66,7 +66,8 @@ func (e *Editor) Warn(message string) {
 }
 
 func (e *Editor) show(level protocol.MessageType, message string) {
-	e.Notify(protocol.MethodWindowShowMessage, protocol.ShowMessageParams{Type: level, Message: MessagePrefix + message})
+	e.Notify(protocol.MethodWindowShowMessage,
+		protocol.ShowMessageParams{Type: level, Message: MessagePrefix + message})
 }
 
 // MessagePrefix starts each message, since most editors don't say which server speaks.

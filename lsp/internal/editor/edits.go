@@ -26,7 +26,8 @@ func (e *Editor) Edit(ctx context.Context, edits []workspace.FileEdit) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), editPatience)
 	defer cancel()
 	var answer protocol.ApplyWorkspaceEditResult
-	params := protocol.ApplyWorkspaceEditParams{Label: new("Tenon"), Edit: protocol.WorkspaceEdit{DocumentChanges: e.DocumentChanges(edits)}}
+	params := protocol.ApplyWorkspaceEditParams{Label: new("Tenon"),
+		Edit: protocol.WorkspaceEdit{DocumentChanges: e.DocumentChanges(edits)}}
 	switch err := e.Call(ctx, protocol.MethodWorkspaceApplyEdit, params, &answer); {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no answer to workspace/applyEdit came within %v", editPatience)
@@ -104,7 +105,8 @@ func (e *Editor) DocumentChanges(edits []workspace.FileEdit) (changes []protocol
 		case workspace.Delete:
 			changes = append(changes, &protocol.DeleteFile{Kind: "delete", URI: e.URI(edit.Path)})
 		case workspace.Move:
-			changes = append(changes, &protocol.RenameFile{Kind: "rename", OldURI: e.URI(edit.From), NewURI: e.URI(edit.Path)})
+			changes = append(changes, &protocol.RenameFile{Kind: "rename", OldURI: e.URI(edit.From),
+				NewURI: e.URI(edit.Path)})
 		}
 	}
 	return changes

@@ -25,7 +25,8 @@ type Rules struct {
 
 // Negotiate takes the first encoding offered that Tenon knows, or LSP's default.
 func Negotiate(offered []protocol.PositionEncodingKind) protocol.PositionEncodingKind {
-	known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16, protocol.PositionEncodingKindUTF32}
+	known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16,
+		protocol.PositionEncodingKindUTF32}
 	for _, encoding := range offered {
 		if slices.Contains(known, encoding) {
 			return encoding

@@ -40,7 +40,9 @@ func (r *Review) codeActions(ctx context.Context, params actionParams) ([]protoc
 	if isOpen && !r.project.Workspace.Private(document.Path) {
 		actions = append(actions, taskActions(r.editor.Rules, document, params)...)
 	}
-	return slices.DeleteFunc(actions, func(a protocol.CodeAction) bool { return !isWanted(*a.Kind, params.Context.Only) }), nil
+	return slices.DeleteFunc(actions, func(a protocol.CodeAction) bool {
+		return !isWanted(*a.Kind, params.Context.Only)
+	}), nil
 }
 
 func isWanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
@@ -67,7 +69,8 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 	p := r.pages.find(params.TextDocument.URI)
 	marks := r.marksAt(params.TextDocument.URI)
 	if at, ok := cmp.Or(p, &page{}).links[int(params.Range.Start.Line)]; ok && !p.altered.Load() {
-		commands = append(commands, command("Go to "+at.String(), commandReview, target{From: params.TextDocument.URI, At: &at}))
+		commands = append(commands, command("Go to "+at.String(), commandReview,
+			target{From: params.TextDocument.URI, At: &at}))
 	}
 	commands = append(commands, selectionCommands(ctx, marks, params)...)
 	for _, summary := range r.project.Workspace.Changesets(ctx) {
@@ -77,7 +80,8 @@ func (r *Review) reviewCommands(ctx context.Context, params actionParams) []prot
 		case at < 0:
 			commands = append(commands, reviewCommand(summary))
 		default:
-			commands = append(commands, wholeCommands(summary, marks[at].changeset.Evidence(ctx), p, params.TextDocument.URI)...)
+			commands = append(commands, wholeCommands(summary, marks[at].changeset.Evidence(ctx), p,
+				params.TextDocument.URI)...)
 		}
 	}
 	commands = append(commands, r.taskCommands()...)
@@ -103,7 +107,8 @@ func selectionCommands(ctx context.Context, marks []mark, params actionParams) (
 		for n < len(marks) && marks[n].changeset == marks[0].changeset && marks[n].Conflict == marks[0].Conflict {
 			n++
 		}
-		commands = append(commands, hunkCommands(params.TextDocument.URI, marks[0].changeset.Evidence(ctx), marks[:n]...)...)
+		commands = append(commands, hunkCommands(params.TextDocument.URI, marks[0].changeset.Evidence(ctx),
+			marks[:n]...)...)
 		marks = marks[n:]
 	}
 	return commands
@@ -125,11 +130,13 @@ func hunkCommands(from string, evidence api.Evidence, marks ...mark) []protocol.
 		if project.Caution(evidence) != "" {
 			accept += " anyway (" + label(evidence) + ")"
 		}
-		return []protocol.Command{command(accept, commandAccept, chosen), command("Reject "+these, commandReject, chosen)}
+		return []protocol.Command{command(accept, commandAccept, chosen),
+			command("Reject "+these, commandReject, chosen)}
 	}
 	redo := reply{ChangesetID: chosen.ChangesetID, Redo: chosen.HunkIDs}
 	return []protocol.Command{
-		command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen), command("Redo it on my lines", commandReply, redo),
+		command("Keep my lines", commandReject, chosen), command("Take the proposal", commandSettle, chosen),
+		command("Redo it on my lines", commandReply, redo),
 	}
 }
 
@@ -156,5 +163,6 @@ func wholeCommands(summary workspace.Summary, evidence api.Evidence, p *page, fr
 		title := fmt.Sprintf("%s (%s, %s)", accept, words.Count(summary.Hunks, "hunk"), label(evidence))
 		commands = append(commands, command(title, commandAccept, all))
 	}
-	return append(commands, command("Reject all", commandReject, all), command("Verify: run the tests", commandVerify, all))
+	return append(commands, command("Reject all", commandReject, all),
+		command("Verify: run the tests", commandVerify, all))
 }

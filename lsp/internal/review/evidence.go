@@ -112,7 +112,8 @@ func (r *Review) cautionFirst(ctx context.Context, changesetID string) error {
 	}
 	evidence := changeset.Evidence(ctx)
 	if caution := project.Caution(evidence); r.noteCaution(changesetID, caution) && caution != "" {
-		return workspace.Errorf(workspace.Denied, "Run it again to accept anyway. %s", strings.ReplaceAll(caution, "\n", " "))
+		return workspace.Errorf(workspace.Denied, "Run it again to accept anyway. %s",
+			strings.ReplaceAll(caution, "\n", " "))
 	}
 	return nil
 }

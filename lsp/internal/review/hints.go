@@ -49,7 +49,8 @@ func (r *Review) Refresh() {
 }
 
 func (r *Review) publish(location uri.URI, hints []protocol.Diagnostic) {
-	r.editor.Notify(protocol.MethodTextDocumentPublishDiagnostics, protocol.PublishDiagnosticsParams{URI: location, Diagnostics: hints})
+	r.editor.Notify(protocol.MethodTextDocumentPublishDiagnostics,
+		protocol.PublishDiagnosticsParams{URI: location, Diagnostics: hints})
 }
 
 func hint(span protocol.Range, message string) protocol.Diagnostic {
@@ -87,7 +88,8 @@ func (r *Review) lenses(ctx context.Context, params documentParams) (lenses []pr
 		title := fmt.Sprintf("Review the diff (%s)", label(evidence[m.changeset]))
 		review := command(title, commandReview, api.Choice{ChangesetID: m.changeset.ID()})
 		for _, c := range append(hunkCommands(params.TextDocument.URI, evidence[m.changeset], m), review) {
-			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: m.span.Start, End: m.span.Start}, Command: c})
+			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: m.span.Start, End: m.span.Start},
+				Command: c})
 		}
 	}
 	return lenses, nil
@@ -102,7 +104,8 @@ func (r *Review) hover(ctx context.Context, params documentParams) (*protocol.Ho
 		}
 		var diff page
 		diff.addChange(m.Hunk)
-		text := editor.Visible(strings.ReplaceAll(strings.Join(diff.lines, "\n"), "\t", "  ")) // Helix sizes its popup as if tabs had no width
+		text := editor.Visible(strings.ReplaceAll(strings.Join(diff.lines, "\n"), "\t",
+			"  ")) // Helix sizes its popup as if tabs had no width
 		fence := "```"
 		for strings.Contains(text, fence) {
 			fence += fence
@@ -117,5 +120,6 @@ func (r *Review) hover(ctx context.Context, params documentParams) (*protocol.Ho
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	return &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(parts, "\n\n")}}, nil
+	return &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown,
+		Value: strings.Join(parts, "\n\n")}}, nil
 }

@@ -74,7 +74,8 @@ func (s *shelf) put(p *page, title, extension string) (*page, error) {
 	stem := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(shorten(title, 24)), "-"), "-"), "tenon")
 	name := stem + extension
 	for n := 2; s.byName[name] != nil; n++ {
-		if old := s.byName[name]; !old.altered.Load() && slices.Equal(old.lines, p.lines) && reflect.DeepEqual(old.choice, p.choice) {
+		if old := s.byName[name]; !old.altered.Load() && slices.Equal(old.lines, p.lines) &&
+			reflect.DeepEqual(old.choice, p.choice) {
 			return old, nil
 		}
 		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
@@ -140,7 +141,8 @@ func (r *Review) showPage(ctx context.Context, p *page, title, extension string)
 // show is tried whatever the editor declared, since Helix handles it without saying so.
 func (r *Review) show(ctx context.Context, location uri.URI, line int) error {
 	at := protocol.Position{Line: uint32(line)}
-	params := protocol.ShowDocumentParams{URI: location, TakeFocus: new(true), Selection: &protocol.Range{Start: at, End: at}}
+	params := protocol.ShowDocumentParams{URI: location, TakeFocus: new(true),
+		Selection: &protocol.Range{Start: at, End: at}}
 	var shown protocol.ShowDocumentResult
 	if err := r.editor.Call(ctx, protocol.MethodWindowShowDocument, params, &shown); err != nil || !shown.Success {
 		return errors.New("the editor did not show it")

@@ -51,7 +51,8 @@ func (p progress) end() {
 
 func (p progress) send(value any) {
 	if encoded, err := protocol.Marshal(value); err == nil && p.token != "" {
-		p.review.editor.Notify(protocol.MethodProgress, protocol.ProgressParams{Token: protocol.String(p.token), Value: encoded})
+		p.review.editor.Notify(protocol.MethodProgress,
+			protocol.ProgressParams{Token: protocol.String(p.token), Value: encoded})
 	}
 }
 

@@ -30,7 +30,9 @@ type subject struct {
 // taskActions offers tasks about the diagnostics, comment, selection or symbol at a range.
 func taskActions(rules position.Rules, document editor.Document, params actionParams) (actions []protocol.CodeAction) {
 	offer := func(kind protocol.CodeActionKind, title string, mode agent.Mode, about api.Location, prompt string) {
-		actions = append(actions, action(kind, command(title, commandTask, api.TaskStart{Prompt: prompt, Mode: api.Mode(mode), Context: []api.Location{about}})))
+		actions = append(actions, action(kind,
+			command(title, commandTask, api.TaskStart{Prompt: prompt, Mode: api.Mode(mode),
+				Context: []api.Location{about}})))
 	}
 	const rewrite = protocol.CodeActionKindRefactorRewrite
 
@@ -42,7 +44,8 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 	start, end := rules.Map(document.Text).Span(params.Range)
 	if comment, location, ok := commentAt(document, start); ok {
 		offer(rewrite, "Do what this comment says", agent.ModeEdit, location,
-			fmt.Sprintf("%s\n\nDo what this comment in %s says. If it was only a note of work to do, remove it.", comment, document.Path))
+			fmt.Sprintf("%s\n\nDo what this comment in %s says. If it was only a note of work to do, remove it.",
+				comment, document.Path))
 	}
 
 	// Helix's cursor is a selection of one character.
@@ -50,7 +53,8 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 	if !isSelection && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic {
 		return actions // or the light bulb would never go out
 	}
-	about, label, ok := subject{"the selected code in " + document.Path, api.Location{URI: string(document.URI), Range: &params.Range}}, "this", true
+	about, label, ok := subject{"the selected code in " + document.Path,
+		api.Location{URI: string(document.URI), Range: &params.Range}}, "this", true
 	if !isSelection {
 		about, ok = symbolAt(document, start)
 		label = shorten(about.name, titleWidth)
@@ -58,16 +62,23 @@ func taskActions(rules position.Rules, document editor.Document, params actionPa
 	if !ok {
 		return actions
 	}
-	offer(rewrite, "Fix "+label, agent.ModeEdit, about.location, fmt.Sprintf("Fix %s\n\nFind what is wrong with it and correct that. If nothing is, say so and change nothing.", about.name))
-	offer(rewrite, "Explain "+label, agent.ModeAsk, about.location, fmt.Sprintf("Explain %s\n\nSay what it does, how it is used and what is easy to miss.", about.name))
-	offer(rewrite, "Add tests for "+label, agent.ModeEdit, about.location, fmt.Sprintf("Add tests for %s\n\nFollow the project's own tests, cover the edge cases, and run them.", about.name))
-	offer(rewrite, "Document "+label, agent.ModeEdit, about.location, fmt.Sprintf("Document %s\n\nFollow the project's style of comments, and change no behaviour.", about.name))
+	offer(rewrite, "Fix "+label, agent.ModeEdit, about.location,
+		fmt.Sprintf("Fix %s\n\nFind what is wrong with it and correct that. If nothing is, say so and change nothing.",
+			about.name))
+	offer(rewrite, "Explain "+label, agent.ModeAsk, about.location,
+		fmt.Sprintf("Explain %s\n\nSay what it does, how it is used and what is easy to miss.", about.name))
+	offer(rewrite, "Add tests for "+label, agent.ModeEdit, about.location,
+		fmt.Sprintf("Add tests for %s\n\nFollow the project's own tests, cover the edge cases, and run them.",
+			about.name))
+	offer(rewrite, "Document "+label, agent.ModeEdit, about.location,
+		fmt.Sprintf("Document %s\n\nFollow the project's style of comments, and change no behaviour.", about.name))
 	return actions
 }
 
 // lines is the location of whole lines, counted from 1.
 func lines(document editor.Document, first, last int) api.Location {
-	span := api.InputRange{Start: api.InputPosition{Line: float64(first - 1)}, End: api.InputPosition{Line: float64(last)}}
+	span := api.InputRange{Start: api.InputPosition{Line: float64(first - 1)},
+		End: api.InputPosition{Line: float64(last)}}
 	return api.Location{URI: string(document.URI), Range: &span}
 }
 
@@ -98,7 +109,8 @@ func commentAt(document editor.Document, offset int) (text string, location api.
 			return last >= start && roles.At(last) == symbols.Comment
 		}
 		isComment = func(start, end int) bool {
-			return endsInComment(start, end) && roles.At(end-len(strings.TrimLeft(source[start:end], " \t"))) == symbols.Comment
+			return endsInComment(start, end) &&
+				roles.At(end-len(strings.TrimLeft(source[start:end], " \t"))) == symbols.Comment
 		}
 	}
 	start, end := lineAround(source, offset)

@@ -98,7 +98,8 @@ func (r *Review) answerCommands() (commands []protocol.Command) {
 	read := command("Read the whole question", commandAnswer, answer{Question: q.id})
 	for _, choice := range editor.Choices(q.Question) {
 		if legible || !choice.Decision.Yes() {
-			commands = append(commands, command(choice.Title+": "+q.gist(), commandAnswer, answer{q.id, choice.Decision}))
+			commands = append(commands, command(choice.Title+": "+q.gist(), commandAnswer,
+				answer{q.id, choice.Decision}))
 		}
 	}
 	if !legible {

@@ -73,7 +73,8 @@ func (r *Review) Methods() map[string]rpc.Handler {
 // servers, so none takes over from the language's own.
 func (r *Review) Advertise(capabilities *protocol.ServerCapabilities) {
 	capabilities.CodeActionProvider = &protocol.CodeActionOptions{
-		CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindRefactorRewrite},
+		CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix,
+			protocol.CodeActionKindRefactorRewrite},
 	}
 	if r.editor.Can.Review {
 		return
@@ -94,8 +95,10 @@ func (r *Review) changeFolders(params protocol.DidChangeWorkspaceFoldersParams) 
 	for _, folder := range params.Event.Added {
 		dir, ok := editor.FilePath(string(folder.URI))
 		_, isInside := r.editor.Path(string(folder.URI))
-		if isAbove := strings.HasPrefix(r.editor.Root+"/", strings.TrimSuffix(dir, "/")+"/"); ok && !isInside && !isAbove {
-			r.editor.Warn(fmt.Sprintf("This server works only in %s. Start another editor for %s.", filepath.Base(r.editor.Root), filepath.Base(dir)))
+		if isAbove := strings.HasPrefix(r.editor.Root+"/", strings.TrimSuffix(dir, "/")+"/"); ok && !isInside &&
+			!isAbove {
+			r.editor.Warn(fmt.Sprintf("This server works only in %s. Start another editor for %s.",
+				filepath.Base(r.editor.Root), filepath.Base(dir)))
 		}
 	}
 	return nil

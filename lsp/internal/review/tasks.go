@@ -34,7 +34,8 @@ func (r *Review) startTask(mode agent.Mode) commandFunc {
 		}
 		params.Prompt, params.Mode = cmp.Or(params.Prompt, in.words), cmp.Or(params.Mode, api.Mode(mode))
 		if params.Prompt == "" && params.Plan == nil {
-			return nil, rpc.InvalidParams(`Say what to do after the command, in quotes: %s "Fix the tests"`, commandTask)
+			return nil, rpc.InvalidParams(`Say what to do after the command, in quotes: %s "Fix the tests"`,
+				commandTask)
 		}
 		request, err := in.now.Request(params)
 		if err != nil {
@@ -112,7 +113,8 @@ func (r *Review) read(ctx context.Context, which reply, _ string) (any, error) {
 	}
 	r.mu.Unlock()
 	var p page
-	p.add("", wrap(fmt.Sprintf("# %s\n\n%s", shorten(task.Title, pageWidth-2), cmp.Or(lastWords(events), "There is no answer.")), pageWidth))
+	p.add("", wrap(fmt.Sprintf("# %s\n\n%s", shorten(task.Title, pageWidth-2),
+		cmp.Or(lastWords(events), "There is no answer.")), pageWidth))
 	return nil, r.showPage(ctx, &p, task.Title, ".md")
 }
 
@@ -143,9 +145,11 @@ func (r *Review) taskCommands() (commands []protocol.Command) {
 	for _, id := range slices.Sorted(maps.Keys(r.tasks)) {
 		switch task := r.tasks[id]; {
 		case task.events != nil:
-			commands = append(commands, command(fmt.Sprintf(`Cancel "%s"`, shorten(task.title, titleWidth)), commandCancel, reply{TaskID: id}))
+			commands = append(commands, command(fmt.Sprintf(`Cancel "%s"`, shorten(task.title, titleWidth)),
+				commandCancel, reply{TaskID: id}))
 		case task.unread:
-			commands = append(commands, command(fmt.Sprintf(`Read the answer to "%s"`, shorten(task.title, titleWidth)), commandRead, reply{TaskID: id}))
+			commands = append(commands, command(fmt.Sprintf(`Read the answer to "%s"`,
+				shorten(task.title, titleWidth)), commandRead, reply{TaskID: id}))
 		}
 	}
 	return commands

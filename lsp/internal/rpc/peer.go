@@ -44,7 +44,8 @@ type Peer struct {
 func NewPeer(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) *Peer {
 	p := &Peer{log: log, cancels: map[jsonrpc2.ID]context.CancelFunc{}}
 	p.lifetime, p.end = context.WithCancelCause(ctx)
-	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: maxMessage, ended: p.end, gone: p.lifetime.Done()}
+	framed := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: maxMessage, ended: p.end,
+		gone: p.lifetime.Done()}
 	p.conn = jsonrpc2.NewConn(framed, jsonrpc2.WithCodec(codec{}))
 	return p
 }
@@ -133,13 +134,15 @@ func (p *Peer) handle(pooled context.Context, request *jsonrpc2.Request, route R
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.log.Error("panic", "method", method, "cause", cause, "stack", string(debug.Stack()))
-			result, err = nil, jsonrpc2.Errorf(jsonrpc2.InternalError, "Tenon has a bug in %s: %v. Its log has the details to report.", method, cause)
+			result, err = nil, jsonrpc2.Errorf(jsonrpc2.InternalError,
+				"Tenon has a bug in %s: %v. Its log has the details to report.", method, cause)
 		}
 	}()
 	release := sync.OnceFunc(func() { jsonrpc2.Async(pooled) })
 	result, err = handler(context.WithValue(ctx, releaseKey{}, release), request.Params())
 	if errors.Is(err, context.Canceled) {
-		return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "The request was cancelled.")
+		return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled),
+			"The request was cancelled.")
 	}
 	return result, err
 }

@@ -59,7 +59,8 @@ func (s *stream) frame() ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case length < 0:
-			s.refuse(jsonrpc2.ID{}, jsonrpc2.NewError(jsonrpc2.ParseError, "A message has no valid Content-Length header."))
+			s.refuse(jsonrpc2.ID{}, jsonrpc2.NewError(jsonrpc2.ParseError,
+				"A message has no valid Content-Length header."))
 		case length > s.limit:
 			if err := s.skip(length); err != nil {
 				return nil, err

@@ -41,7 +41,8 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	rendered := &api.Changeset{
 		ID: snapshot.ID, Title: snapshot.Title, Revision: snapshot.Revision, TaskID: snapshot.TaskID,
 		Edit: workspaceEdit{e.DocumentChanges(e.Own(snapshot.Edits))}, Omitted: snapshot.Omitted, Diff: snapshot.Diff,
-		Tested: api.Tested(snapshot.Tested), Evidence: evidence, CanUndo: snapshot.CanUndo, CanRestore: snapshot.CanRestore,
+		Tested: api.Tested(snapshot.Tested), Evidence: evidence, CanUndo: snapshot.CanUndo,
+		CanRestore: snapshot.CanRestore,
 	}
 	if changeset.HasPending() {
 		rendered.Caution = project.Caution(evidence)
@@ -68,7 +69,8 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 
 // fileOf renders one file's hunks. With no outline they name no symbols.
 func fileOf(e *editor.Editor, file workspace.File, outline []symbols.Symbol, evidence api.Evidence) api.ChangedFile {
-	rendered := api.ChangedFile{Path: file.Path, URI: string(e.URI(file.Path)), From: file.From, Change: string(file.Change)}
+	rendered := api.ChangedFile{Path: file.Path, URI: string(e.URI(file.Path)), From: file.From,
+		Change: string(file.Change)}
 	if file.From != "" {
 		rendered.FromURI = string(e.URI(file.From))
 	}
@@ -109,10 +111,12 @@ func symbolAt(outline []symbols.Symbol, span api.Range) string {
 }
 
 func checkOf(e *editor.Editor, c workspace.Check) api.Check {
-	check := api.Check{ID: c.ID, Command: c.Command, ExitCode: c.ExitCode, Current: c.Current, IsTest: c.IsTest, Summary: c.Summary, Output: c.Output, Doubt: c.Doubt}
+	check := api.Check{ID: c.ID, Command: c.Command, ExitCode: c.ExitCode, Current: c.Current, IsTest: c.IsTest,
+		Summary: c.Summary, Output: c.Output, Doubt: c.Doubt}
 	for _, failure := range c.Failures {
 		check.Failures = append(check.Failures, api.Failure{
-			Path: failure.Path, URI: string(e.URI(failure.Path)), Line: failure.Line, Column: failure.Column, Message: failure.Message,
+			Path: failure.Path, URI: string(e.URI(failure.Path)), Line: failure.Line, Column: failure.Column,
+			Message: failure.Message,
 		})
 	}
 	return check

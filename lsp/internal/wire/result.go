@@ -22,7 +22,8 @@ func ResultOf(ctx context.Context, e *editor.Editor, r tools.Result, detail api.
 	case project.Applied:
 		applied := api.Applied{ApplyID: data.ID, Commit: data.Commit, Installs: data.Installs, Partial: data.Partial}
 		for _, file := range data.Files {
-			applied.Files = append(applied.Files, api.Touched{Path: file.Path, URI: string(e.URI(file.Path)), Open: file.Open})
+			applied.Files = append(applied.Files,
+				api.Touched{Path: file.Path, URI: string(e.URI(file.Path)), Open: file.Open})
 		}
 		result.Data = applied
 	default:

@@ -25,7 +25,8 @@ func (r Repository) Uncommitted(ctx context.Context, paths []string) (tracked, u
 		return nil, nil, err
 	}
 	if len(s.Conflicted) > 0 {
-		return nil, nil, workspace.Errorf(workspace.Failed, "Git has a conflict in %s. Finish that merge first.", s.Conflicted[0])
+		return nil, nil, workspace.Errorf(workspace.Failed, "Git has a conflict in %s. Finish that merge first.",
+			s.Conflicted[0])
 	}
 	sorted := slices.Sorted(slices.Values(paths))
 	among := func(names []string) []string {
@@ -61,7 +62,8 @@ func Commit(ctx context.Context, deps Deps, request *tool.Request, paths []strin
 	defer os.RemoveAll(dir)
 	write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600) }
 	all := slices.Concat(tracked, untracked)
-	if err := errors.Join(write("message", message), write("new", literally(untracked)), write("all", literally(all))); err != nil {
+	err = errors.Join(write("message", message), write("new", literally(untracked)), write("all", literally(all)))
+	if err != nil {
 		return tool.Fail(err)
 	}
 	result := deps.Live(ctx, request, fmt.Sprintf(commitOnly, policy.Quote(dir)), runner.CredentialVariables...)

@@ -42,7 +42,8 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 	}
 	if err := e.Editor.Edit(ctx, edits); err != nil {
 		if len(changes) > 1 {
-			e.await(min(grace, e.Patience), changes, e.done) // Helix keeps the files that came before the one it refused
+			e.await(min(grace, e.Patience), changes,
+				e.done) // Helix keeps the files that came before the one it refused
 		}
 		return fault.Errorf(fault.Failed, "%w: %w", errRefused, err)
 	}
