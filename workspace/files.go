@@ -54,6 +54,21 @@ func (w *Workspace) PrivateFiles(ctx context.Context) ([]*DiskEntry, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.privateFiles(ctx, files)
+}
+
+// Disk returns Files and PrivateFiles. If the view is pinned, it goes by that moment, and doesn't look at each file again.
+func (v *View) Disk(ctx context.Context) (files *Files, private []*DiskEntry, err error) {
+	if pin := v.pin.Load(); pin != nil {
+		files = pin.files
+	} else if files, err = v.w.Files(ctx); err != nil {
+		return nil, nil, err
+	}
+	private, err = v.w.privateFiles(ctx, files)
+	return files, private, err
+}
+
+func (w *Workspace) privateFiles(ctx context.Context, files *Files) ([]*DiskEntry, error) {
 	if slices.ContainsFunc(files.IgnoredRoots(), func(entry *DiskEntry) bool { return entry.Mode.IsDir() }) {
 		table, err := w.table(true)
 		if err != nil {
