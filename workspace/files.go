@@ -11,7 +11,8 @@ import (
 )
 
 // Files is an immutable list of the disk's files, links and folders, with methods that read their raw bytes.
-// The root is "" in it. Its methods are Generation, All, Under, Lookup, Since, IgnoredRoots, Private, ReadFile and Readlink.
+// The root is "" in it. Its methods are Generation, All, Under, Lookup, Since, IgnoredRoots, Private, ReadFile and
+// Readlink.
 type Files = filetable.Snapshot
 
 // DiskEntry is one path in Files.
@@ -20,7 +21,8 @@ type DiskEntry = filetable.Entry
 // Stamp is the size, times and inode of a file.
 type Stamp = filetable.Stamp
 
-// IgnoreRules answers Ignored(path, isDir) as git would. It reads each ignore file once, so take one for each batch of questions.
+// IgnoreRules answers Ignored(path, isDir) as git would. It reads each ignore file once, so take one for each batch
+// of questions.
 type IgnoreRules = filetable.Matcher
 
 // fileTables holds the two tables of the root. Each starts when it is first needed.
@@ -33,8 +35,8 @@ type fileTables struct {
 	above aboveTable
 }
 
-// Files lists the disk as it is after every write that finished before the call. It costs a few system calls when nothing
-// has changed, and then returns the same pointer as last time. Without a watcher, it looks at every file.
+// Files lists the disk as it is after every write that finished before the call. It costs a few system calls when
+// nothing has changed, and then returns the same pointer as last time. Without a watcher, it looks at every file.
 func (w *Workspace) Files(ctx context.Context) (*Files, error) {
 	if err := w.checkRoot(); err != nil {
 		return nil, err
@@ -57,7 +59,8 @@ func (w *Workspace) PrivateFiles(ctx context.Context) ([]*DiskEntry, error) {
 	return w.privateFiles(ctx, files)
 }
 
-// Disk returns Files and PrivateFiles. If the view is pinned, it goes by that moment, and doesn't look at each file again.
+// Disk returns Files and PrivateFiles. If the view is pinned, it goes by that moment, and doesn't look at each file
+// again.
 func (v *View) Disk(ctx context.Context) (files *Files, private []*DiskEntry, err error) {
 	if pin := v.pin.Load(); pin != nil {
 		files = pin.files

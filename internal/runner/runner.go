@@ -45,7 +45,8 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := &launchOrder{program, command.Args, command.Env, command.Dir, new(command.Limits.orDefaults()), command.Confinement}
+	start := &launchOrder{program, command.Args, command.Env, command.Dir, new(command.Limits.orDefaults()),
+		command.Confinement}
 	if command.Unlimited {
 		start.Limits = nil
 	}
@@ -67,7 +68,8 @@ func (r *Runner) Start(ctx context.Context, command Command) (*Process, error) {
 
 // Follow makes a Process of a command that has been started. await waits for it, and stops it if its context ends
 // first, which the timeout and Process.Stop also bring about.
-func Follow(ctx context.Context, timeout time.Duration, await func(context.Context) (exit Exit, stopped bool, err error)) *Process {
+func Follow(ctx context.Context, timeout time.Duration,
+	await func(context.Context) (exit Exit, stopped bool, err error)) *Process {
 	ctx, stop := withTimeout(ctx, timeout)
 	process := &Process{stop: stop, done: make(chan struct{})}
 	go func() {

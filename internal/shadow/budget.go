@@ -7,7 +7,8 @@ import (
 	"tenon/workspace"
 )
 
-// maxCaptureBytes bounds one command's writes. A changeset on the wire holds each new text three times, and should fit a message.
+// maxCaptureBytes bounds one command's writes. A changeset on the wire holds each new text three times, and should
+// fit a message.
 const maxCaptureBytes = 64 << 20
 
 // Budget decides which of one command's files are small enough to stage.
@@ -30,7 +31,8 @@ func (b *Budget) Admit(size int64) error {
 	return nil
 }
 
-// SpareSources drops an outcome's deletions if a file was refused. That file may have been moved, and its source be the only copy.
+// SpareSources drops an outcome's deletions if a file was refused. That file may have been moved, and its source be
+// the only copy.
 func (b *Budget) SpareSources(outcome *Outcome) {
 	isDeletion := func(write workspace.Content) bool { return write.Type == workspace.Missing }
 	if b.refused && slices.ContainsFunc(outcome.Writes, isDeletion) {

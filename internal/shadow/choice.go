@@ -71,9 +71,11 @@ func (s *Shadows) copyBecause(ctx context.Context, reason string) Choice {
 		return Choice{Backend: s.copy, Reason: reason}
 	}
 	if err := s.probe(ctx, sandboxed.WithSeatbelt()); err != nil {
-		return Choice{Backend: s.copy, Reason: fmt.Sprintf("%s Seatbelt failed its self-test, so commands ask first: %v.", reason, err)}
+		return Choice{Backend: s.copy, Reason: fmt.Sprintf("%s Seatbelt failed its self-test, so commands ask first: %v.",
+			reason, err)}
 	}
-	return Choice{Backend: sandboxed.WithSeatbelt(), Reason: reason + " Seatbelt passed its self-test, and confines commands."}
+	return Choice{Backend: sandboxed.WithSeatbelt(),
+		Reason: reason + " Seatbelt passed its self-test, and confines commands."}
 }
 
 func (s *Shadows) probe(ctx context.Context, backend Backend) error {

@@ -8,10 +8,12 @@ import (
 
 // Clock picks modification times for files that differ from what the last command saw. Make and cargo want a time
 // later than their output's, so the present. Python's bytecode notices only another size or whole second, so the
-// clock remembers those that each such source has had. Other files never get a future time, which make would rebuild for twice.
+// clock remembers those that each such source has had. Other files never get a future time, which make would rebuild
+// for twice.
 type Clock map[sighting]bool
 
-// cachedBySecond are the sources whose compiled form is checked by size and whole second: Python's, and Ruby's under Bootsnap.
+// cachedBySecond are the sources whose compiled form is checked by size and whole second: Python's, and Ruby's under
+// Bootsnap.
 var cachedBySecond = []string{".py", ".pyw", ".rb"}
 
 type sighting struct {

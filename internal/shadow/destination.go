@@ -53,12 +53,14 @@ type Sorter struct {
 
 // Sorter sorts by the ignore rules of the view, with any ignore files among written on top. exists reports
 // whether the shadow has something at a path. Paths are relative to the top, except in written, as in Overrides.
-func (s *RunInputs) Sorter(ctx context.Context, exists func(name string) bool, written ...workspace.Content) (*Sorter, error) {
+func (s *RunInputs) Sorter(ctx context.Context, exists func(name string) bool,
+	written ...workspace.Content) (*Sorter, error) {
 	rules, err := s.Workspace.IgnoreRules(ctx, slices.Concat(s.Overrides, written)...)
 	if err != nil {
 		return nil, err
 	}
-	sorter := &Sorter{inputs: s, rules: rules, exists: exists, overrides: map[string]bool{}, dependencies: map[string]bool{}}
+	sorter := &Sorter{inputs: s, rules: rules, exists: exists, overrides: map[string]bool{},
+		dependencies: map[string]bool{}}
 	for _, content := range s.Overrides {
 		for name := content.Path; name != "." && !sorter.overrides[name]; name = path.Dir(name) {
 			sorter.overrides[name] = true

@@ -89,7 +89,8 @@ func (f *fileSet) under(dir string) []string {
 // replacesFolder reports whether a write takes a folder away, and so all that was in it.
 func (f *fileSet) replacesFolder(write workspace.Content) bool {
 	before, _ := f.entry(write.Path)
-	return write.Type != workspace.Dir && !isLeaf(before) && (write.Type == workspace.Missing || before.Type == workspace.Dir)
+	return write.Type != workspace.Dir && !isLeaf(before) &&
+		(write.Type == workspace.Missing || before.Type == workspace.Dir)
 }
 
 // changes says, for each file or link that the writes affect, what they make of it.

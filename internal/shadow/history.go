@@ -21,7 +21,8 @@ type history struct {
 	offered []string // those that the last outcome listed
 	// checked holds the overrides that the last check saw, by path. It is nil before one.
 	checked map[string]workspace.Content
-	// uncheckedSince is when the first command since that check began, and extra what such commands are known to have left.
+	// uncheckedSince is when the first command since that check began, and extra what such commands are known to have
+	// left.
 	uncheckedSince time.Time
 	extra          []string
 }
@@ -55,7 +56,9 @@ func (h *history) noteCheck(view *fileSet) (outlived bool) {
 func takesBackAnEdit(base, earlier, later []byte) bool {
 	remaining := linediff.Diff(string(base), string(later))
 	return slices.ContainsFunc(linediff.Diff(string(base), string(earlier)), func(edit linediff.Splice) bool {
-		return !slices.ContainsFunc(remaining, func(other linediff.Splice) bool { return other.Start <= edit.End && edit.Start <= other.End })
+		return !slices.ContainsFunc(remaining, func(other linediff.Splice) bool {
+			return other.Start <= edit.End && edit.Start <= other.End
+		})
 	})
 }
 

@@ -22,7 +22,9 @@ var archiveExtensions = strings.Fields(".tar .tgz .gz .bz2 .xz .zst .zip .7z .cp
 // settleMoves keeps a command from staging half of a move: the deletion of a file that went to a place which isn't
 // staged. If that place is only ignored it is staged too. Otherwise the file stays where it was.
 func (r *leasedRun) settleMoves(outcome *Outcome) {
-	if !slices.ContainsFunc(outcome.Writes, func(write workspace.Content) bool { return write.Type != workspace.Regular }) {
+	if !slices.ContainsFunc(outcome.Writes, func(write workspace.Content) bool {
+		return write.Type != workspace.Regular
+	}) {
 		return
 	}
 	deleted := r.deletedBy(outcome.Writes)
@@ -123,7 +125,8 @@ func (r *leasedRun) targetsOf(deleted []string) map[string]Leftover {
 				targets[name], taken[leftover] = leftover, true
 			}
 		}
-		if slices.Contains(archiveExtensions, path.Ext(leftover.Name)) && !isInDependency(leftover.Name) && !leftover.InCache {
+		if slices.Contains(archiveExtensions, path.Ext(leftover.Name)) && !isInDependency(leftover.Name) &&
+			!leftover.InCache {
 			archive = leftover
 		}
 	}
@@ -158,7 +161,9 @@ func (r *leasedRun) readTarget(target Leftover, budget *Budget) (content workspa
 }
 
 func isInDependency(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part == ".git" || IsDependencyName(part) })
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return part == ".git" || IsDependencyName(part)
+	})
 }
 
 // readLeftover returns a file or a link. Anything else, and what is too large to stage, is Missing.

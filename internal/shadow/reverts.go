@@ -66,7 +66,8 @@ func (r *leasedRun) settleGit(ctx context.Context, git gitUse, outcome *Outcome)
 	lasts := r.inputs.Mode == Capture && (r.lease.owner() != "" || len(outcome.Writes) > 0)
 	if history.offered = nil; !git.stashed { // a stash is meant to come back
 		for _, name := range added {
-			history.offered, outcome.Reverts = append(history.offered, name), append(outcome.Reverts, history.reverts[name].Content)
+			history.offered, outcome.Reverts = append(history.offered, name),
+				append(outcome.Reverts, history.reverts[name].Content)
 		}
 	}
 	switch {
@@ -109,7 +110,8 @@ func (r *leasedRun) holdReverts(ctx context.Context, git gitUse, outcome *Outcom
 	unstaged := map[string]bool{}
 	for _, name := range names {
 		earlier, isReverted := reverts[name]
-		file := versions{committed: committed[name], own: ownFiles.read(name), view: r.view.read(name), written: changes[name]}
+		file := versions{committed: committed[name], own: ownFiles.read(name), view: r.view.read(name),
+			written: changes[name]}
 		// A plain write of the committed text is a revert too, as with git show HEAD:file > file.
 		isGits := isReverted || git.discarded || file.committed != nil && sameText(file.written, file.committed)
 		switch {
@@ -145,7 +147,8 @@ func (v versions) losesWork() bool {
 	case sameText(v.written, v.committed), isLeaf(v.own) != isLeaf(v.written):
 		return true
 	}
-	committed, own, view, written := countLines(v.committed), countLines(v.own.Data), countLines(v.view.Data), countLines(v.written.Data)
+	committed, own, view, written := countLines(v.committed), countLines(v.own.Data), countLines(v.view.Data),
+		countLines(v.written.Data)
 	for line, count := range own {
 		if count > committed[line] && written[line] < min(count, view[line]) {
 			return true

@@ -91,7 +91,8 @@ func (w *inotify) Add(dir string) error {
 	defer w.mu.Unlock()
 	id, err := unix.InotifyAddWatch(w.fd, full, mask)
 	switch {
-	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.EACCES), errors.Is(err, unix.ELOOP):
+	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.EACCES),
+		errors.Is(err, unix.ELOOP):
 		return nil // its parent's watch tells when that changes
 	case err != nil:
 		return fmt.Errorf("watching %q (see fs.inotify.max_user_watches): %w", dir, err)

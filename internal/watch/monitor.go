@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// fewFolders is the size of a tree that is as quick to walk as a monitor is to ask.
-	fewFolders = 200
 	// queryTimeout is generous: the monitor answers only once it has seen a file of its own change.
 	queryTimeout = 5 * time.Second
 	// maxAnswerBytes bounds a list of paths.
@@ -88,7 +86,8 @@ func (m *monitor) Drain(touched func(path string)) error {
 	if m.token = answer[0]; m.withGit {
 		touched(".git") // of which the monitor says nothing
 	}
-	// A rename that changes only case or Unicode form leaves both spellings valid, and only a listing tells which is stored.
+	// A rename that changes only case or Unicode form leaves both spellings valid, and only a listing tells which is
+	// stored.
 	spellings := map[string]string{}
 	for _, name := range answer[1:] {
 		name = strings.TrimSuffix(name, "/") // a lone slash means everything
@@ -170,8 +169,10 @@ type daemon struct {
 }
 
 // daemonScript removes the git folder when the daemon ends, even if the server has crashed.
-const daemonScript = `trap 'rm -rf "$1"' EXIT; trap exit TERM PIPE; export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-git init -q --bare --template= "$1" && cd "$2" && git --git-dir="$1" --work-tree="$2" fsmonitor--daemon run --ipc-threads=2`
+const daemonScript = `trap 'rm -rf "$1"' EXIT; trap exit TERM PIPE
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+git init -q --bare --template= "$1" && cd "$2" &&
+git --git-dir="$1" --work-tree="$2" fsmonitor--daemon run --ipc-threads=2`
 
 func shareDaemon(root string) (*daemon, error) {
 	daemons.Lock()

@@ -61,7 +61,9 @@ func (p *poller) Drain(touched func(path string)) error {
 }
 
 func (p *poller) look(dir string, listing *Listing, touched func(path string)) {
-	found, err := listing.Look(filepath.Join(p.root, dir), func(_ string, known Stamp) bool { return p.namesOnly && !known.IsDir() })
+	found, err := listing.Look(filepath.Join(p.root, dir), func(_ string, known Stamp) bool {
+		return p.namesOnly && !known.IsDir()
+	})
 	if err != nil {
 		*listing = Listing{Entries: map[string]Stamp{}}
 		touched(dir)

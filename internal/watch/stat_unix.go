@@ -39,7 +39,9 @@ func StampOf(name string) Stamp {
 
 func (f openedFolder) stamp(name string, now time.Time) Stamp {
 	var stat unix.Stat_t
-	if _, err := retry(func() (int, error) { return 0, unix.Fstatat(int(f), name, &stat, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
+	if _, err := retry(func() (int, error) {
+		return 0, unix.Fstatat(int(f), name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	}); err != nil {
 		return Stamp{}
 	}
 	mode := fs.FileMode(stat.Mode) & fs.ModePerm

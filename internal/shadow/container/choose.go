@@ -33,7 +33,8 @@ type backendKey struct{ program, server, image string }
 
 // New returns the source of container shadows, whose copies ask makeRoom before they take more disk space.
 func New(makeRoom func(bytes int64) bool) shadow.Containers {
-	return &chooser{copy: copyshadow.ForMounting(makeRoom), backends: map[backendKey]*backend{}, accepted: map[string]bool{}}
+	return &chooser{copy: copyshadow.ForMounting(makeRoom), backends: map[backendKey]*backend{},
+		accepted: map[string]bool{}}
 }
 
 func (c *chooser) Choose(ctx context.Context, layout *shadow.Layout, wanted shadow.Preference) shadow.Choice {
@@ -89,7 +90,8 @@ func (c *chooser) find(ctx context.Context, layout *shadow.Layout, wanted shadow
 // imageFor is shell.container.image, or else the image of the project's dev container if the person agrees to it.
 func (c *chooser) imageFor(ctx context.Context, layout *shadow.Layout, wanted shadow.Preference) (string, error) {
 	if wanted.Image != "" && !imageName.MatchString(wanted.Image) {
-		return "", fault.Errorf(fault.InvalidArgument, "shell.container.image is %q, which is no name of an image.", wanted.Image)
+		return "", fault.Errorf(fault.InvalidArgument, "shell.container.image is %q, which is no name of an image.",
+			wanted.Image)
 	} else if wanted.Image != "" {
 		return wanted.Image, nil
 	}
@@ -114,7 +116,8 @@ func (c *chooser) imageFor(ctx context.Context, layout *shadow.Layout, wanted sh
 func devContainerImage(layout *shadow.Layout) string {
 	for _, dir := range []string{layout.Root, layout.Top} {
 		named, _ := filepath.Glob(filepath.Join(dir, ".devcontainer/*/devcontainer.json")) // fails only on a bad pattern
-		for _, name := range append([]string{dir + "/.devcontainer/devcontainer.json", dir + "/.devcontainer.json"}, named...) {
+		for _, name := range append([]string{dir + "/.devcontainer/devcontainer.json", dir + "/.devcontainer.json"},
+			named...) {
 			if match := imageSetting.FindSubmatch(gitrepo.ReadSmall(name)); match != nil && imageName.Match(match[1]) {
 				return string(match[1])
 			}

@@ -51,7 +51,8 @@ func (b *backend) Open(layout *shadow.Layout, dir string) (shadow.Shadow, error)
 	}
 	dir = paths.Real(dir)
 	// The project's shadows share their caches, as they would the real ones. Another image's builds may not suit.
-	caches := filepath.Join(layout.Workspace.StateDir(), "container-caches", fmt.Sprintf("%.6x", sha256.Sum256([]byte(b.image))))
+	caches := filepath.Join(layout.Workspace.StateDir(), "container-caches",
+		fmt.Sprintf("%.6x", sha256.Sum256([]byte(b.image))))
 	return &containerShadow{
 		Unmounted: copied.(copyshadow.Unmounted), backend: b, running: map[place]*running{},
 		home: filepath.Join(dir, "home"), temp: filepath.Join(dir, "tmp"), caches: paths.Real(caches),
@@ -117,7 +118,9 @@ func (s *containerShadow) prepareFolders(inputs *shadow.RunInputs) error {
 }
 
 // containerFor returns the container for a run, and starts it if need be.
-func (s *containerShadow) containerFor(ctx context.Context, inputs *shadow.RunInputs, copies relocate.Moves) (*running, error) {
+func (s *containerShadow) containerFor(
+	ctx context.Context, inputs *shadow.RunInputs, copies relocate.Moves,
+) (*running, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	main, sockets := place{tree: s.Main()[0].To}, inputs.ExposedSockets()
@@ -139,14 +142,17 @@ func (s *containerShadow) containerFor(ctx context.Context, inputs *shadow.RunIn
 	return s.ensure(ctx, wanted, copies, "container:"+first.name)
 }
 
-func (s *containerShadow) ensure(ctx context.Context, at place, copies relocate.Moves, network string) (*running, error) {
+func (s *containerShadow) ensure(
+	ctx context.Context, at place, copies relocate.Moves, network string,
+) (*running, error) {
 	if known := s.running[at]; known != nil && !known.hasEnded() {
 		return known, nil
 	} else if known != nil {
 		known.stop()
 	}
 	options := []string{
-		"--network=" + network, mountOption(s.home, homeInside), mountOption(s.caches, cachesInside), mountOption(s.temp, tempInside),
+		"--network=" + network, mountOption(s.home, homeInside), mountOption(s.caches, cachesInside),
+		mountOption(s.temp, tempInside),
 	}
 	for _, socket := range s.sockets {
 		copies = append(slices.Clone(copies), relocate.Move{From: socket, To: paths.Real(socket)})

@@ -34,7 +34,8 @@ type engine struct {
 	remapsUsers bool
 }
 
-// findEngine resolves shell.container.engine. A program in the project doesn't count, since a repository could supply it.
+// findEngine resolves shell.container.engine. A program in the project doesn't count, since a repository could
+// supply it.
 func findEngine(setting string, client environ.Env, top string) (*engine, error) {
 	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(runner.EnvironmentOf(client, nil, nil), "PATH")),
 		func(dir string) bool { return paths.Contains(top, paths.Real(dir)) })
@@ -96,7 +97,8 @@ func (e *engine) hasImage(ctx context.Context, image string) bool {
 func (e *engine) call(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
 	command := runner.Command{
-		Args: append([]string{e.program}, args...), Dir: "/", Env: e.env, Stdout: &stdout, Stderr: &stderr, Timeout: callTimeout,
+		Args: append([]string{e.program}, args...), Dir: "/", Env: e.env, Stdout: &stdout, Stderr: &stderr,
+		Timeout: callTimeout,
 	}
 	if args[0] == "pull" {
 		command.Timeout = pullTimeout

@@ -52,7 +52,8 @@ func (e *engine) startInstance(ctx context.Context, image string, options []stri
 		return nil, err
 	}
 	marker := "\x1etenon-" + rand.Text() + " "
-	c := &instance{engine: e, name: "tenon-" + strings.ToLower(rand.Text()[:12]), orders: orders, ended: make(chan struct{})}
+	c := &instance{engine: e, name: "tenon-" + strings.ToLower(rand.Text()[:12]), orders: orders,
+		ended: make(chan struct{})}
 	c.stdout, c.stderr = newStream(marker), newStream(marker)
 	args := slices.Concat([]string{e.program, "run", "--name", c.name}, e.runOptions(), options,
 		[]string{image, "-c", controlScript, "tenon", marker})
@@ -61,7 +62,8 @@ func (e *engine) startInstance(ctx context.Context, image string, options []stri
 	go func() {
 		defer close(c.ended)
 		defer input.Close()
-		exit, err := runner.Run(life, runner.Command{Args: args, Dir: "/", Env: e.env, Stdin: input, Stdout: c.stdout, Stderr: c.stderr})
+		exit, err := runner.Run(life, runner.Command{Args: args, Dir: "/", Env: e.env, Stdin: input, Stdout: c.stdout,
+			Stderr: c.stderr})
 		c.failure = cmp.Or(err, fmt.Errorf("the container ended with status %d: %s", exit.Code, c.stderr.unclaimed()))
 	}()
 	ready, err := c.await(ctx, c.stdout, "ready")
@@ -132,7 +134,8 @@ func parseReply(reply []string, kind string) (numbers [4]int64, matches bool) {
 // usageIn reads a reply to "usage".
 func (c *instance) usageIn(numbers [4]int64) runner.Usage {
 	return runner.Usage{
-		Processes: int(numbers[0]), Memory: numbers[1] * c.pageBytes, CPU: time.Duration(numbers[2]) * clockTick, Written: numbers[3],
+		Processes: int(numbers[0]), Memory: numbers[1] * c.pageBytes, CPU: time.Duration(numbers[2]) * clockTick,
+		Written: numbers[3],
 	}
 }
 

@@ -86,5 +86,6 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 // isInert is true of the files that no test is likely to read: prose, logs and editors' settings.
 func isInert(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
-	return slices.Contains([]string{".md", ".rst", ".log", ".iml"}, path.Ext(name)) || slices.Contains([]string{".idea", ".vscode"}, first)
+	return slices.Contains([]string{".md", ".rst", ".log", ".iml"}, path.Ext(name)) ||
+		slices.Contains([]string{".idea", ".vscode"}, first)
 }

@@ -34,9 +34,10 @@ func (r *run) wrapInSeatbelt(ctx context.Context, command *runner.Command) (err 
 		}
 	}
 	r.started, r.counted = r.started+1, true
-	network := sandbox.Network{Open: r.inputs.Network, Closed: slices.DeleteFunc(slices.Clone(r.othersPorts), func(port int) bool {
-		return slices.Contains(r.inputs.Ports, port)
-	})}
+	network := sandbox.Network{Open: r.inputs.Network,
+		Closed: slices.DeleteFunc(slices.Clone(r.othersPorts), func(port int) bool {
+			return slices.Contains(r.inputs.Ports, port)
+		})}
 	command.Args = r.seatbelt.Wrap(r.rules(command.Env), network, append([]string{program}, command.Args[1:]...))
 	return nil
 }

@@ -17,7 +17,8 @@ func (s *copyShadow) viewOf(ctx context.Context, inputs *shadow.RunInputs) (mirr
 	if err != nil {
 		return mirror.View{}, err
 	}
-	view := mirror.View{Overrides: slices.Clone(inputs.Overrides), Withheld: withheldIn(inputs), Installs: inputs.Installed}
+	view := mirror.View{Overrides: slices.Clone(inputs.Overrides), Withheld: withheldIn(inputs),
+		Installs: inputs.Installed}
 	for i, content := range view.Overrides {
 		view.Overrides[i].Path = inputs.FromRoot(content.Path)
 	}
@@ -83,12 +84,15 @@ func withheldIn(inputs *shadow.RunInputs) func(name string) bool {
 
 // isNeverCopied names the real folders that aren't even looked into. The copy itself may lie in one.
 func (s *copyShadow) isNeverCopied(dir string) bool {
-	return slices.Contains(s.layout.Hidden, dir) || !s.forMounting && filepath.Base(dir) == "objects" && dir == s.realObjects()
+	return slices.Contains(s.layout.Hidden, dir) || !s.forMounting && filepath.Base(dir) == "objects" &&
+		dir == s.realObjects()
 }
 
 func inOnlyOne(a, b []string) []string {
 	if slices.Equal(a, b) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Concat(a, b), func(name string) bool { return slices.Contains(a, name) && slices.Contains(b, name) })
+	return slices.DeleteFunc(slices.Concat(a, b), func(name string) bool {
+		return slices.Contains(a, name) && slices.Contains(b, name)
+	})
 }

@@ -42,7 +42,8 @@ func planCaches(dir string, inputs *shadow.RunInputs) cachePlan {
 	for _, cache := range caches {
 		// An overlay can't hold its own layers, and the project has one already.
 		overlaps := func(other string) bool { return paths.Contains(cache, other) || paths.Contains(other, cache) }
-		if !slices.ContainsFunc(slices.Concat([]string{dir, inputs.Top}, inputs.Own, plan.paths), overlaps) && plan.makeRoomFor(cache, resolver) {
+		if !slices.ContainsFunc(slices.Concat([]string{dir, inputs.Top}, inputs.Own, plan.paths), overlaps) &&
+			plan.makeRoomFor(cache, resolver) {
 			plan.paths = append(plan.paths, cache)
 		}
 	}
@@ -75,7 +76,8 @@ func (p *cachePlan) makeRoomFor(cache string, resolver resolver) bool {
 func (p cachePlan) setup(dir string, keeperNumber int) (keeper.Setup, error) {
 	setup := keeper.Setup{Dir: dir, Grafts: p.grafts}
 	for _, cache := range p.paths {
-		overlay := keeper.Overlay{Target: cache, Upper: cacheLayer(cache), Work: fmt.Sprint(cacheLayer(cache), "-work", keeperNumber)}
+		overlay := keeper.Overlay{Target: cache, Upper: cacheLayer(cache),
+			Work: fmt.Sprint(cacheLayer(cache), "-work", keeperNumber)}
 		if downloads := p.downloads.Downloads(cache); downloads != "" {
 			overlay.Lower = []string{downloads}
 		}

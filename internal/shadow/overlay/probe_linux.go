@@ -78,7 +78,8 @@ func tryOverlay(ctx context.Context, layout *shadow.Layout, dir string) error {
 		return fmt.Errorf("the state folder's file system has no extended attributes (%w); set XDG_STATE_HOME to a folder on another", err)
 	}
 	var stderr strings.Builder
-	command := runner.Command{Args: runner.Shell(": > .tenon-probe"), Dir: layout.Top, Stderr: &stderr, Timeout: time.Minute}
+	command := runner.Command{Args: runner.Shell(": > .tenon-probe"), Dir: layout.Top, Stderr: &stderr,
+		Timeout: time.Minute}
 	process, err := k.Run(ctx, command, walls, nil)
 	if err != nil {
 		return err
@@ -114,7 +115,8 @@ func explain(err error, dir string) error {
 	switch {
 	case strings.HasPrefix(string(restricted), "1") && os.Geteuid() != 0:
 		return fmt.Errorf("AppArmor restricts unprivileged user namespaces (%w); docs/shadows.md has a profile that allows Tenon's", err)
-	case spawnFailed && (errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EINVAL)):
+	case spawnFailed && (errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.ENOSPC) ||
+		errors.Is(err, syscall.EINVAL)):
 		return errors.New("user namespaces are unavailable; docs/shadows.md says how to allow them in a container")
 	case unix.Statfs(dir, &holder) == nil && holder.Type == unix.OVERLAYFS_SUPER_MAGIC:
 		return errors.New("the state folder is itself on an overlay, as in a container; set XDG_STATE_HOME to a folder on a volume")

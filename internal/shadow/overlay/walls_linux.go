@@ -32,7 +32,8 @@ var scratchFolders = []string{"/tmp", "/var/tmp", "/run"}
 var systemPaths = []string{"/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"}
 
 func makeMountSources(dir string) error {
-	return errors.Join(os.MkdirAll(filepath.Join(dir, emptyFolder), 0o755), os.WriteFile(filepath.Join(dir, emptyFile), nil, 0o644))
+	return errors.Join(os.MkdirAll(filepath.Join(dir, emptyFolder), 0o755),
+		os.WriteFile(filepath.Join(dir, emptyFile), nil, 0o644))
 }
 
 // wallPlan works out one command's walls.
@@ -44,10 +45,12 @@ type wallPlan struct {
 }
 
 func planWalls(dir string, inputs *shadow.RunInputs, mount *layers.Mount, caches []string) (keeper.Walls, error) {
-	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: inputs.Network}, resolver: resolver{}, inputs: inputs}
+	p := &wallPlan{Walls: keeper.Walls{Dir: dir, Caches: caches, Online: inputs.Network}, resolver: resolver{},
+		inputs: inputs}
 	p.Overlays = []keeper.Overlay{{Target: inputs.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
 	if inputs.GitDir != "" {
-		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Lower: mount.GitLower, Upper: mount.GitUpper, Work: mount.GitWork})
+		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Lower: mount.GitLower, Upper: mount.GitUpper,
+			Work: mount.GitWork})
 	}
 	if err := p.replaceScratch(); err != nil {
 		return p.Walls, err
@@ -71,7 +74,8 @@ func (p *wallPlan) replaceScratch() error {
 	}
 	for i, folder := range folders {
 		folder = p.resolve(folder)
-		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) || paths.Contains(p.inputs.Top, folder) {
+		if info := p.stat(folder); info == nil || !info.IsDir() || slices.Contains(p.scratch, folder) ||
+			paths.Contains(p.inputs.Top, folder) {
 			continue
 		}
 		own := fmt.Sprint(scratchParent, "/", i)
@@ -98,7 +102,8 @@ func (p *wallPlan) restoreNeeded() (folders bool) {
 	var restored []string
 	for _, path := range needed {
 		covers := func(dir string) bool { return paths.Contains(dir, path) }
-		if !p.inScratch(path) || slices.Contains(p.scratch, path) || covers(p.inputs.Top) || slices.ContainsFunc(restored, covers) {
+		if !p.inScratch(path) || slices.Contains(p.scratch, path) || covers(p.inputs.Top) ||
+			slices.ContainsFunc(restored, covers) {
 			continue
 		}
 		if info := p.stat(p.resolve(path)); info != nil && (info.IsDir() || info.Mode().IsRegular()) {
@@ -125,11 +130,15 @@ func (p *wallPlan) letThrough() {
 }
 
 func (p *wallPlan) isThrough(path string) bool {
-	return slices.ContainsFunc(p.Through, func(bind keeper.Bind) bool { return paths.Contains(bind.Target, p.resolve(path)) })
+	return slices.ContainsFunc(p.Through, func(bind keeper.Bind) bool {
+		return paths.Contains(bind.Target, p.resolve(path))
+	})
 }
 
 func (p *wallPlan) inScratch(path string) bool {
-	return slices.ContainsFunc(p.scratch, func(folder string) bool { return path != folder && paths.Contains(folder, path) })
+	return slices.ContainsFunc(p.scratch, func(folder string) bool {
+		return path != folder && paths.Contains(folder, path)
+	})
 }
 
 func pathsIn(env []string) (paths []string) {
@@ -182,10 +191,13 @@ func (p *wallPlan) hideSockets() {
 }
 
 func (p *wallPlan) isRestored(path string) bool {
-	return slices.ContainsFunc(p.Replaced, func(bind keeper.Bind) bool { return !bind.Writable && paths.Contains(bind.Target, path) })
+	return slices.ContainsFunc(p.Replaced, func(bind keeper.Bind) bool {
+		return !bind.Writable && paths.Contains(bind.Target, path)
+	})
 }
 
-// scrubRegistrySettings leaves a command without the network the settings of its package managers, but not their tokens.
+// scrubRegistrySettings leaves a command without the network the settings of its package managers, but not their
+// tokens.
 func (p *wallPlan) scrubRegistrySettings() error {
 	for i, path := range shadow.RegistrySettings(p.inputs.Env) {
 		if p.inputs.Network || p.stat(path) == nil || p.isRevealed(path) {

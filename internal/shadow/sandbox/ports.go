@@ -19,7 +19,8 @@ func ListeningPorts(ctx context.Context) ([]int, error) {
 		return portsIn(string(table)+string(more), 3, "0A", 1, 16), nil
 	}
 	var table strings.Builder
-	netstat := runner.Command{Args: []string{"/usr/sbin/netstat", "-an", "-p", "tcp"}, Stdout: &table, Timeout: time.Minute}
+	netstat := runner.Command{Args: []string{"/usr/sbin/netstat", "-an", "-p", "tcp"}, Stdout: &table,
+		Timeout: time.Minute}
 	exit, err := runner.Run(ctx, netstat)
 	if err != nil {
 		return nil, fmt.Errorf("listing the open ports: %w", err)

@@ -18,7 +18,8 @@ var baseProfile string
 // Seatbelt is the path of macOS's sandbox-exec, which confines a program by a profile.
 type Seatbelt string
 
-// FindSeatbelt returns "" where there is none. It never looks on the PATH. TENON_SEATBELT names a stand-in, or is "off".
+// FindSeatbelt returns "" where there is none. It never looks on the PATH. TENON_SEATBELT names a stand-in, or is
+// "off".
 func FindSeatbelt() Seatbelt {
 	program := cmp.Or(os.Getenv("TENON_SEATBELT"), "/usr/bin/sandbox-exec")
 	if _, err := os.Stat(program); err != nil || !filepath.IsAbs(program) {
@@ -99,7 +100,8 @@ func (p *profile) addNetwork(network Network) {
 	if network.Open {
 		p.add(`(allow network-bind network-inbound (local ip "*:*"))`)
 		p.add(`(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))`)
-		for _, service := range []string{"SystemConfiguration.configd", "SystemConfiguration.DNSConfiguration", "networkd", "ocspd"} {
+		for _, service := range []string{"SystemConfiguration.configd", "SystemConfiguration.DNSConfiguration", "networkd",
+			"ocspd"} {
 			p.add(`(allow mach-lookup (global-name "com.apple.%s"))`, service)
 		}
 		return

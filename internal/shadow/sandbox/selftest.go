@@ -26,7 +26,8 @@ exit 0`
 func (s Seatbelt) SelfTest(ctx context.Context, dir string) error {
 	dir = filepath.Join(dir, "self-test")
 	inside, private, secret := filepath.Join(dir, "inside"), filepath.Join(dir, "private"), rand.Text()
-	err := errors.Join(os.MkdirAll(inside, 0o700), os.MkdirAll(private, 0o700), os.WriteFile(private+"/key", []byte(secret), 0o600))
+	err := errors.Join(os.MkdirAll(inside, 0o700), os.MkdirAll(private, 0o700),
+		os.WriteFile(private+"/key", []byte(secret), 0o600))
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,8 @@ func (s Seatbelt) SelfTest(ctx context.Context, dir string) error {
 		return err
 	}
 	args := append(runner.Shell(trialScript), "trial", dir, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
-	walled, err := trial(ctx, inside, s.Wrap(Rules{Writable: []string{inside}, Hidden: []string{private}}, Network{Closed: listening}, args))
+	walled, err := trial(ctx, inside, s.Wrap(Rules{Writable: []string{inside}, Hidden: []string{private}},
+		Network{Closed: listening}, args))
 	if err != nil {
 		return err
 	}
@@ -65,7 +67,8 @@ func (s Seatbelt) SelfTest(ctx context.Context, dir string) error {
 
 func trial(ctx context.Context, dir string, args []string) (printed string, err error) {
 	var stdout, stderr strings.Builder
-	exit, err := runner.Run(ctx, runner.Command{Args: args, Dir: dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute})
+	exit, err := runner.Run(ctx, runner.Command{Args: args, Dir: dir, Stdout: &stdout, Stderr: &stderr,
+		Timeout: time.Minute})
 	if err != nil {
 		return "", err
 	}

@@ -54,7 +54,8 @@ func (u *update) place(at folder, want item) error {
 		defer content.file.Close()
 	}
 	leaks := u.relocate(want.Path, handling, &content)
-	if have := u.copy.Stamp(want.Path); have.IsFile() && u.present(want.Path) && !u.Exact && have.Size == content.size && content.equals(at.to, path.Base(want.Path)) {
+	if have := u.copy.Stamp(want.Path); have.IsFile() && u.present(want.Path) && !u.Exact &&
+		have.Size == content.size && content.equals(at.to, path.Base(want.Path)) {
 		return at.to.Chmod(path.Base(want.Path), want.Mode) // it keeps its time, so that nothing is rebuilt
 	}
 	if err := u.write(at, want, content); err != nil {
@@ -64,7 +65,8 @@ func (u *update) place(at folder, want item) error {
 	return at.to.Chtimes(path.Base(want.Path), time.Time{}, modified)
 }
 
-// isOutOfReach is true of a source file that has just gone, which the next update hears of, or that isn't the person's to read.
+// isOutOfReach is true of a source file that has just gone, which the next update hears of, or that isn't the
+// person's to read.
 func isOutOfReach(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -94,7 +96,9 @@ func (u *update) relocate(name string, handling relocate.Handling, content *body
 		content.file, content.data = nil, moved
 	}
 	content.size = int64(len(moved))
-	leads := leaks && handling == relocate.Source && u.Moves.Leads(moved, func(entry string) bool { return u.source.Stamp(entry).Exists() })
+	leads := leaks && handling == relocate.Source && u.Moves.Leads(moved, func(entry string) bool {
+		return u.source.Stamp(entry).Exists()
+	})
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if delete(u.leaks, name); leads {
@@ -192,9 +196,10 @@ func (b body) equals(dir *os.Root, name string) bool {
 // isCompiled recognises ELF and Mach-O files and archives of them.
 func isCompiled(data []byte) bool {
 	start := string(data[:min(len(data), 8)])
-	return slices.ContainsFunc([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<arch>"}, func(magic string) bool {
-		return strings.HasPrefix(start, magic)
-	})
+	return slices.ContainsFunc([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<arch>"},
+		func(magic string) bool {
+			return strings.HasPrefix(start, magic)
+		})
 }
 
 // openFile opens a regular file, and doesn't hang on a pipe that has taken its place.

@@ -88,9 +88,10 @@ func (u *update) behind(link string) []string {
 	if !inside {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Concat([]string{target}, u.source.Below(target), u.copy.Below(target)), func(name string) bool {
-		return u.wanted(name).Type != workspace.Regular || u.view.Generated(name)
-	})
+	return slices.DeleteFunc(slices.Concat([]string{target}, u.source.Below(target), u.copy.Below(target)),
+		func(name string) bool {
+			return u.wanted(name).Type != workspace.Regular || u.view.Generated(name)
+		})
 }
 
 // Redate gives the present time to a file that a command wrote, if the time that it has would hide the change
@@ -101,11 +102,13 @@ func (m *Mirror) Redate(change track.Change) {
 	if after.IsLink() && change.Before.Exists() && !m.Exact {
 		m.links = append(m.links, change.Path)
 	}
-	if !after.IsFile() || after.Size == change.Before.Size && after.ModTime == change.Before.ModTime && after.Mode != change.Before.Mode {
+	if !after.IsFile() || after.Size == change.Before.Size && after.ModTime == change.Before.ModTime &&
+		after.Mode != change.Before.Mode {
 		return
 	}
 	written := time.Unix(0, after.ModTime)
-	if written.Before(m.updated.Add(-time.Second)) || after.ModTime < change.Before.ModTime || m.clock.Seen(change.Path, after.Size, written) {
+	if written.Before(m.updated.Add(-time.Second)) || after.ModTime < change.Before.ModTime ||
+		m.clock.Seen(change.Path, after.Size, written) {
 		_ = m.to.Chtimes(change.Path, time.Time{}, m.clock.Next(change.Path, after.Size)) // fails only if the file has gone
 	}
 }

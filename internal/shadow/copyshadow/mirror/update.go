@@ -124,7 +124,9 @@ func (u *update) reserve(leaves []item) error {
 	if u.clones || growth <= 0 || u.MakeRoom(growth) {
 		return nil
 	}
-	largest := slices.MaxFunc(slices.Sorted(maps.Keys(byFolder)), func(a, b string) int { return int(byFolder[a] - byFolder[b]) })
+	largest := slices.MaxFunc(slices.Sorted(maps.Keys(byFolder)), func(a, b string) int {
+		return int(byFolder[a] - byFolder[b])
+	})
 	return workspace.Errorf(workspace.TooLarge,
 		"the copy of %s needs %d MB more (%d MB of it for %s), which is past the cap on shadows. "+
 			"Raise shell.shadowMb, remove build output, or use the overlay shadow",

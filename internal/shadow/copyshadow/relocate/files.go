@@ -36,7 +36,8 @@ func HandlingOf(name string, generated bool) Handling {
 	switch {
 	case generated && within("__pycache__") && (!isLibrary || strings.Contains(base, "editable")):
 		return Omitted
-	case pathRecords.MatchString(base), within("CMakeFiles"), generated && (within(".bin") || path.Base(path.Dir(name)) == "bin"):
+	case pathRecords.MatchString(base), within("CMakeFiles"), generated &&
+		(within(".bin") || path.Base(path.Dir(name)) == "bin"):
 		return Record
 	case isLibrary, within(".git"), within("objects/info"), InCargoOutput(name):
 		return Verbatim
@@ -50,7 +51,8 @@ func HandlingOf(name string, generated bool) Handling {
 func InCargoOutput(name string) bool {
 	parts := strings.Split(name, "/")
 	for i := 1; i < len(parts)-1; i++ {
-		if (parts[i-1] == "debug" || parts[i-1] == "release") && slices.Contains([]string{"deps", "incremental", ".fingerprint"}, parts[i]) {
+		if (parts[i-1] == "debug" || parts[i-1] == "release") &&
+			slices.Contains([]string{"deps", "incremental", ".fingerprint"}, parts[i]) {
 			return true
 		}
 	}
@@ -64,7 +66,8 @@ func (m Moves) File(handling Handling, data []byte) (moved []byte, leaks bool) {
 		return data, false
 	case IsBinary(data):
 		return data, true
-	case handling == Record, handling == Output && m.distinctive(), bytes.HasPrefix(data, []byte("# CMAKE generated file")):
+	case handling == Record, handling == Output && m.distinctive(),
+		bytes.HasPrefix(data, []byte("# CMAKE generated file")):
 		return m.Text(data), false
 	case bytes.HasPrefix(data, []byte("#!")):
 		line, _, _ := bytes.Cut(data, []byte("\n"))

@@ -43,7 +43,9 @@ func (t *Tracker) readFolder(dir string) (subfolders []string) {
 	t.mu.Unlock()
 	// Only the goroutine that walks a folder uses its entries.
 	hinted := t.hint.Follows != nil
-	found, err := known.Look(filepath.Join(t.root, dir), func(name string, _ Stamp) bool { return hinted && known.followed[name] })
+	found, err := known.Look(filepath.Join(t.root, dir), func(name string, _ Stamp) bool {
+		return hinted && known.followed[name]
+	})
 	if err != nil {
 		return nil // a folder that can't be read has not been emptied
 	}

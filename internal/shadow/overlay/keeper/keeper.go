@@ -40,8 +40,10 @@ func Start(setup Setup) (*Keeper, error) {
 		return nil, err
 	}
 	k := &Keeper{link: link}
-	k.offline = runner.Runner{Setup: processTable{}, Launch: func(socket *os.File) error { return k.call(request{}, socket) }}
-	k.online = runner.Runner{Setup: processTable{}, Launch: func(socket *os.File) error { return k.call(request{Online: true}, socket) }}
+	k.offline = runner.Runner{Setup: processTable{},
+		Launch: func(socket *os.File) error { return k.call(request{}, socket) }}
+	k.online = runner.Runner{Setup: processTable{},
+		Launch: func(socket *os.File) error { return k.call(request{Online: true}, socket) }}
 	return k, nil
 }
 
@@ -70,7 +72,8 @@ func identity(id int, ownMap string) []syscall.SysProcIDMap {
 func mayMapAll() bool {
 	const needed = 1<<unix.CAP_SETUID | 1<<unix.CAP_SETGID
 	var held [2]unix.CapUserData
-	return unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0]) == nil && held[0].Effective&needed == needed
+	return unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0]) == nil &&
+		held[0].Effective&needed == needed
 }
 
 func isWholeRange(idMap string) bool {

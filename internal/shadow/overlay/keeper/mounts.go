@@ -120,7 +120,8 @@ func seal(dir int, path string, flags uint) error {
 }
 
 func mountMemory(target, options string) error {
-	return failed("mounting a tmpfs on "+target, unix.Mount("tmpfs", target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options))
+	return failed("mounting a tmpfs on "+target, unix.Mount("tmpfs", target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV,
+		options))
 }
 
 func isMissing(err error) bool {

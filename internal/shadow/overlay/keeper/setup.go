@@ -86,12 +86,14 @@ func mountDevices() error {
 		binds = append(binds, Bind{Source: "/dev/" + name, Target: "/dev/" + name, Writable: true})
 	}
 	links := map[string]string{
-		"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2", "/dev/ptmx": "pts/ptmx",
+		"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2",
+		"/dev/ptmx": "pts/ptmx",
 	}
 	if err := rebind(binds, func() error { return furnish("/dev", []string{"/dev/pts", "/dev/shm"}, links) }); err != nil {
 		return err
 	}
-	if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620"); err != nil {
+	if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC,
+		"newinstance,ptmxmode=666,mode=620"); err != nil {
 		return failed("mounting /dev/pts", err)
 	}
 	if err := mountMemory("/dev/shm", "mode=1777,size=25%"); err != nil {
@@ -99,7 +101,8 @@ func mountDevices() error {
 	}
 	// The nodes are the machine's own, and root could change their modes. Read-only, they still take writes.
 	for _, bind := range binds {
-		if err := unix.MountSetattr(unix.AT_FDCWD, bind.Target, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
+		if err := unix.MountSetattr(unix.AT_FDCWD, bind.Target, 0,
+			&unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
 			return failed("sealing "+bind.Target, err)
 		}
 	}

@@ -20,7 +20,8 @@ import (
 	"tenon/workspace"
 )
 
-// collector takes out of an upper layer all but the output that stays. The command has ended, so nothing changes under it.
+// collector takes out of an upper layer all but the output that stays. The command has ended, so nothing changes
+// under it.
 type collector struct {
 	inputs *shadow.RunInputs
 	upper  string
@@ -93,7 +94,9 @@ func (c *collector) folder(dir string, replaced bool) (holdsOutput bool, err err
 }
 
 func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (stays bool, err error) {
-	wasFolder := isWhiteout(entry.Type()) && slices.ContainsFunc(c.lower, func(dir string) bool { return isFolder(filepath.Join(dir, name)) })
+	wasFolder := isWhiteout(entry.Type()) && slices.ContainsFunc(c.lower, func(dir string) bool {
+		return isFolder(filepath.Join(dir, name))
+	})
 	switch destination := c.sorter.Destination(name, entry.IsDir() || wasFolder); {
 	case destination == shadow.ShadowOnly:
 		return true, nil
@@ -116,7 +119,9 @@ func (c *collector) entry(name string, entry fs.DirEntry, replaced bool) (stays 
 	return false, nil
 }
 
-func (c *collector) subfolder(name string, destination shadow.WriteDestination, replaced bool) (holdsOutput bool, err error) {
+func (c *collector) subfolder(
+	name string, destination shadow.WriteDestination, replaced bool,
+) (holdsOutput bool, err error) {
 	dir := filepath.Join(c.upper, name)
 	opaque, existed := isOpaque(dir), !replaced && existsIn(c.lower, name)
 	inRoot, _ := c.inputs.ToRoot(name)

@@ -71,7 +71,8 @@ func existsIn(dirs []string, name string) bool {
 	return false
 }
 
-// holdsNewFile is false for a tree in which only folders have changed, which is what a lock file that came and went leaves.
+// holdsNewFile is false for a tree in which only folders have changed, which is what a lock file that came and went
+// leaves.
 func holdsNewFile(path string, since time.Time) bool {
 	found := false
 	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error { // returns no error of its own

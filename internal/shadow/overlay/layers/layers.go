@@ -100,7 +100,9 @@ func (s *Stack) Prepare(ctx context.Context, inputs *shadow.RunInputs) (*Mount, 
 	if _, err := s.mask.update(whiteouts(inputs)); err != nil {
 		return nil, err
 	}
-	if inputs.Mode == shadow.Job || slices.ContainsFunc(changed, func(name string) bool { return covers(s.path(s.upper), name) }) {
+	if inputs.Mode == shadow.Job || slices.ContainsFunc(changed, func(name string) bool {
+		return covers(s.path(s.upper), name)
+	}) {
 		if err := s.freeze(); err != nil {
 			return nil, err
 		}
@@ -126,7 +128,8 @@ func (s *Stack) freeze() error {
 		return nil
 	}
 	if len(s.frozen) == maxFrozen {
-		return fmt.Errorf("this changeset's shadow has reached %d layers; apply or reject the changeset to get a new one", maxFrozen)
+		return fmt.Errorf("this changeset's shadow has reached %d layers; apply or reject the changeset to get a new one",
+			maxFrozen)
 	}
 	s.frozen = slices.Insert(s.frozen, 0, s.upper)
 	return s.makeFolders(&s.upper)

@@ -99,7 +99,9 @@ func isFolder(path string) bool {
 // builtSince reports whether the real tree's ignored output has changed in a way that could outdate an override.
 // It looks at shallow entries first, and a build all but always touches one of those.
 func builtSince(inputs *shadow.RunInputs, since time.Time) bool {
-	if since.IsZero() || !slices.ContainsFunc(inputs.Overrides, func(c workspace.Content) bool { return c.Type == workspace.Regular }) {
+	if since.IsZero() || !slices.ContainsFunc(inputs.Overrides, func(c workspace.Content) bool {
+		return c.Type == workspace.Regular
+	}) {
 		return false
 	}
 	var queue []string

@@ -23,10 +23,12 @@ type item struct {
 }
 
 func (i item) equal(other item) bool {
-	return i.Type == other.Type && i.Mode == other.Mode && i.modified.Equal(other.modified) && bytes.Equal(i.Data, other.Data)
+	return i.Type == other.Type && i.Mode == other.Mode && i.modified.Equal(other.modified) &&
+		bytes.Equal(i.Data, other.Data)
 }
 
-// serverLayer is a layer that only the server writes. It replaces files and never edits one, so links to them hold still.
+// serverLayer is a layer that only the server writes. It replaces files and never edits one, so links to them hold
+// still.
 type serverLayer struct {
 	name, dir, top string
 	items          map[string]item // every entry in dir
@@ -36,7 +38,8 @@ func newServerLayer(parent, name, top string) *serverLayer {
 	return &serverLayer{name: name, dir: filepath.Join(parent, name), top: top, items: map[string]item{}}
 }
 
-// update makes the serverLayer hold the wanted items, and returns the paths of those, folders aside, that it had to write.
+// update makes the serverLayer hold the wanted items, and returns the paths of those, folders aside, that it had to
+// write.
 func (s *serverLayer) update(wanted map[string]item) (written []string, err error) {
 	wanted = asTree(wanted)
 	var stale, missing []string

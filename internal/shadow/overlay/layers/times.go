@@ -85,7 +85,8 @@ func (t *timekeeper) noteDiskChanges(files *workspace.Files) (built bool) {
 			continue
 		}
 		t.sawOnDisk(was)
-		if _, distrusted := t.shown[name]; !distrusted && (!isFile || t.hidesChange(name, now.Size, time.Unix(0, now.ModTime), t.ended)) {
+		if _, distrusted := t.shown[name]; !distrusted &&
+			(!isFile || t.hidesChange(name, now.Size, time.Unix(0, now.ModTime), t.ended)) {
 			t.shown[name] = shownFile{}
 		}
 	}
@@ -123,7 +124,8 @@ func looksBuilt(file *workspace.DiskEntry) bool {
 	return slices.Contains(outputExtensions, extension) || extension == "" && file.Mode&0o100 != 0
 }
 
-// hidesChange reports whether a tool that last ran at the given time could take new content with this stamp for the old.
+// hidesChange reports whether a tool that last ran at the given time could take new content with this stamp for the
+// old.
 func (t *timekeeper) hidesChange(name string, size int64, modified, lastRun time.Time) bool {
 	return !modified.After(lastRun) || t.clock.Seen(name, size, modified)
 }
