@@ -25,7 +25,7 @@ const maxSecretsFile = 1 << 20
 
 // inputs says what a command is to see of a view.
 func (r *Runner) inputs(ctx context.Context, c *Command, view *workspace.View) (*shadow.RunInputs, error) {
-	files, private, err := r.disk(ctx)
+	files, private, err := r.disk(ctx, view)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (r *Runner) Conditions(settings *Settings) string {
 
 // LearnPrivateFiles keeps the values in every private file out of output, for a command that can read them all.
 func (r *Runner) LearnPrivateFiles(ctx context.Context) error {
-	files, private, err := r.disk(ctx)
+	files, private, err := r.disk(ctx, r.Workspace.View())
 	for _, entry := range private {
 		r.learnSecrets(files, []string{entry.Path})
 	}
@@ -91,11 +91,8 @@ func (r *Runner) LearnPrivateFiles(ctx context.Context) error {
 }
 
 // disk lists the project's files and its private ones. Those leave out Tenon's own state, which no grant exposes.
-func (r *Runner) disk(ctx context.Context) (files *workspace.Files, private []*workspace.DiskEntry, err error) {
-	if files, err = r.Workspace.Files(ctx); err != nil {
-		return nil, nil, err
-	}
-	private, err = r.Workspace.PrivateFiles(ctx)
+func (r *Runner) disk(ctx context.Context, view *workspace.View) (*workspace.Files, []*workspace.DiskEntry, error) {
+	files, private, err := view.Disk(ctx)
 	layout := r.Shadows.Layout()
 	isState := func(entry *workspace.DiskEntry) bool {
 		name := filepath.Join(layout.Root, entry.Path)
