@@ -64,9 +64,9 @@ func TestJobsAndVerifyLeaveTheCopyAlone(t *testing.T) {
 			"command": `cat "$TMPDIR/go"; seen=$(cat a out; git log --format=%s); echo job | tee a out; echo "$seen" >"$TMPDIR/answer"`}))
 		run.Replace(run.changeset, "a", "old", "new")
 		run.wantOutput(`echo >"$TMPDIR/go"; cat "$TMPDIR/answer" a out`, "old\nkept\nStart\nnew\nkept")
-		for range 2 {
+		for _, output := range []string{"", "verify\n"} { // the clean shadow has only its own
 			verify := run.OK(run.Act("verify", run.changeset, harness.Object{"hunkIds": []string{}, "command": "cat a out; pwd; echo verify | tee a >out"}))
-			if want := "old\nkept\n" + p.Root + "\n"; verify.Data["stdout"] != want {
+			if want := "old\n" + output + p.Root + "\n"; verify.Data["stdout"] != want {
 				t.Errorf("verify saw %q, want %q", verify.Data["stdout"], want)
 			}
 		}
