@@ -181,7 +181,7 @@ step('an accept saves a clean file without formatting it, and is one undo step',
     await ui.press('Control+s');
     assert.match(session.onDisk('shop/prices.json'), /^ +"apple": 1,$/m);
   });
-  await ui.row('2 conflicts').waitFor();
+  await ui.row('"apple": 10').waitFor();
   await ui.rejectAll('Raise prices');
 });
 
@@ -243,15 +243,15 @@ step('previews follow typing, and a conflict offers mine, theirs or redo', async
 
 step('a failure leads to its line, and chosen hunks can be verified alone', async (ui) => {
   await session.propose('Break it', replacing('verify.c', ['one', 'fine'], ['four', 'WRONG']));
-  await ui.status('Breaks the check').click();
+  await ui.status('Breaks verify.c').click();
   await shown(ui.page, '.monaco-editor[data-uri^="tenon-page"] .view-line', 'a wrong word').waitFor();
   await ui.screenshot('failure');
-  await ui.openRow('verify.c:4', ui.line(ui.editor('verify.c', 'proposed'), 'WRONG'));
+  await ui.openRow('a wrong word', ui.line(ui.editor('verify.c', 'proposed'), 'WRONG'));
   await ui.status('Ln 4,').waitFor();
 
   await ui.lens(ui.editor('verify.c', 'proposed'), 'Verify').click();
   await ui.notified('With 1 hunk alone: Passed');
-  await ui.row('Breaks the check').waitFor();
+  await ui.row('Breaks verify.c').waitFor();
   await ui.rejectAll('Break it');
 });
 
@@ -315,6 +315,8 @@ step('a diagnostic starts a task from the light bulb, and the model can read it'
   await ui.press('F8');
   await shown(ui.page, '.marker-widget', 'Expected comma').waitFor();
   model.script({ calls: [['diagnostics', {}]] });
+  // The editor's own request for the bulb would cancel this one.
+  await shown(ui.page, '.lightBulbWidget').waitFor();
   await ui.press('Control+.');
   await shown(ui.page, '.action-widget .monaco-list-row.focused', 'Fix "Expected comma"').waitFor();
   await ui.screenshot('light-bulb');

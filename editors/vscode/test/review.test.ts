@@ -23,6 +23,23 @@ const settings = { 'tenon.shell.allow': ['python3 -m unittest'] };
 const { session, step } = inOneWindow({ files: pythonShop(...names.map((name) => `${name}.txt`)), settings });
 const { model } = session;
 
+step('a new test that fails without the fix is at the top of the review', async (ui) => {
+  await ui.open('bill.py');
+  const fix = 'share, extra = divmod(total, people)\n    return [share + (i < extra) for i in range(people)]';
+  const test = 'def test_no_cent_is_lost(self):\n        self.assertEqual(sum(split(1000, 3)), 1000)\n\n    ';
+  await session.propose(
+    'Splitting a bill loses a cent',
+    replacing('bill.py', ['share = total // people\n    return [share] * people', fix]),
+    replacing('test_bill.py', ['def test_dollars', `${test}def test_dollars`]),
+    { say: '`split` dropped the remainder. The first few people now pay **one cent more**.' },
+  );
+  await ui.review();
+  await ui.line(ui.evidence, 'Proven').filter({ hasText: 'test_no_cent_is_lost' }).waitFor();
+  await ui.lens(ui.editor('bill.py', 'proposed'), 'Accept').waitFor();
+  await ui.screenshot('proven');
+  await ui.rejectAll('Splitting a bill');
+});
+
 step('the review follows what is pending, and opens with the evidence', async (ui) => {
   await ui.open('first.txt');
   await session.propose('Grow', replacing('first.txt', ['line 2.', 'two']));
@@ -180,13 +197,13 @@ step(
       '',
     ]);
     await session.propose('Spoil', replacing('bill.py', ['f"$', 'f"€']), dropTest);
+    await shown(ui.task, '.call.own summary', 'Ran the check').click();
+    await shown(ui.task, '.call.own .output', 'AssertionError').waitFor();
     await session.propose('Sound', replacing('other.txt', ['line 2.', 'two']));
     await ui.status('Sound: Passed').waitFor();
     await ui.command('Tenon: Earlier Tasks…');
     await ui.pick('Spoil');
     await ui.status('Spoil: Breaks').waitFor();
-    await shown(ui.task, '.call.own summary', 'Ran the check').click();
-    await shown(ui.task, '.call.own .output', 'AssertionError').waitFor();
 
     await ui.review();
     await ui.line(ui.evidence, 'Warning').filter({ hasText: 'test_even_split' }).waitFor();

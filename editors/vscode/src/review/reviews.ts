@@ -175,11 +175,13 @@ export class Reviews implements vscode.Disposable {
     const others = this.reviews.filter(({ changesetId }) => changesetId !== changeset.id);
     const earlier = this.reviews.find((review) => !others.includes(review));
     const label = earlier?.label ?? unusedLabel(`Review: ${firstLine(changeset.title, 40)}`, others);
-    const review = { root: project.folder.uri.toString(), changesetId: changeset.id, label, entries: keysOf(choice) };
+    const root = project.folder.uri.toString();
+    const review: Review = { root, changesetId: changeset.id, label, entries: earlier?.entries };
+    this.remember([...others, review]);
     const evidence = evidenceUri(choice);
     const diffs = entriesOf(choice).map(({ file, left, right }) => [vscode.Uri.parse(file.uri), left, right]);
     await vscode.commands.executeCommand('vscode.changes', label, [[evidence, evidence, evidence], ...diffs]);
-    this.remember([...others, review]);
+    review.entries = keysOf(choice);
     // Or the first file opened from it would take its tab.
     await vscode.commands.executeCommand('workbench.action.keepEditor');
     // The earlier one goes last, or its group could close and take the new one's place with it.

@@ -21,12 +21,12 @@ export class FileLinks {
     root.addEventListener('keydown', (event) => event.key === 'Enter' && open(event));
   }
 
-  /** Marks what looks like a file's name in an element's text, outside its code blocks and links. */
+  /** Marks what looks like a file's name in an element's text, outside its code blocks, links and commands. */
   search(parent: HTMLElement): void {
     const walker = document.createTreeWalker(parent, NodeFilter.SHOW_TEXT);
     const texts: Text[] = [];
     while (walker.nextNode()) texts.push(walker.currentNode as Text);
-    for (const text of texts.filter(({ parentElement }) => !parentElement?.closest('pre, a, .name'))) {
+    for (const text of texts.filter(({ parentElement }) => !parentElement?.closest('pre, a, .name, .run'))) {
       const parts = text.data.split(likelyFile);
       if (parts.length > 1)
         text.replaceWith(...parts.map((part, at) => (at % 2 === 1 ? fileName(part.replace(/^@/, ''), part) : part)));

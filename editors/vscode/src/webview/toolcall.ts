@@ -25,7 +25,7 @@ export class ToolCall {
     private readonly input = '',
   ) {
     this.row.addEventListener('click', () => (this.isTouched = true));
-    this.node = element('details', 'call', this.row, element('pre', 'input', input), this.output);
+    this.node = element('details', input ? 'call run' : 'call', this.row, element('pre', 'input', input), this.output);
     this.draw('loading', activity);
   }
 
@@ -44,7 +44,7 @@ export class ToolCall {
     const words = withCode(title);
     words.className = 'title';
     words.title = title;
-    this.row.replaceChildren(icon(mark), words, element('span', 'result', summary));
+    this.row.replaceChildren(icon(mark), words, element('span', 'result', summary), icon('chevron-right'));
     this.node.classList.toggle('bare', !this.input && !this.output.textContent);
   }
 

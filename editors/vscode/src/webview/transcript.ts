@@ -80,15 +80,14 @@ export class Transcript {
     }
   }
 
-  private drawCheck({ callId, status, title, activity, command, delta, ok, text }: Of<'check'>): void {
-    if (status === 'running') this.begin(callId, new ToolCall(activity ?? title ?? '', title ?? '', command), 'own');
-    else if (delta) this.running.get(callId)?.print(delta);
-    else
-      this.end(callId, {
-        title,
-        detail: text,
-        mark: status === 'cancelled' ? 'circle-slash' : ok ? 'beaker' : 'error',
-      });
+  /** A run made for comparison may be meant to fail, so a row only says how it went. The evidence judges. */
+  private drawCheck({ callId, status, title = '', activity = title, command, delta, ok, text }: Of<'check'>): void {
+    if (status === 'running') this.begin(callId, new ToolCall(activity, title, command), 'own');
+    const printed = delta ?? text;
+    if (printed) this.running.get(callId)?.print(printed);
+    if (!status || status === 'running') return;
+    const summary = status === 'cancelled' ? 'stopped' : ok ? 'passed' : 'failed';
+    this.end(callId, { title: title || undefined, mark: 'beaker', summary });
   }
 
   private begin(callId: string, call: ToolCall, ...classes: string[]): void {

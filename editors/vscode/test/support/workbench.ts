@@ -199,15 +199,14 @@ export class Workbench {
 
   async rejectAll(title: string): Promise<void> {
     await this.onRow(title, 'Reject', () => this.confirm('Reject All'));
-    await this.row(title)
-      .filter({ hasText: /rejected|applied in part/ })
-      .waitFor();
+    await gone(this.row(title).filter({ hasText: 'hunk' }));
   }
 
   /** Opens the review of the task that is shown. */
   async review(): Promise<void> {
     await this.task.getByRole('button', { name: 'Review' }).click();
     await this.evidence.waitFor();
+    await this.titleButton('Accept All').waitFor();
   }
 
   /** The page at the top of a review. */
