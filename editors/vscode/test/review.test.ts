@@ -210,7 +210,7 @@ step(
     await ui.screenshot('evidence');
     await ui.follow(ui.evidence, 'test_dollars');
     await ui.status('Ln 8,').waitFor();
-    await ui.lens(ui.editor('test_bill.py', 'proposed'), 'test_even_split').waitFor();
+    await shown(ui.editor('test_bill.py', 'proposed'), '.codelens-decoration', 'test_even_split').waitFor();
 
     await ui.onRow('Spoil', 'Accept', () => ui.dialog(/Breaks.*test_even_split/s).waitFor());
     await ui.confirm('Cancel');
