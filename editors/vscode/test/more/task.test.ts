@@ -92,7 +92,7 @@ step('the inline prompt names what it is about, and completes a file', async (ui
   assert.match(model.lastRequest, /test_even_split/);
 });
 
-step('the mode and the model change in a conversation, and its cost shows', async (ui) => {
+step('the mode and the model change in a conversation', async (ui) => {
   await ui.open('words.txt');
   await ui.start('Ask', 'What is here?');
   await ui.turnEnds();

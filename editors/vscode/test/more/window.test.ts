@@ -43,13 +43,12 @@ step("a second window follows the first one's task to its end, and can accept it
   await shown(other.task, '.running .markdown', 'Half of an answer').waitFor();
   held.finish();
   await other.turnEnds();
-  await other.onRow('Be seen twice', 'Accept', () =>
-    session.becomes('shop/shared.txt', twelve.replace('line 2.', 'two')),
-  );
+  // The file is open in the first window, so it changes there.
+  await other.onRow('Be seen twice', 'Accept', () => ui.line(ui.editor('shared.txt'), 'two').waitFor());
   await other.page.context().close();
-  await ui.line(ui.editor('shared.txt'), 'two').waitFor();
-  await gone(ui.unsavedTab('shared.txt'));
   await gone(ui.row('shared.txt'));
+  await ui.command('File: Save');
+  await session.becomes('shop/shared.txt', twelve.replace('line 2.', 'two'));
 });
 
 step('a new key waits for the running task, and a wrong one offers a button that fixes it', async (ui) => {
@@ -77,10 +76,11 @@ step('a new key waits for the running task, and a wrong one offers a button that
   await ui.notified('Incorrect API key', 'Change the Key');
   model.script({ calls: [['list_dir', { path: '.' }]] });
   await ui.answer('API key', 'right');
-  await ui.notified('scripted');
+  await eventually(() => assert.equal(model.requests.at(-1)?.authorization, 'Bearer right'));
+  await ui.clearNotifications();
   await ui.prompt('And now?');
   await ui.turnEnds(3);
-  assert.equal(model.requests.at(-1)?.authorization, 'Bearer right');
+  assert.equal(await ui.task.locator('.ending').last().innerText(), 'Done');
 });
 
 step('with auto save, an edit of the proposal amends it and touches no file', async (ui) => {
