@@ -107,10 +107,11 @@ func (e *experiment) warnIfLeftBehind(found *finding.Finding, now *cell, leftove
 	}
 }
 
-// namesFileOf reports whether a run's command names a file in which another run has a failure.
+// namesFileOf reports whether a run's command names a file in which another run has a failure. It must be the last
+// word, since what follows a file may pick only some of its tests, as in `cargo test --lib add`.
 func (c *cell) namesFileOf(other *cell) bool {
 	return slices.ContainsFunc(other.report.Failing(), func(test report.Test) bool {
-		return slices.Contains(strings.Fields(c.command), test.File)
+		return test.File != "" && strings.HasSuffix(c.command, " "+test.File)
 	})
 }
 
