@@ -32,17 +32,24 @@ func TestTheCleanShadowHasOnlyTheHunksAndItsOwnOutput(t *testing.T) {
 		f.bash(`echo 2 > a; echo patched > node_modules/p/i; mkdir out; touch out/left "${TMPDIR:-/tmp}/left"; git tag left`)
 		f.wantPrinted(f.check(`cat a node_modules/p/i; git tag; test ! -e out -a ! -e "${TMPDIR:-/tmp}/left"`), "2\n1")
 		f.check("mkdir out; cp a out/a; echo 9 > a; git tag own")
-		f.bash("echo 3 > a; echo new > b")
-		f.wantPrinted(f.check("cat out/a a; git tag; cp b out/b"), "2\n3")
-		f.wantStaged("a", "b")
+		f.wantPrinted(f.check("cat out/a a; git tag"), "2\n2")
+		f.wantStaged("a")
+	})
+}
 
-		f.bash("rm b")
-		f.check("test ! -e out/b")
+func TestOutputMadeFromOtherSourceIsDroppedUnlessItIsACache(t *testing.T) {
+	inEachShadow(t, ".", project, func(f *fixture) {
+		const build = "test -e out/a || { mkdir -p out; cp a out/a; }; cat out/a"
+		f.bash("echo 2 > a")
+		f.wantPrinted(f.check(build), "2")
+		f.bash("echo 3 > a")
+		f.wantPrinted(f.check(build), "3")
+		f.write(files{"mine": "saved since\n"})
+		f.check("test ! -e out")
 
-		f.bash("printf 'generate\\n1\\nfix\\n' > a")
-		f.check("mkdir out; touch out/generated")
-		f.bash("sed -i /generate/d a")
-		f.check("test ! -e out/generated")
+		f.check("mkdir out; touch out/CACHEDIR.TAG out/built")
+		f.bash("echo 4 > a")
+		f.check("test -e out/built")
 	})
 }
 
@@ -92,13 +99,13 @@ func TestOnlyDownloadsAreSharedThroughTheCaches(t *testing.T) {
 
 func TestACheckIsToldWhatElseItsShadowHolds(t *testing.T) {
 	for line, isExtra := range map[string]bool{
-		"echo 2 > a; mkdir __pycache__; touch __pycache__/a.pyc; git log": false,
+		"mkdir __pycache__; touch __pycache__/a.pyc; git log": false,
 		"touch out/source":             true,
 		"mkdir out/empty":              true,
 		"rm node_modules/p/i":          true,
 		`touch "${TMPDIR:-/tmp}/left"`: true,
 		"git tag v2":                   true,
-		"rm a":                         true, // out/a has outlived it
+		"echo 2 > a":                   true, // out/a was made from other source
 	} {
 		t.Run("", func(t *testing.T) {
 			inEachShadow(t, ".", project, func(f *fixture) {
@@ -107,7 +114,7 @@ func TestACheckIsToldWhatElseItsShadowHolds(t *testing.T) {
 				first := f.run(check)
 				f.bash(line)
 				now, err := f.Extra(f.t.Context(), f.ChooseFor(f.t.Context(), f.wanted).Backend, f.changeset.ID())
-				if must(f.t, err); len(now) > 0 != (isExtra && line != "rm a") {
+				if must(f.t, err); len(now) > 0 != (isExtra && line != "echo 2 > a") {
 					f.t.Errorf("after %s the shadow holds %q", line, now)
 				}
 				if second := f.run(check); len(first.Extra) > 0 || len(second.Extra) > 0 != isExtra {

@@ -3,10 +3,10 @@ package shadow
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
-	"tenon/internal/linediff"
 	"tenon/workspace"
 )
 
@@ -19,8 +19,8 @@ type history struct {
 	// reverts holds, by path, the files in which git has thrown away the person's uncommitted work.
 	reverts map[string]revert
 	offered []string // those that the last outcome listed
-	// checked holds the overrides that the last check saw, by path. It is nil before one.
-	checked map[string]workspace.Content
+	// checked is what the last check saw. It is nil before one.
+	checked *fileSet
 	// uncheckedSince is when the first command since that check began, and extra what such commands are known to have
 	// left.
 	uncheckedSince time.Time
@@ -31,35 +31,14 @@ func newHistory(dir string) *history {
 	return &history{dir: dir, reverts: map[string]revert{}}
 }
 
-// noteCheck records the view of a check, and reports whether earlier checks' output may have outlived its source:
-// a build replaces its output when a file is edited, but seldom when one is deleted or an edit is taken back.
-func (h *history) noteCheck(view *fileSet) (outlived bool) {
-	before, disk := h.checked, newFileSet(view.disk, nil)
-	if h.checked = view.byPath; before == nil {
-		return false
-	}
-	for name, now := range view.byPath {
-		if was, known := before[name]; now.Type == workspace.Missing && (!known || was.Type != workspace.Missing) {
-			return true
-		}
-	}
-	for name, was := range before {
-		now, still := view.byPath[name]
-		if !still || !bytes.Equal(was.Data, now.Data) && takesBackAnEdit(disk.read(name).Data, was.Data, now.Data) {
-			return true
-		}
-	}
-	return false
-}
-
-// takesBackAnEdit reports whether a file's later version leaves alone some place that its earlier one changed.
-func takesBackAnEdit(base, earlier, later []byte) bool {
-	remaining := linediff.Diff(string(base), string(later))
-	return slices.ContainsFunc(linediff.Diff(string(base), string(earlier)), func(edit linediff.Splice) bool {
-		return !slices.ContainsFunc(remaining, func(other linediff.Splice) bool {
-			return other.Start <= edit.End && edit.Start <= other.End
-		})
-	})
+// noteCheck records the view of a check, and reports whether it differs from that of the one before.
+func (h *history) noteCheck(view *fileSet) (changed bool) {
+	before := h.checked
+	h.checked = view
+	return before != nil && (len(view.disk.Since(before.disk)) > 0 ||
+		!maps.EqualFunc(before.byPath, view.byPath, func(a, b workspace.Content) bool {
+			return a.Type == b.Type && a.Mode == b.Mode && bytes.Equal(a.Data, b.Data)
+		}))
 }
 
 // noteCommand records the start of a command whose leftovers make the shadow differ from a clean one.

@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -33,6 +34,22 @@ func IsHarmless(name string) bool {
 			prefix, isFamily := strings.CutSuffix(pattern, "*")
 			return part == pattern || isFamily && strings.HasPrefix(part, prefix)
 		})
+	})
+}
+
+// onlyCaches reports whether all the leftovers lie in toolchains' caches, or in folders that carry the standard mark
+// of one, as cargo's target does. The programs that keep those check them against the source.
+func onlyCaches(leftovers iter.Seq[Leftover]) bool {
+	var marked, others []string
+	for leftover := range leftovers {
+		if dir, base := path.Split(leftover.Name); base == "CACHEDIR.TAG" && dir != "" {
+			marked = append(marked, dir)
+		} else if !leftover.InCache && !IsHarmless(leftover.Name) {
+			others = append(others, leftover.Name)
+		}
+	}
+	return !slices.ContainsFunc(others, func(name string) bool {
+		return !slices.ContainsFunc(marked, func(dir string) bool { return strings.HasPrefix(name, dir) })
 	})
 }
 

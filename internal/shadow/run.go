@@ -62,7 +62,7 @@ func (r *leasedRun) prepareClean() {
 	r.installsAlone = r.inputs.IsInstall
 	history := r.lease.history
 	failedInstall := !history.uncheckedSince.IsZero() // a saved one has been dropped
-	if r.inputs.IsInstall || failedInstall || r.inputs.Mode == Check && history.noteCheck(r.shown) {
+	if r.inputs.IsInstall || failedInstall || r.inputs.Mode == Check && r.outputMayBeStale() {
 		r.lease.dropOutput()
 	}
 	if r.inputs.IsInstall {
@@ -76,7 +76,7 @@ func (r *leasedRun) prepareClean() {
 func (r *leasedRun) prepareShared() {
 	history := r.lease.history
 	if r.inputs.IsCheck {
-		if history.noteCheck(r.shown) {
+		if r.outputMayBeStale() {
 			history.noteCommand(time.Unix(0, 0))
 		}
 		r.extra = append(history.findExtra(r.lease.Shadow), slices.Sorted(maps.Keys(history.reverts))...)
@@ -89,6 +89,12 @@ func (r *leasedRun) prepareShared() {
 	if !r.inputs.IsCheck || r.besideJob {
 		history.noteCommand(r.inputs.Began)
 	}
+}
+
+// outputMayBeStale records a check, and reports whether earlier ones left output that was made from other source. The
+// person's tree won't have it, and make, for one, rebuilds only what it was told depends on a change.
+func (r *leasedRun) outputMayBeStale() bool {
+	return r.lease.history.noteCheck(r.shown) && !onlyCaches(r.lease.Shadow.Leftovers(time.Time{}))
 }
 
 func (l *Lease) dropOutput() {
