@@ -32,7 +32,7 @@ test-go: build test-tools
 
 lint-go:
 	@.ci/tool --own golangci-lint 'golangci-lint=2.12'
-	golangci-lint run --build-tags toolchains,peers,live,containers ./...
+	golangci-lint run --build-tags toolchains,peers,live,containers,verdicts ./...
 
 # Tree-sitter needs cgo, which can't cross-compile. The model SDKs are slow to vet, and nothing above them is specific to a system.
 vet-macos:

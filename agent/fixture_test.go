@@ -157,7 +157,7 @@ func (s *server) Approve(_ context.Context, question tools.Question) (tools.Deci
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.asked = append(s.asked, question)
-	if slices.Contains(s.deny, string(question.Kind)) || slices.Contains(s.deny, string(question.Where)) {
+	if slices.Contains(s.deny, string(question.Kind)) || slices.Contains(s.deny, question.Where) {
 		return "deny", nil
 	}
 	return "once", nil

@@ -20,10 +20,11 @@ func (d *fixture) reads(name, want string) {
 	}
 }
 
-func (d *fixture) proposes(name, text string) *Changeset {
+// proposes stages new text for the file "a".
+func (d *fixture) proposes(text string) *Changeset {
 	d.t.Helper()
 	c := d.NewChangeset("test")
-	d.must(c.Amend(name, text))
+	d.must(c.Amend("a", text))
 	return c
 }
 
@@ -35,7 +36,7 @@ func TestAClientSeesAndEditsAnotherEditorsUnsavedText(t *testing.T) {
 	terminal.reads("a", "one\n\ntyped\n")
 	idle.reads("a", "one\n\ntyped\n")
 
-	c := terminal.proposes("a", "1\n\ntyped\n")
+	c := terminal.proposes("1\n\ntyped\n")
 	applied, err := c.Apply(terminal.Asking(background, true), nil, nil)
 	if project.must(err); !applied.Files[0].Open {
 		t.Error("the file is not named as left to save")
@@ -58,7 +59,7 @@ func TestEditorsThatDisagreeEachSeeTheirOwnAndNoApplyChoosesForThem(t *testing.T
 	right.show("a", "one\n\nright\n")
 	left.reads("a", "one\n\nleft\n")
 	right.reads("a", "one\n\nright\n")
-	c := left.proposes("a", "1\n\nleft\n")
+	c := left.proposes("1\n\nleft\n")
 	project.fails(errOf(c.Apply(background, nil, nil)), Stale, "two editors")
 
 	right.show("a", "one\n\nleft\n")
@@ -77,11 +78,11 @@ func TestAnEditorThatOnlyShowsAFileFollowsAndNeverDisagrees(t *testing.T) {
 	busy, idle := project.attach(), project.attach()
 	busy.show("a", "one\n\ntwo\n")
 	idle.show("a", "one\n\ntwo\n")
-	project.must(errOf(idle.proposes("a", "1\n\ntwo\n").Apply(busy.Asking(background, false), nil, nil)))
+	project.must(errOf(idle.proposes("1\n\ntwo\n").Apply(busy.Asking(background, false), nil, nil)))
 	project.same("the idle editor", idle.texts, tree{"a": "1\n\ntwo\n"})
 
 	busy.show("a", "1\n\ntyped\n")
-	project.must(errOf(busy.proposes("a", "I\n\ntyped\n").Apply(background, nil, nil)))
+	project.must(errOf(busy.proposes("I\n\ntyped\n").Apply(background, nil, nil)))
 	project.same("the busy editor", busy.texts, tree{"a": "I\n\ntyped\n"})
 }
 
@@ -89,7 +90,7 @@ func TestAScriptsApplyAndUndoReachTheDiskUnderASavedBuffer(t *testing.T) {
 	project := newFixture(t, tree{"a": "one\n"})
 	editor, script := project.attach(), project.attach()
 	editor.show("a", "one\n")
-	c, asking := script.proposes("a", "two\n"), script.Asking(background, true)
+	c, asking := script.proposes("two\n"), script.Asking(background, true)
 	applied, err := c.Apply(asking, nil, nil)
 	if project.must(err); applied.Files[0].Open {
 		t.Error("the file is named as left to save")
@@ -110,7 +111,7 @@ func TestABufferThatWasNotReloadedHidesNothingFromOtherClients(t *testing.T) {
 	project.put(tree{"a": "checked out\n"})
 	editor.reads("a", "saved\n")
 	terminal.reads("a", "checked out\n")
-	project.must(errOf(terminal.proposes("a", "new\n").Apply(terminal.Asking(background, true), nil, nil)))
+	project.must(errOf(terminal.proposes("new\n").Apply(terminal.Asking(background, true), nil, nil)))
 	project.same("the disk", project.onDisk(), tree{"a": "new\n"})
 	project.same("the editor", editor.texts, tree{"a": "saved\n"})
 }

@@ -85,7 +85,9 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if inside, ok := strings.CutPrefix(imported, "tenon/"); ok {
+			// A package that is handed a way to start processes is tested from outside with the real one.
+			testsWithRunner := strings.HasSuffix(file.Name.Name, "_test") && imported == "tenon/internal/runner"
+			if inside, ok := strings.CutPrefix(imported, "tenon/"); ok && !testsWithRunner {
 				if other, otherRow := rankOf(inside); other != own && otherRow <= row {
 					t.Errorf("%s imports %s, which is not below it", name, imported)
 				}
@@ -101,7 +103,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestOnlyTheRunnerStartsProcesses(t *testing.T) {
 	starters := []string{"exec.Command", "exec.CommandContext", "exec.Cmd", "os.StartProcess", "syscall.ForkExec", "syscall.StartProcess", "syscall.Exec", "unix.Exec"}
-	allowed := []string{"internal/runner/", "cmd/tenon/internal/harness/", "cmd/tenon/internal/eval/"}
+	allowed := []string{"internal/runner/", "cmd/tenon/internal/harness/", "cmd/tenon/internal/eval/", "internal/paths/pathstest/"}
 	for name, file := range sources(t) {
 		if strings.HasSuffix(name, "_test.go") || slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
 			continue

@@ -53,21 +53,21 @@ func (j *Judge) place(cwd string) policy.Place {
 
 // choose picks the command that the request is about.
 func (e *experiment) choose(ctx context.Context) (*subject, error) {
-	named := func(line, cwd string) (*subject, error) {
+	named := func(line, cwd string) *subject {
 		role := e.roleOf(line, cwd, e.check, false)
 		if role == finding.Check {
 			line, cwd = e.check.line, "."
 		}
-		return e.subject(line, cwd, role), nil
+		return e.subject(line, cwd, role)
 	}
 	if e.Command != "" {
-		return named(e.Command, ".")
+		return named(e.Command, "."), nil
 	}
 	runs := testRuns(ctx, e.Changeset)
 	if !e.check.chosen && !e.Final {
 		for _, run := range slices.Backward(runs) {
 			if run.Role != finding.Other {
-				return named(run.Command, run.Cwd)
+				return named(run.Command, run.Cwd), nil
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (e *experiment) choose(ctx context.Context) (*subject, error) {
 	}
 	// Where the person wants no check, only a test that is current is looked into.
 	if run, ok := lastTest(runs); ok && (e.settings.Check == nil || !e.Final || run.Current) {
-		return named(run.Command, run.Cwd)
+		return named(run.Command, run.Cwd), nil
 	}
 	// It is bound to fail, but how it fails tells the person what is missing, and keeps a script from applying.
 	if named := toolchain.TestCommand(toolchain.In(e.view)); named != "" && e.settings.Check == nil {

@@ -11,6 +11,7 @@ export interface Requests {
   'tenon/debug': [Empty, Resources];
   'tenon/tool/list': [Empty, ToolList];
   'tenon/tool/call': [ToolCall, Result];
+  'tenon/run': [RunParams, Omit<Result, 'data'> & { data?: Ran }];
   'tenon/file/find': [FileQuery, FileList];
   'tenon/changeset/list': [Empty, ChangesetList];
   'tenon/changeset/history': [HistoryQuery, ChangesetList];
@@ -472,6 +473,25 @@ export interface FileList {
 export interface FileName {
   path: string;
   uri: string;
+}
+
+/** RunParams asks for any program to be run in a shadow, as the person's own request. What it writes is staged. */
+export interface RunParams {
+  args: string[];
+  network?: boolean;
+  /** Stdio is a Unix socket that passes the program's standard input, output and error to whoever connects. */
+  stdio: string;
+  /** Own lists the program's own files and folders outside the project, which it may really change. */
+  own?: string[];
+  /** Unstaged has globs for its stray files in the project. */
+  unstaged?: string[];
+  /** PassEnv names more variables for it. The check doesn't get them. */
+  passEnv?: string[];
+}
+
+/** Ran is the data of tenon/run. */
+export interface Ran {
+  exitCode: number;
 }
 
 /** Status describes the server and its project. */

@@ -96,6 +96,6 @@ func serve(t *testing.T, backing, dir string) {
 		t.Fatal(err)
 	}
 	go server.Serve()
-	fmt.Println("mounted")
+	fmt.Fprintln(os.Stdout, "mounted")
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }

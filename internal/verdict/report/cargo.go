@@ -90,10 +90,10 @@ func (t *cargoTarget) read(r *reading, s *session, line string, after []string) 
 			explain([]*result{failure}, t.sections[name])
 		}
 	} else if match := rustListed().FindStringSubmatch(line); match != nil {
-		switch t.running = ""; {
-		case match[2] == "ok":
+		switch t.running = ""; match[2] {
+		case "ok":
 			s.add("", rustName(match[1]), Passed)
-		case match[2] == "ignored":
+		case "ignored":
 			s.add("", rustName(match[1]), Skipped)
 		default:
 			t.running = rustName(match[1])

@@ -147,7 +147,7 @@ func declaredByCalls(s *source) (found []Declaration) {
 		}
 		if len(around) > 0 {
 			outer := around[len(around)-1]
-			block.name = strings.Trim(outer.name+groupSeparator+block.name, groupSeparator)
+			block.name = strings.TrimSuffix(strings.TrimPrefix(outer.name+groupSeparator+block.name, groupSeparator), groupSeparator)
 			block.skipped, block.focused = block.skipped || outer.skipped, block.focused || outer.focused
 		}
 		around = append(around, block)

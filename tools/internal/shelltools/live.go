@@ -67,7 +67,7 @@ func (c *command) startLive(ctx context.Context, logs streams, passEnv ...string
 	if err := c.runner.LearnPrivateFiles(ctx); err != nil {
 		return nil, err
 	}
-	settings := c.Command.Settings
+	settings := c.Settings
 	env := runner.EnvironmentOf(settings.Environ, slices.Concat(runner.IdentityVariables, passEnv, settings.PassEnv),
 		settings.Env)
 	return c.live.Start(ctx, c.runner.Process(c.Command, env, logs.Logs))

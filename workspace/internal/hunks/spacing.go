@@ -95,7 +95,7 @@ func respaceLine(held, found, other string) (string, bool) {
 		}
 	}
 	// between is the changed tokens with the spaces beside them.
-	between := func(line string, tokens []linediff.Token) (start, end int) {
+	between := func(tokens []linediff.Token) (start, end int) {
 		start, end = tokens[0].At, tokens[len(tokens)-1].End()
 		if head > 0 {
 			start = tokens[head-1].End()
@@ -105,9 +105,9 @@ func respaceLine(held, found, other string) (string, bool) {
 		}
 		return start, end
 	}
-	wasStart, wasEnd := between(held, was)
-	isStart, isEnd := between(found, is)
-	wantStart, wantEnd := between(other, want)
+	wasStart, wasEnd := between(was)
+	isStart, isEnd := between(is)
+	wantStart, wantEnd := between(want)
 	old, now, change := held[wasStart:wasEnd], found[isStart:isEnd], other[wantStart:wantEnd]
 	if old != now {
 		// Only the spaces beside the change may differ, and only if the hunk leaves those alone.

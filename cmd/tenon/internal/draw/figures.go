@@ -48,5 +48,5 @@ func TaskOutcome(task api.Task) string {
 	if task.Status != api.Completed || task.Outcome == "" || task.Outcome == "untested" && task.Hunks == 0 {
 		return string(task.Status)
 	}
-	return strings.ReplaceAll(string(task.Outcome), "_", " ")
+	return strings.ReplaceAll(task.Outcome, "_", " ")
 }
