@@ -30,7 +30,7 @@ vscode-tools:
 test-vscode: vsix vscode-tools
 	cd $(VSCODE) && TENON_VSIX='$(CURDIR)/$(VSIX)' npm test
 
-# The Task view, reloads and second windows, which would take CI too long.
+# The review's harder cases, the Task view, reloads and second windows, which would take CI too long.
 test-vscode-more: vsix vscode-tools
 	cd $(VSCODE) && TENON_VSIX='$(CURDIR)/$(VSIX)' npm run test:more
 

@@ -63,7 +63,7 @@ func (s *session) show(event api.TaskEvent) {
 		}
 		s.update(acp.SessionUpdate{UsageUpdate: usage})
 	case event.Type == api.EventNotice, event.Type == api.EventDone && event.Status != api.Failed && event.Message != "":
-		s.say(event.Message)
+		s.say(strings.ReplaceAll(event.Message, "\n", "  \n")) // Markdown would join the lines
 	}
 }
 

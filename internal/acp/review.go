@@ -85,6 +85,9 @@ func (s *session) showFile(ctx context.Context, changesetID string, file api.Cha
 			shown.content = append(shown.content, textContent(fmt.Sprintf("`%s`: %s", file.Path, cmp.Or(note, "deleted"))))
 		}
 	}
+	if len(shown.content) == 0 { // Zed doesn't say which file a diff is of
+		shown.content = append(shown.content, textContent("`"+file.Path+"`"))
+	}
 	var sides api.Sides
 	if s.tenon.Call(ctx, "tenon/changeset/file", api.FileParams{ChangesetID: changesetID, Path: file.Path}, &sides) != nil {
 		return shown

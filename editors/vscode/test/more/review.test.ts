@@ -1,9 +1,9 @@
 // What is accepted is what was shown. Each case has files of its own, and can run alone.
 import assert from 'node:assert/strict';
-import { bill, pythonShop, twelve } from './support/files';
-import { replacing, unfinished, writing } from './support/model';
-import { inOneWindow } from './support/session';
-import { eventually, gone, shown } from './support/workbench';
+import { bill, pythonShop, twelve } from '../support/files';
+import { replacing, unfinished, writing } from '../support/model';
+import { inOneWindow } from '../support/session';
+import { eventually, gone, shown } from '../support/workbench';
 
 const names = [
   'first',
@@ -94,6 +94,7 @@ step('Accept All takes no file that the review has not shown', async (ui) => {
 step("a notice's Undo takes back its own accept, not the latest", async (ui) => {
   await ui.open('cart.txt');
   await session.propose('Two accepts', replacing('cart.txt', ['line 2.', 'two']), writing('added.txt', 'added\n'));
+  await ui.row('Passed').waitFor(); // the rows move until the verdict is in
   await ui.onRow('cart.txt', 'Accept', () => session.becomes('shop/cart.txt', twelve.replace('line 2.', 'two')));
   await ui.onRow('added.txt', 'Accept', () => session.becomes('shop/added.txt', 'added\n'));
   await ui.notified('to cart.txt', 'Undo');
