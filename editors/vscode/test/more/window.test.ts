@@ -15,6 +15,7 @@ step('a reload keeps the shown task, the draft, the review and an unsaved edit o
   await ui.review();
   await ui.typeAfter(ui.editor('reload.txt', 'proposed'), 'two', ' amended');
   await ui.box.fill('half a thought');
+  await session.backsUp('two amended');
   await ui.reload();
   await shown(ui.task, '.prompt', 'Survive').waitFor();
   assert.equal(await ui.box.inputValue(), 'half a thought');

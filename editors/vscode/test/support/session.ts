@@ -125,6 +125,11 @@ export class Session {
     return eventually(() => assert.equal(this.onDisk(path), text));
   }
 
+  /** Waits until the editor has copied unsaved text aside, which it does a second after the typing. */
+  backsUp(text: string): Promise<void> {
+    return eventually(() => execFileSync('grep', ['-rqsF', text, join(this.scratch, 'home/data/User/Backups')]));
+  }
+
   /** Runs git in `shop`. */
   git(...args: string[]): string {
     const env = { PATH: process.env.PATH, HOME: join(this.scratch, 'home') };
@@ -135,7 +140,8 @@ export class Session {
     await this.browser?.close();
     await this.codeServer.stop();
     this.model.close();
-    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 10 });
+    // The shared server outlives its last client for a moment, and stores its state as it goes.
+    await eventually(() => rmSync(this.scratch, { recursive: true, force: true }));
   }
 }
 
