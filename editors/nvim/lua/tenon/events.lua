@@ -55,8 +55,11 @@ local writers = {
   check = function(out, event)
     if event.delta then
       out:stream(event.callId, event.delta, "TenonMuted")
+    elseif event.status == "running" then
+      begin_call(out, event)
     else
-      (event.status == "running" and begin_call or end_call)(out, event)
+      -- Tests that fail on the old code are good news, so only the verdict that follows has a colour.
+      end_call(out, vim.tbl_extend("force", event, { ok = event.status == "completed" }))
     end
   end,
   notice = function(out, event)
