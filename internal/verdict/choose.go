@@ -30,10 +30,12 @@ func (j *Judge) projectCheck(settings *shadowrun.Settings, changed *workspace.Vi
 	if settings.Shadow == "container" {
 		env = nil // the programs are the image's, not this machine's
 	}
-	if line := toolchain.Detect(toolchain.In(j.Runner.Workspace.View()), env); line != "" {
-		return projectCheck{line: line}
+	check := projectCheck{line: toolchain.Detect(toolchain.In(j.Runner.Workspace.View()), env)}
+	if check.line == "" {
+		check.line = toolchain.Detect(toolchain.In(changed), env)
 	}
-	return projectCheck{line: toolchain.Detect(toolchain.In(changed), env)}
+	j.Memory.detected.Store(&check)
+	return check
 }
 
 // roleOf gives the say that a test command has. A person's or a plugin's may pass where the model's may not.

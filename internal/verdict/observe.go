@@ -40,6 +40,11 @@ func (j *Judge) observe(c *shadowrun.Command, byModel bool) (*observer, error) {
 	if c.Settings.Check == nil && line.ReadOnly() {
 		return o, nil
 	}
+	// Detecting can list hundreds of folders, which is too slow for every command. A verdict always detects afresh.
+	if last := j.Memory.detected.Load(); c.Settings.Check == nil && last != nil && !line.IsTest(last.line, j.place(c.Cwd)) {
+		o.check = *last
+		return o, nil
+	}
 	view, err := c.View()
 	if err != nil {
 		return nil, err
