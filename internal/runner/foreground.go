@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"sync/atomic"
+	"time"
 )
 
 // Foreground is a program of the person's own, such as their editor or pager. Unlike every other, it gets the
@@ -36,12 +37,13 @@ func (f *Foreground) SetStderr(w io.Writer) { f.cmd.Stderr = w }
 
 // Run starts the program and waits for it to end.
 func (f *Foreground) Run() error {
-	inForeground.Store(true)
-	defer inForeground.Store(false)
+	inForeground.Add(1)
+	// An interrupt that ends the program may reach Tenon's own handler only afterwards.
+	defer time.AfterFunc(500*time.Millisecond, func() { inForeground.Add(-1) })
 	return f.cmd.Run()
 }
 
-var inForeground atomic.Bool
+var inForeground atomic.Int32
 
-// InForeground reports whether a Foreground program has the terminal. An interrupt is then meant for it.
-func InForeground() bool { return inForeground.Load() }
+// InForeground reports whether a Foreground program has the terminal, or just had. An interrupt is then meant for it.
+func InForeground() bool { return inForeground.Load() > 0 }
