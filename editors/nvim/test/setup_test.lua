@@ -99,6 +99,7 @@ t.case("pending hunks show after a restart, with no command", function()
   t.files({ ["a.txt"] = "one\n" })
   t.task("shout", t.replace("a.txt", "one", "ONE"))
   vim.lsp.get_clients()[1]:stop()
+  vim.api.nvim_exec_autocmds("FocusGained", {}) -- a refresh that comes too late must not forget the hunks
   t.becomes(t.status, "")
   t.open("a.txt")
   t.becomes(t.virtual, { "1+[ONE]" })

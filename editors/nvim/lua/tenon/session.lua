@@ -193,8 +193,8 @@ function Session:try(method, params, on_sent)
   if id then
     self.waiters[id] = nil
   end
-  if not (failure or answer) then
-    async.stop() -- it was cancelled, or the server's end has been reported
+  if not (failure or answer) or failure and self.client:is_stopped() then
+    async.stop() -- it was cancelled, the server's end has been reported, or it refuses because it is shutting down
   end
   return answer, failure
 end
