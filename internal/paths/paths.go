@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -56,4 +57,10 @@ func Fold(name string) string {
 		return strings.ToLower(name)
 	}
 	return norm.NFC.String(cases.Fold().String(norm.NFD.String(name)))
+}
+
+// Exists reports whether anything is at a path, a link that leads nowhere included.
+func Exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }

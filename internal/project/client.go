@@ -66,7 +66,7 @@ type Client struct {
 func (p *Project) Attach(options Options) *Client {
 	c := &Client{project: p, options: options, Workspace: p.workspace.Attach(options.Editor)}
 	c.work.begin(p.log)
-	c.sources = settings.NewSourcesIn(options.Environ, c.Workspace.Root(), options.Settings)
+	c.sources = settings.NewSources(options.Environ, c.Workspace.Root(), options.Settings)
 	c.Tools = p.tools.Attach(c.Workspace, approver{c})
 	c.Agent = agent.New(c.Workspace, c.Tools, agent.Options{
 		OnEvent: c.publish, OnIdle: c.releaseIfResolved, Registry: &p.tasks, Log: p.log,

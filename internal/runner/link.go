@@ -56,9 +56,13 @@ func linkOver(socket *os.File) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	link := &Link{conn: conn.(*net.UnixConn)}
+	return newLinkOn(conn.(*net.UnixConn)), nil
+}
+
+func newLinkOn(conn *net.UnixConn) *Link {
+	link := &Link{conn: conn}
 	link.encoder, link.decoder = gob.NewEncoder(&link.outgoing), gob.NewDecoder(&link.incoming)
-	return link, nil
+	return link
 }
 
 // Send sends a value and copies of the files.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"net"
@@ -52,10 +51,4 @@ func TakeStdio(socket string) ([]*os.File, error) {
 		return nil, fmt.Errorf("%s did not pass three files", socket)
 	}
 	return files, nil
-}
-
-func newLinkOn(conn *net.UnixConn) *Link {
-	link := &Link{conn: conn}
-	link.encoder, link.decoder = gob.NewEncoder(&link.outgoing), gob.NewDecoder(&link.incoming)
-	return link
 }

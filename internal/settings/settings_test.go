@@ -17,7 +17,7 @@ import (
 func sources(t *testing.T, config, editor, repository string) *Sources {
 	t.Helper()
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
-	s := NewSources(t.TempDir(), object(t, editor))
+	s := NewSources(nil, t.TempDir(), object(t, editor))
 	saveConfig(t, strings.ReplaceAll(config, "ROOT", s.root))
 	s.Reload([]byte(repository), nil)
 	return s
@@ -226,7 +226,7 @@ func TestTheManualListsEverySetting(t *testing.T) {
 func FuzzRepositoryFile(f *testing.F) {
 	f.Add("[shell]\nallow = ['a']\ndeny = ['b', 1]\n[shell.env]\nA = 'b'\n[[model]]\nname = 1979-05-27")
 	f.Fuzz(func(t *testing.T, text string) {
-		s := NewSources("/", nil)
+		s := NewSources(nil, "/", nil)
 		s.repository.update(RepositoryFile, []byte(text), nil, repositoryLayers)
 		got := s.Merge()
 		got.Ask, got.Deny, got.Private, got.Check = nil, nil, nil, nil

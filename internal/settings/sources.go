@@ -29,10 +29,7 @@ type file struct {
 }
 
 // NewSources starts from the editor's initializationOptions. Reload adds the files.
-func NewSources(root string, initial any) *Sources { return NewSourcesIn(nil, root, initial) }
-
-// NewSourcesIn is NewSources for a client with an environment of its own.
-func NewSourcesIn(env environ.Env, root string, initial any) *Sources {
+func NewSources(env environ.Env, root string, initial any) *Sources {
 	// Some editors send the one object both here and with didChangeConfiguration.
 	if tree, ok := initial.(map[string]any); ok && len(tree) == 1 && tree["tenon"] != nil {
 		initial = tree["tenon"]

@@ -2,7 +2,6 @@ package shadow
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -46,12 +45,7 @@ func newLayout(w *workspace.Workspace, hidden []string, tracked func(context.Con
 
 // isGitDir checks what a .git file names, since that file is untrusted.
 func isGitDir(dir string) bool {
-	return dir != "" && exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects"))
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
+	return dir != "" && paths.Exists(filepath.Join(dir, "HEAD")) && paths.Exists(filepath.Join(dir, "objects"))
 }
 
 // FromRoot turns a path that is relative to the root into one relative to the top.

@@ -187,8 +187,3 @@ func CopyFile(root *os.Root, name, source string) error {
 	_, err = io.Copy(to, from)
 	return errors.Join(err, to.Close(), root.Chtimes(name, info.ModTime(), info.ModTime()))
 }
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}

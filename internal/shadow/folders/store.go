@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"tenon/internal/paths"
 )
 
 // defaultCapMB bounds the shadows of one server unless the person sets another cap.
@@ -89,7 +91,7 @@ func (s *Store[S]) Lease(changesetID string, open func(dir string) (S, error)) (
 }
 
 func (s *Store[S]) tenant(id string, open func(dir string) (S, error)) (t *tenant[S], err error) {
-	if t = s.tenants[id]; t != nil && exists(t.dir) {
+	if t = s.tenants[id]; t != nil && paths.Exists(t.dir) {
 		return t, nil
 	} else if t != nil { // someone has deleted the state folder
 		s.remove(id)
@@ -113,7 +115,7 @@ func (s *Store[S]) ensureSession() error {
 	if s.closed {
 		return os.ErrClosed
 	}
-	if s.session != nil && exists(s.session.dir) {
+	if s.session != nil && paths.Exists(s.session.dir) {
 		return nil
 	}
 	session, err := openSession(s.stateDir)
@@ -136,7 +138,7 @@ func (s *Store[S]) Has(changesetID string) bool {
 
 // Discard takes a folder of the state folder away at once, and removes its content in the background.
 func (s *Store[S]) Discard(dir string) {
-	if !exists(dir) {
+	if !paths.Exists(dir) {
 		return
 	}
 	s.mu.Lock()

@@ -3,8 +3,6 @@ package cli
 import (
 	"log/slog"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +20,8 @@ func (a *app) serveCommand() *cobra.Command {
 			if verbose {
 				level = slog.LevelDebug
 			}
-			// Unless it is caught, a write to an editor that has died ends the process before its clean-up.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			protocol := os.Stdout
-			os.Stdout = os.Stderr // a library that prints must not corrupt the stream
 			log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-			return lsp.Serve(command.Context(), os.Stdin, protocol, lsp.Options{
+			return lsp.Serve(command.Context(), os.Stdin, takeStdout(), lsp.Options{
 				Version: a.version, Log: log, Sharing: lsp.StartOrJoin, ServerLog: os.Stderr,
 			})
 		},
