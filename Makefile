@@ -30,9 +30,10 @@ test-tools:
 test-go: build test-tools
 	go test -vet=off -timeout 20m ./...
 
+# The linter's cache is this checkout's own: a shared one replays findings with another checkout's paths.
 lint-go:
 	@.ci/tool --own golangci-lint 'golangci-lint=2.12'
-	golangci-lint run --build-tags toolchains,peers,live,containers,verdicts ./...
+	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' golangci-lint run --build-tags toolchains,peers,live,containers,verdicts ./...
 
 # Tree-sitter needs cgo, which can't cross-compile. The model SDKs are slow to vet, and nothing above them is specific to a system.
 vet-macos:
