@@ -1,4 +1,12 @@
 // Command eval scores the configured model on small coding tasks, each with a check that the model can't see.
+// It prints the tasks solved, well-formed calls, steps and tokens. `make eval` leaves each transcript in dist/eval.
+//
+// The result in docs/models.md, 27 steps in 11 minutes, is from SmolLM2-135M-Instruct at Q8_0 on llama.cpp b9222:
+//
+//	llama-server -m smol-q8.gguf --host 127.0.0.1 --port 8080 -t 1 -tb 1 -c 8192 -np 1 --jinja \
+//	  -fa off -ctk f32 -ctv f32 --seed 1
+//	make eval EVAL='-provider openai -base-url http://127.0.0.1:8080/v1 -model SmolLM2-135M-Instruct
+//	  -steps 4 -output-tokens 200 -timeout 2m'
 package main
 
 import (
