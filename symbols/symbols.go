@@ -6,7 +6,7 @@ package symbols
 import "tenon/symbols/internal/syntax"
 
 // Version changes whenever the same text could give a different outline. Stored outlines are keyed on it.
-const Version = 3
+const Version = 4
 
 // Symbol is one definition: its qualified Name, its Kind, and its StartLine, NameLine and EndLine.
 type Symbol = syntax.Symbol

@@ -102,7 +102,11 @@ func (s *surface) addObject(object types.Object) {
 	name := qualified(object)
 	switch object := object.(type) {
 	case *types.Const:
-		s.add("%s const %s = %s", name, s.spell(object.Type(), name), object.Val().ExactString())
+		value := object.Val().ExactString()
+		if name == "symbols.Version" { // its purpose is to change
+			value = "any"
+		}
+		s.add("%s const %s = %s", name, s.spell(object.Type(), name), value)
 	case *types.Var:
 		s.add("%s var %s", name, s.spell(object.Type(), name))
 	case *types.TypeName:

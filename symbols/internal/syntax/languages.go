@@ -29,6 +29,8 @@ type Language struct {
 	files   string // extensions with their dots, and whole file names
 	grammar func() *sitter.Language
 	queries string // files under queries/, of which the earlier wins where two capture one name
+	// readValid, if set, is a quicker parser for text without mistakes. The grammar reads the rest.
+	readValid func(text string, withRoles bool) (r *reading, valid bool)
 	// claim, if set, comes before each parse by a grammar whose parsers share one scanner.
 	claim func(*sitter.Parser) (release func())
 	// disguise, if set, hides from the grammar what it misreads. Every byte keeps its offset.
@@ -38,7 +40,7 @@ type Language struct {
 }
 
 var languages = []*Language{
-	{name: "Go", files: ".go", grammar: golang.GetLanguage, queries: "go"},
+	{name: "Go", files: ".go", grammar: golang.GetLanguage, queries: "go", readValid: readGo},
 	{name: "Python", files: ".py .pyi .pyw", grammar: python.GetLanguage, queries: "python"},
 	{name: "JavaScript", files: ".js .jsx .mjs .cjs", grammar: javascript.GetLanguage, queries: "javascript jsx ecmascript"},
 	{name: "TypeScript", files: ".ts .mts .cts", grammar: typescript.GetLanguage, queries: "typescript ecmascript"},

@@ -32,7 +32,8 @@ func (r *reading) noteMatch(match *sitter.QueryMatch, captures []string) {
 	for _, capture := range match.Captures {
 		switch name := captures[capture.Index]; name {
 		case "comment", "decorator":
-			r.noteLead(capture.Node, name == "comment")
+			start, end := r.extent(capture.Node)
+			r.addLead(start, end, name == "comment")
 		case "name":
 			d.name, d.nameStart, d.nameEnd = r.nameOf(capture.Node)
 		case "owner":
@@ -52,8 +53,7 @@ func (r *reading) noteMatch(match *sitter.QueryMatch, captures []string) {
 	}
 }
 
-func (r *reading) noteLead(node *sitter.Node, isComment bool) {
-	start, end := r.extent(node)
+func (r *reading) addLead(start, end int, isComment bool) {
 	if start == end || start == 0 && strings.HasPrefix(r.text, "#!") {
 		return
 	}

@@ -47,6 +47,10 @@ func (l *Language) Parse(text string, withRoles bool) (Facts, error) {
 		return Facts{}, errors.New("its lines end in a lone CR")
 	case l.grammar == nil:
 		return parseMarkdown(text), nil
+	case l.readValid != nil:
+		if r, valid := l.readValid(text, withRoles); valid {
+			return r.facts(withRoles), nil
+		}
 	}
 	return l.parseWithin(timeLimit(len(text)), text, withRoles)
 }
@@ -79,15 +83,13 @@ func (l *Language) parseWithin(limit time.Duration, text string, withRoles bool)
 	if err := r.run(l, false, r.noteMatch); err != nil {
 		return Facts{}, err
 	}
-	facts := Facts{Errors: r.syntaxErrors()}
-	outline, names := r.outline()
-	facts.Outline = outline
 	if withRoles {
 		if err := r.run(l, true, r.noteRoles); err != nil {
 			return Facts{}, err
 		}
-		facts.Roles = newRoleMap(append(r.spans, names...))
 	}
+	facts := r.facts(withRoles)
+	facts.Errors = r.syntaxErrors()
 	return facts, nil
 }
 
@@ -100,6 +102,14 @@ type reading struct {
 	definitions []definition
 	leads       map[int]lead // by the offset of their ends
 	spans       []span
+}
+
+func (r *reading) facts(withRoles bool) Facts {
+	outline, names := r.outline()
+	if !withRoles {
+		return Facts{Outline: outline}
+	}
+	return Facts{Outline: outline, Roles: newRoleMap(append(r.spans, names...))}
 }
 
 func (r *reading) run(l *Language, roles bool, note func(match *sitter.QueryMatch, captures []string)) error {
