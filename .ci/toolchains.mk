@@ -1,12 +1,13 @@
 .PHONY: test-toolchains test-toolchain-tools
 
-# The Go, Python and make rows are part of `make test`.
+# The Go, Python and make cases are part of `make test`.
 test-go: test-toolchain-tools
 
 test-toolchain-tools:
 	@.ci/tool python3 python
 
-# Every row of the table in docs/shadows.md, in both shadows. The tests start their own PostgreSQL.
+# Each toolchain in both shadows: a failing test passes on a staged fix and fails again after the reject, and the real
+# tree is unchanged. The tests start their own PostgreSQL.
 test-toolchains: build test-tools test-toolchain-tools
 	@.ci/tool node nodejs
 	@.ci/tool npm nodejs

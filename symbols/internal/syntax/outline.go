@@ -11,7 +11,7 @@ import (
 // maxDepth bounds how many definitions qualify a name. Deeper ones are left out.
 const maxDepth = 32
 
-// definition is one match of an outline query. docs/languages.md describes the captures.
+// definition is one match of an outline query. The package's comment describes the captures.
 type definition struct {
 	kind               string // an LSP kind, or "scope" for what only qualifies the names inside it
 	name, owner        string

@@ -1,4 +1,22 @@
 // Package syntax reads source text with tree-sitter and returns plain values. No tree outlives a call.
+//
+// To add a language:
+//
+//  1. Add a row to the table in languages.go, and its query to queries/.
+//  2. Put a sample in symbols/testdata/NAME.txtar, run `go test ./symbols -run Languages -update`, and check the result.
+//  3. Raise symbols.Version, as after any change to an outline, so that stored indexes are rebuilt.
+//  4. Read the grammar's scanner.c. If it has globals or can outgrow its 1 KiB of state, guard it in scanners.go.
+//
+// A query has these captures. Predicates such as #eq? are not evaluated.
+//
+//	@function, @class, …  a whole definition, by its LSP kind; of two patterns that capture one name, the earlier wins
+//	@name                 its name
+//	@owner                a type that qualifies it, such as a receiver
+//	@scope                with @owner, a block that qualifies what is inside it and isn't listed itself
+//	@prototype            a definition to leave out if the file also has its body
+//	@comment, @decorator  what belongs to the definition below it
+//
+// After the line ";; roles" come @comment, @string, @definition and @reference, of which the innermost wins.
 package syntax
 
 // Symbol is one definition in a file.
