@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"tenon/internal/paths"
+	"tenon/internal/system"
 )
 
 // A Reader returns the content of the file at an absolute path, or nil. Every file that an answer depends on
@@ -47,8 +47,9 @@ func Find(dir string, read Reader) Repository {
 }
 
 func isMountPoint(dir string) bool {
-	var own, parent syscall.Stat_t
-	return syscall.Stat(dir, &own) == nil && syscall.Stat(filepath.Dir(dir), &parent) == nil && own.Dev != parent.Dev
+	own, ownErr := os.Stat(dir)
+	parent, parentErr := os.Stat(filepath.Dir(dir))
+	return ownErr == nil && parentErr == nil && system.DetailsOf(own).Device != system.DetailsOf(parent).Device
 }
 
 // At returns the repository whose top level is dir, if there is one.

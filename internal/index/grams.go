@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"tenon/internal/index/match"
+	"tenon/internal/system"
 )
 
 // The text of a segment is cut into columns. Each has a Bloom filter, with one hash, of the three- and
@@ -87,12 +86,12 @@ func newMatrix(columns int) (*matrix, error) {
 	m := &matrix{columns: columns}
 	size := filterBits * m.rowBytes()
 	// The spare bytes let the last row be read as whole words.
-	memory, err := unix.Mmap(-1, 0, size+8, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	memory, err := system.Allocate(size + 8)
 	if err != nil {
 		return nil, err
 	}
 	m.rows = memory[:size]
-	runtime.AddCleanup(m, func(memory []byte) { _ = unix.Munmap(memory) }, memory)
+	runtime.AddCleanup(m, system.Free, memory)
 	return m, nil
 }
 

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"tenon/internal/approval"
 	"tenon/internal/lazy"
 	"tenon/internal/paths"
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
+	"tenon/internal/system"
 )
 
 // maxPaths bounds the paths of one output that are looked up on disk.
@@ -139,10 +138,10 @@ func (f *Finding) findCredential(run Run, name string) (found bool) {
 func (f *Finding) findFolder(run Run, name string) {
 	folder := run.cacheFolder(name)
 	existing := name
-	for unix.Access(existing, unix.F_OK) != nil && existing != "/" {
+	for !paths.Exists(existing) && existing != "/" {
 		existing = filepath.Dir(existing)
 	}
-	if folder == "" || unix.Access(existing, unix.W_OK) != nil {
+	if folder == "" || !system.Writable(existing) {
 		return
 	}
 	short := run.abbreviate(folder)

@@ -18,15 +18,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"tenon/internal/settings"
 	"tenon/internal/statefile"
+	"tenon/internal/system"
 )
 
 // abandonedAfter is the age at which what a crashed server left is removed. A live one publishes its record again.
@@ -64,12 +63,6 @@ func (p place) logFile() string    { return string(p) + ".log" }
 // processWide are the variables that a server can't take from each client.
 var processWide = []string{"HOME", "TENON_WATCH", "TENON_LANDLOCK", "TENON_SEATBELT"}
 
-var umask = func() int {
-	mask := syscall.Umask(0o077)
-	syscall.Umask(mask)
-	return mask
-}()
-
 // placeOf names the server for a root, which has no symlinks in it. Clients share one only if it would act as
 // their own would: so not from another build or container, nor once the folder has been replaced.
 func placeOf(root string) (place, error) {
@@ -77,15 +70,16 @@ func placeOf(root string) (place, error) {
 	if err != nil {
 		return "", err
 	}
-	var folder syscall.Stat_t
-	if err := syscall.Stat(root, &folder); err != nil {
-		return "", &fs.PathError{Op: "stat", Path: root, Err: err}
+	info, err := os.Stat(root)
+	if err != nil {
+		return "", err
 	}
+	folder := system.DetailsOf(info)
 	state := settings.StateHome()
 	if state == "" {
 		return "", errors.New("there is no state folder")
 	}
-	identity := []any{build, root, folder.Dev, folder.Ino, os.Geteuid(), umask}
+	identity := []any{build, root, folder.Device, folder.Inode, os.Geteuid(), system.Umask}
 	for _, name := range processWide {
 		identity = append(identity, os.Getenv(name))
 	}

@@ -2,13 +2,14 @@ package journal
 
 import (
 	"os"
-	"syscall"
+
+	"tenon/internal/system"
 )
 
 // batch makes many files of one file system durable with a single flush, which is most of what a sync costs.
 type batch struct {
-	root *os.File // open from the start, so that the flush reports any write that has failed since
-	stat *syscall.Stat_t
+	root   *os.File // open from the start, so that the flush reports any write that has failed since
+	device uint64
 }
 
 // newBatch returns nil where each file has to be synced on its own.
@@ -22,11 +23,11 @@ func newBatch(root *os.Root) *batch {
 		_ = dir.Close()
 		return nil
 	}
-	return &batch{dir, info.Sys().(*syscall.Stat_t)}
+	return &batch{dir, system.DetailsOf(info).Device}
 }
 
 // takes reports whether the next flush will make a file durable.
 func (b *batch) takes(file *os.File) bool {
 	info, err := file.Stat()
-	return err == nil && info.Sys().(*syscall.Stat_t).Dev == b.stat.Dev && prepareFlush(file) == nil
+	return err == nil && system.DetailsOf(info).Device == b.device && prepareFlush(file) == nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"tenon/internal/fault"
 	"tenon/internal/linediff"
+	"tenon/internal/system"
 	"tenon/workspace/internal/layer"
 )
 
@@ -191,8 +192,8 @@ func (j *Journal) keepsInode(name string) bool {
 	if err != nil {
 		return false
 	}
-	stat := info.Sys().(*syscall.Stat_t)
-	return stat.Nlink > 1 || int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid() || hasAttributes(j.disk.Root, name)
+	file := system.DetailsOf(info)
+	return file.Linked || file.User != os.Geteuid() || file.Group != os.Getegid() || hasAttributes(j.disk.Root, name)
 }
 
 // torn reports whether now is what a write in place leaves when it is cut short, or its rollback does.
@@ -214,7 +215,7 @@ func (j *Journal) syncFolder(dir string) error {
 	if err := j.probe("sync " + dir); err != nil {
 		return err
 	}
-	file, err := j.disk.Root.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	file, err := j.disk.Root.OpenFile(dir, os.O_RDONLY|system.OnlyFolder, 0)
 	if err != nil {
 		return nil // it was removed, which syncing its parent covers
 	}

@@ -13,15 +13,9 @@ import (
 	"time"
 
 	"tenon/internal/fault"
+	"tenon/internal/system"
 	"tenon/workspace/internal/blob"
 )
-
-// umask can only be read by setting it, which is safe before any file is made.
-var umask = func() fs.FileMode {
-	mask := syscall.Umask(0o077)
-	syscall.Umask(mask)
-	return fs.FileMode(mask)
-}()
 
 const cacheBytes = 128 << 20
 
@@ -49,8 +43,8 @@ type stamp struct {
 }
 
 func stampOf(info fs.FileInfo) stamp {
-	stat := info.Sys().(*syscall.Stat_t)
-	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(stat), stat.Ino}
+	details := system.DetailsOf(info)
+	return stamp{info.Size(), info.ModTime().UnixNano(), details.ChangeTime, details.Inode}
 }
 
 // SetEncoding names the encoding of files that are neither UTF-8 nor marked.
@@ -183,7 +177,7 @@ func (d *Disk) load(name string, info fs.FileInfo, err error) *Node {
 	if info == nil {
 		return Nothing
 	}
-	stat := info.Sys().(*syscall.Stat_t)
+	details := system.DetailsOf(info)
 	kind := TypeOf(info.Mode())
 	var data *blob.Blob
 	switch kind {
@@ -195,13 +189,13 @@ func (d *Disk) load(name string, info fs.FileInfo, err error) *Node {
 			data = blob.New(target)
 		}
 	case Special:
-		data = blob.New(fmt.Sprintf("%o %d", stat.Mode&syscall.S_IFMT, stat.Rdev))
+		data = blob.New(fmt.Sprintf("%o %d", details.Type, details.SpecialDevice))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return Nothing
 	}
 	node := NewNode(kind, info.Mode()&ModeBits, data, d.Encoding())
-	node.Owner = &Owner{int(stat.Uid), int(stat.Gid)}
+	node.Owner = &Owner{details.User, details.Group}
 	if err != nil {
 		node.Err = unreadable(name, err)
 	}
@@ -254,7 +248,7 @@ func (d *Disk) list(dir string) ([]fs.DirEntry, error) {
 	if info, err := d.Lstat(dir, nil); info == nil || !info.IsDir() {
 		return nil, err
 	}
-	file, err := d.Root.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	file, err := d.Root.OpenFile(dir, os.O_RDONLY|system.OnlyFolder, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,8 @@ package layer
 
 import (
 	"os"
-	"syscall"
+
+	"tenon/internal/system"
 )
 
 // Identity stays with a folder when it is renamed. The inode alone would not do, since the next new folder may get it.
@@ -17,9 +18,8 @@ func Identify(name string) Identity {
 	if err != nil {
 		return Identity{}
 	}
-	stat := info.Sys().(*syscall.Stat_t)
-	if born := birthTime(name, stat); born > 0 {
-		return Identity{stat.Ino, born}
+	if born := system.BirthTime(name, info); born > 0 {
+		return Identity{system.DetailsOf(info).Inode, born}
 	}
 	return Identity{}
 }

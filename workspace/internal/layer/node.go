@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"tenon/internal/fault"
+	"tenon/internal/system"
 	"tenon/workspace/internal/blob"
 	"tenon/workspace/internal/textform"
 )
@@ -57,10 +58,10 @@ type Owner struct {
 var Nothing = &Node{}
 
 // Folder is a new folder.
-func Folder() *Node { return &Node{Type: Dir, Mode: fs.ModePerm &^ umask} }
+func Folder() *Node { return &Node{Type: Dir, Mode: fs.ModePerm &^ system.Umask} }
 
 // NewFileMode is the mode of a new file.
-func NewFileMode() fs.FileMode { return 0o666 &^ umask }
+func NewFileMode() fs.FileMode { return 0o666 &^ system.Umask }
 
 // NewNode makes a node from bytes, and decodes them if they are a text file's.
 func NewNode(kind Type, mode fs.FileMode, data *blob.Blob, legacy string) *Node {
