@@ -57,6 +57,11 @@ func (d *Dispatcher) Uncommitted(ctx context.Context, paths []string) ([]string,
 	return append(tracked, untracked...), err
 }
 
+// Committed returns the bytes of those of the root-relative paths that git's latest commit has.
+func (d *Dispatcher) Committed(ctx context.Context, paths []string) (map[string]string, error) {
+	return d.repository().Committed(ctx, paths)
+}
+
 // Commit commits only the given files, and asks nothing: it is for the person's own request.
 // The data of its result is the commit's short id.
 func (d *Dispatcher) Commit(ctx context.Context, paths []string, message string) Result {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tenon/internal/policy"
@@ -36,6 +37,31 @@ func (r Repository) Uncommitted(ctx context.Context, paths []string) (tracked, u
 		})
 	}
 	return among(slices.Concat(s.Staged, s.Modified)), among(s.Untracked), nil
+}
+
+// Committed returns the bytes that the latest commit has for those of the paths that are in it.
+func (r Repository) Committed(ctx context.Context, paths []string) (map[string]string, error) {
+	// Only recent versions of git can be asked for a name with a line break.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	var names, output strings.Builder
+	for _, path := range paths {
+		names.WriteString("HEAD:./" + path + "\n")
+	}
+	err := r.run(ctx, runner.Command{
+		Args: []string{"cat-file", "--batch=%(objectsize)"}, Stdin: strings.NewReader(names.String()), Stdout: &output,
+	})
+	if err != nil {
+		return nil, err
+	}
+	files, rest := map[string]string{}, output.String()
+	for _, path := range paths {
+		var heading string // the size, or the name and why there is none
+		heading, rest, _ = strings.Cut(rest, "\n")
+		if size, err := strconv.Atoi(heading); err == nil && size < len(rest) {
+			files[path], rest = rest[:size], rest[size+1:]
+		}
+	}
+	return files, nil
 }
 
 // commitOnly leaves the rest of git's index alone. If a hook refuses, new files become untracked again.

@@ -209,9 +209,9 @@ func (c *conversation) proposeCommit() {
 }
 
 func (c *conversation) askToCommit(seen api.Changeset, proposal api.CommitProposal) {
-	theme, cautions := c.screen.Theme, proposal.Caution
+	theme, label, cautions := c.screen.Theme, "Commit", proposal.Caution
 	if seen.HunkCount() > 0 {
-		cautions = strings.TrimSpace(seen.Caution + "\n" + cautions)
+		label, cautions = "Accept and commit", strings.TrimSpace(seen.Caution+"\n"+cautions)
 	}
 	commit := func() {
 		c.act("Committing", "commit", seen.ID, session.Object{"message": proposal.Message, "revision": seen.Revision})
@@ -226,18 +226,22 @@ func (c *conversation) askToCommit(seen api.Changeset, proposal api.CommitPropos
 			c.askToCommit(seen, proposal)
 		})
 	}
-	c.screen.Ask(&screen.Menu{
+	menu := &screen.Menu{
 		Title: "Commit with this message?",
 		Body: func(width int) []screen.Line {
 			return slices.Concat(theme.Accent.Lines(proposal.Message, width), []screen.Line{nil},
 				theme.Muted.Lines(strings.Join(proposal.Paths, ", "), width), theme.Warning.Lines(cautions, width))
 		},
 		Options: []screen.Option{
-			{Key: "y", Label: "Accept and commit", Choose: commit},
+			{Key: "y", Label: label, Choose: commit},
 			{Key: "e", Label: "Edit the message", Choose: edit},
 			{Key: "n", Label: "Not yet", Choose: func() {}},
 		},
-	})
+	}
+	if cautions != "" {
+		menu.Selected = len(menu.Options) - 1
+	}
+	c.screen.Ask(menu)
 }
 
 // undo takes back this conversation's latest decision. It asks before it reaches for another's.
