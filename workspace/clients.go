@@ -86,8 +86,14 @@ func (c *Changeset) client() *Workspace {
 	return user
 }
 
+// Shows reports whether this client's own editor has a file open, with the text that counts.
+func (w *Workspace) Shows(name string) bool {
+	own := layer.NewTree(w.disk, &w.buffers).Lower(name)
+	return own.Open() && own.SameContent(w.lower().Lower(name))
+}
+
 // leftToSave reports whether a file that an apply has changed holds the result only in a buffer.
 func (w *Workspace) leftToSave(ctx context.Context, name string) bool {
 	node := w.lower().Lower(name)
-	return node.Open() && (!apply.AskerOf(ctx).Save || isUnsaved(node))
+	return node.Open() && (isUnsaved(node) || !apply.AskerOf(ctx).Save && w.buffers.IsOpen(name))
 }

@@ -35,7 +35,7 @@ func describeFiles(files []workspace.Touched) string {
 	return words.Count(len(files), "file")
 }
 
-// leftToSave tells a client that is no editor which files hold the result only in an editor's buffer.
+// leftToSave tells a client which files hold the result only in the buffer of another.
 func (c *Client) leftToSave(applied workspace.Applied) string {
 	var open []string
 	for _, file := range applied.Files {
@@ -43,10 +43,14 @@ func (c *Client) leftToSave(applied workspace.Applied) string {
 			open = append(open, file.Path)
 		}
 	}
-	if len(open) == 0 || c.options.Editor.IsEditor() {
+	if open = slices.DeleteFunc(open, c.Workspace.Shows); len(open) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" Not on disk yet: save %s in your editor.", listPaths(open))
+	where := "your editor"
+	if c.options.Editor.IsEditor() {
+		where = "your other window"
+	}
+	return fmt.Sprintf(" Not on disk yet: save %s in %s.", listPaths(open), where)
 }
 
 func listPaths(paths []string) string {

@@ -42,6 +42,9 @@ func (e *Editor) Edit(ctx context.Context, edits []workspace.FileEdit) error {
 // MethodSave is the request that has a plugin write buffers to disk.
 const MethodSave = "tenon/save"
 
+// CanSave reports whether the editor answers MethodSave.
+func (e *Editor) CanSave() bool { return e.Can.Save }
+
 // Save asks the editor to write those of the files that it has open.
 func (e *Editor) Save(ctx context.Context, paths []string) error {
 	var params api.SaveParams
