@@ -26,6 +26,8 @@ type SettingsReport struct {
 	File     string    `json:"file"`
 	Settings []Setting `json:"settings"`
 	Problems []string  `json:"problems"`
+	// Check is the project's test command, as set or detected.
+	Check string `json:"check,omitempty"`
 }
 
 // Setting describes one key to the person. Value is null where it is unset.

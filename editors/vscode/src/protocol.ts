@@ -520,6 +520,8 @@ export interface SettingsReport {
   file: string;
   settings: Setting[];
   problems: string[];
+  /** Check is the project's test command, as set or detected. */
+  check?: string;
 }
 
 /** Setting describes one key to the person. Value is null where it is unset. */

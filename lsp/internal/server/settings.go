@@ -8,7 +8,10 @@ import (
 
 func (s *session) settings(context.Context, api.Empty) (api.SettingsReport, error) {
 	current := s.project.Settings()
-	return api.SettingsReport{File: s.project.ConfigFile(), Settings: current.Entries, Problems: current.Problems}, nil
+	return api.SettingsReport{
+		File: s.project.ConfigFile(), Settings: current.Entries, Problems: current.Problems,
+		Check: s.project.Tools.CheckCommand(s.project.Workspace.View()),
+	}, nil
 }
 
 type settingsChange struct {

@@ -160,7 +160,11 @@ func TestInitWritesSettingsThatDoctorAccepts(t *testing.T) {
 	p, _ := projectToFix(t)
 	config := p.Home + "/.config/tenon/config.toml"
 	p.Write(harness.Files{".tenon/commands/tidy.md": "Tidy $ARGUMENTS.\n"})
-	p.Tenon("doctor").Want(0, "tenon init", ".tenon.toml", "/tidy")
+	p.Tenon("doctor").Want(0, "tenon init", ".tenon.toml", "/tidy", "• grep good a.txt")
+	p.Write(harness.Files{".tenon.toml": ""})
+	p.Tenon("doctor").Want(0, "No test command")
+	p.Write(harness.Files{"go.mod": "module example.com/a\n"})
+	p.Tenon("doctor").Want(0, "• go test ./...")
 
 	refusing := agenttest.New(t, agenttest.Refuse(401, "Incorrect API key"))
 	p.Tenon(append([]string{"init"}, modelFlags(refusing)...)...).Want(0, config)

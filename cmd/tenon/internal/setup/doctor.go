@@ -20,7 +20,8 @@ type doctor struct {
 	problems []string
 }
 
-// Doctor reports on the settings, the model, the shadow and Tenon's folders. It fails if anything needs mending.
+// Doctor reports on the settings, the model, the tests, the shadow and Tenon's folders.
+// It fails if anything needs mending.
 func Doctor(ctx context.Context, term *terminal.Terminal, options session.Options) error {
 	options.Warn = nil // the report has each warning in its place
 	s, err := session.Open(ctx, term, options)
@@ -40,6 +41,7 @@ func Doctor(ctx context.Context, term *terminal.Terminal, options session.Option
 	d.out.Linef(terminal.Plain, "tenon %s in %s", options.Version, status.Root)
 	d.settings(settings)
 	d.model(ctx, s)
+	d.check(settings.Check)
 	d.shadow(status)
 	d.commands(ctx, s)
 	d.servers(settings, status.Root)
@@ -94,6 +96,16 @@ func (d *doctor) model(ctx context.Context, s *session.Session) {
 	default:
 		d.out.Linef(terminal.Green, "  ✓ %s", result.Text)
 	}
+}
+
+func (d *doctor) check(command string) {
+	d.section("Tests")
+	if command == "" {
+		d.out.Linef(terminal.Yellow, "  ! No test command is known. Set task.check in .tenon.toml.")
+		return
+	}
+	d.out.Linef(terminal.Plain, "  • %s", command)
+	d.out.Linef(terminal.Dim, "    Each change is judged by this. To use another, set task.check in .tenon.toml.")
 }
 
 func (d *doctor) shadow(status api.Status) {

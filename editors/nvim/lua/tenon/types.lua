@@ -400,6 +400,7 @@
 ---@field file string
 ---@field settings tenon.Setting[]
 ---@field problems string[]
+---@field check? string Check is the project's test command, as set or detected.
 
 ---Setting describes one key to the person. Value is null where it is unset.
 ---@class tenon.Setting
