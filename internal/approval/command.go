@@ -155,8 +155,7 @@ func (c *candidate) question() Question {
 	}
 	reason := c.verdict.Reason
 	if len(c.offer) > 0 {
-		summary = append(summary, "Always allow these here? "+strings.Join(c.offer, ", "))
-		reason += ` "Always" allows the project's build and test commands in the copy shadow.`
+		summary = append(summary, `"Always" covers the project's build and test commands: `+strings.Join(c.offer, ", "))
 	}
 	if c.problem != nil {
 		reason += fmt.Sprintf(" Earlier answers were not used, since %v.", c.problem)

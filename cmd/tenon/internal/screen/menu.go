@@ -37,6 +37,8 @@ type Menu struct {
 	typed   string
 	scroll  int
 	readyAt time.Time
+	// shortcuts are the latest keys, if they selected options. Text right after them shows that they began a prompt.
+	shortcuts []tea.Msg
 }
 
 // Option is one answer. Its key, if it has one, selects it, and Enter then gives it.
@@ -113,6 +115,11 @@ func (s *Screen) menuInput(m *Menu, msg tea.Msg) {
 	}
 	options := m.matching()
 	shortcut := slices.IndexFunc(options, func(option Option) bool { return option.Key != "" && option.Key == key })
+	var typed []tea.Msg
+	if text != "" && time.Since(s.lastKey) < typingPause {
+		typed = m.shortcuts
+	}
+	typed, m.shortcuts = append(typed, msg), nil
 	switch {
 	case m.Filter && text != "":
 		m.typed, m.Selected = m.typed+text, 0
@@ -120,12 +127,14 @@ func (s *Screen) menuInput(m *Menu, msg tea.Msg) {
 		runes := []rune(m.typed)
 		m.typed, m.Selected = string(runes[:max(0, len(runes)-1)]), 0
 	case m.ready() && shortcut >= 0:
-		m.Selected = shortcut
+		m.Selected, m.shortcuts = shortcut, typed
 	case text != "" || key == "backspace": // the person is still typing a prompt
 		m.Selected = -1
 		s.hold(m, typingPause)
 		if s.Inline != nil && len(s.pages) == 0 {
-			s.Inline.Draft(msg)
+			for _, each := range typed {
+				s.Inline.Draft(each)
+			}
 		}
 	case key == "ctrl+c" || key == "esc":
 		if s.Dismiss(m); m.Cancel != nil {
@@ -150,7 +159,11 @@ func (s *Screen) menuLines(m *Menu) []Line {
 	theme, width := s.Theme, s.Width-1
 	title := terminal.Bold.Line(m.Title).Add(theme.Accent, " "+m.typed)
 	lines := terminal.Indent(1, title.Wrap(width-1))
-	choices := s.Choices(m.matching(), m.Selected, m.ready())
+	options := m.matching()
+	if m.shortcuts != nil { // or the key of an option that was selected already would seem to do nothing
+		options[m.Selected].Detail = "← press enter"
+	}
+	choices := s.Choices(options, m.Selected, m.ready())
 	hints := []Line{nil}
 	switch {
 	case m.Filter:
