@@ -21,6 +21,7 @@ t.case("a task streams, stages and is accepted", function()
   t.equal(vim.api.nvim_get_current_buf(), buf)
   t.equal({ t.text() .. "\n", t.disk("a.txt"), vim.bo.modified }, { numbers, numbers, false })
   t.equal(t.virtual(), { "2+two[ more]" })
+  t.has(t.panel(), "Ran `sh check.sh`.\nPassed")
   t.has(t.winbar("panel"), "✓ Passed")
   t.has(t.status(), "Tenon: 1 hunk ✓ Passed")
 

@@ -263,14 +263,15 @@ func (t Theme) call(e *Entry, width int) Line {
 		mark = t.Accent.Line("  ◦ ")
 	case e.result.Type == "" || e.result.Status == api.Cancelled:
 		mark, summary = t.Muted.Line("  ◦ "), "stopped"
-	case e.Type == api.EventCheck && !e.result.OK: // a comparison may be meant to fail; the evidence judges
-		mark, summary = t.Muted.Line("  • "), cmp.Or(summary, "failed")
+	case e.Type == api.EventCheck: // a comparison may be meant to fail; the evidence judges
+		mark = t.Muted.Line("  • ")
+		summary, _, _ = strings.Cut(e.result.Text, "\n")
 	case !e.result.OK:
 		mark = t.Bad.Line("  ✗ ")
 	}
 	var after Line
 	if summary != "" {
-		after = t.Muted.Line(" · " + summary).Cut(width / 3)
+		after = t.Muted.Line(" · " + summary).Cut(max(width/3, width-plain.Line(e.Title()).Width()-mark.Width()))
 	}
 	return terminal.Join(terminal.Join(mark, plain.Line(e.Title())).Cut(width-after.Width()), after)
 }

@@ -59,7 +59,7 @@ local writers = {
       begin_call(out, event)
     else
       -- Tests that fail on the old code are good news, so only the verdict that follows has a colour.
-      end_call(out, vim.tbl_extend("force", event, { ok = event.status == "completed" }))
+      end_call(out, vim.tbl_extend("force", event, { ok = event.status == "completed", summary = event.text }))
     end
   end,
   notice = function(out, event)
@@ -68,7 +68,9 @@ local writers = {
   done = function(out, event)
     local word, group = unpack(endings[event.status] or endings.failed)
     local is_verdict = event.status == "completed" and event.outcome and event.message ~= ""
-    out:paragraph(event.message ~= "" and event.message or word, is_verdict and labels.outcome(event.outcome)[2] or group)
+    -- The headline that follows this line says how the tests went.
+    local said = event.message:gsub("%f[^\n%z]Tests %l+: (`[^\n]*)%.\n", "Ran %1.\n")
+    out:paragraph(said ~= "" and said or word, is_verdict and labels.outcome(event.outcome)[2] or group)
   end,
 }
 
