@@ -41,11 +41,11 @@ export function size(changeset: Changeset): string {
 }
 
 export const outcomes: Record<Evidence['outcome'], { icon: string; color: string }> = {
-  passed: { icon: 'pass-filled', color: 'testing.iconPassed' },
-  no_new_failures: { icon: 'pass', color: 'editorWarning.foreground' },
-  broken: { icon: 'error', color: 'testing.iconFailed' },
-  failing: { icon: 'error', color: 'testing.iconFailed' },
-  stale: { icon: 'history', color: 'editorWarning.foreground' },
+  passed: { icon: 'pass-filled', color: 'tenon.passed' },
+  no_new_failures: { icon: 'pass', color: 'tenon.warning' },
+  broken: { icon: 'error', color: 'tenon.failed' },
+  failing: { icon: 'error', color: 'tenon.failed' },
+  stale: { icon: 'history', color: 'tenon.warning' },
   untested: { icon: 'circle-large-outline', color: 'descriptionForeground' },
 };
 

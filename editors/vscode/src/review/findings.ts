@@ -39,12 +39,12 @@ export function groupsOf({ outcome, warnings, newFailures, knownFailures, proven
   const notes = warnings.map(({ message, ...rest }) => ({ ...rest, text: message }));
   const repaired = fixed.filter(({ name, path }) => !proven.some((test) => test.name === name && test.path === path));
   return [
-    { label: 'Warning', icon: 'warning', sign: '⚠', color: 'editorWarning.foreground', findings: notes },
+    { label: 'Warning', icon: 'warning', sign: '⚠', color: 'tenon.warning', findings: notes },
     {
       label: outcome === 'failing' ? 'Failure' : 'New failure',
       icon: 'close',
       sign: '✗',
-      color: 'testing.iconFailed',
+      color: 'tenon.failed',
       findings: tests(newFailures),
     },
     {
@@ -54,8 +54,8 @@ export function groupsOf({ outcome, warnings, newFailures, knownFailures, proven
       color: 'descriptionForeground',
       findings: tests(knownFailures),
     },
-    { label: 'Proven', icon: 'verified', sign: '✓', color: 'testing.iconPassed', findings: tests(proven) },
-    { label: 'Fixed', icon: 'check', sign: '✓', color: 'testing.iconPassed', findings: tests(repaired) },
+    { label: 'Proven', icon: 'verified', sign: '✓', color: 'tenon.passed', findings: tests(proven) },
+    { label: 'Fixed', icon: 'check', sign: '✓', color: 'tenon.passed', findings: tests(repaired) },
   ].filter(({ findings }) => findings.length > 0);
 }
 
