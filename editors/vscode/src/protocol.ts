@@ -16,6 +16,7 @@ export interface Requests {
   'tenon/changeset/list': [Empty, ChangesetList];
   'tenon/changeset/history': [HistoryQuery, ChangesetList];
   'tenon/changeset/get': [ChangesetQuery, Changeset];
+  'tenon/changeset/accepted': [ChangesetQuery, FileList];
   'tenon/changeset/file': [FileParams, Sides];
   'tenon/changeset/amend': [FileParams, Result];
   'tenon/changeset/settle': [Choice, Result];
