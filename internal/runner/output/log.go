@@ -84,9 +84,17 @@ func (l *Log) Write(raw []byte) (int, error) {
 	return len(raw), nil
 }
 
+// isControl is a table because every byte that a command prints is looked up.
+var isControl = func() (table [256]bool) {
+	for b := range table {
+		table[b] = b < ' ' && b != '\n' && b != '\t' || b == del
+	}
+	return table
+}()
+
 func printablePrefix(raw []byte) int {
 	for i, b := range raw {
-		if b < ' ' && b != '\n' && b != '\t' || b == del {
+		if isControl[b] {
 			return i
 		}
 	}
