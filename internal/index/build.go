@@ -89,7 +89,7 @@ func (d *document) lacksOutline() bool {
 	return d.outline == "" && len(d.pieces) > 0 && symbols.Supported(d.path)
 }
 
-// outline parses the segment's files and stores it again. Parsing takes fifty times as long as indexing text, so it comes second.
+// outline parses the segment's files and stores it again. Parsing takes many times as long as indexing text, so it comes second.
 func (x *Index) outline(files *workspace.Files, s *segment, parsed *parses) error {
 	var buffer []byte
 	for _, d := range s.documents {

@@ -3,11 +3,13 @@ package bench
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"tenon/cmd/tenon/internal/harness"
+	"tenon/internal/api"
 )
 
 // report runs a measurement as a sub-benchmark that shows only its own figures.
@@ -43,14 +45,29 @@ func searchesFor(words []string, search func(word string) harness.Object) (searc
 
 func plainSearch(pattern string) harness.Object { return harness.Object{"pattern": pattern} }
 
+// watchFirstBuild waits for the index, and returns when searches began to use all of its text. That is when its last
+// segment appeared: each is stored once it is in use, and again under the same name with its outlines.
+func watchFirstBuild(editor *harness.Editor) (dir string, textIndexed time.Time) {
+	var status api.Status
+	for known := 0; !status.Index.Ready; time.Sleep(10 * time.Millisecond) {
+		editor.Call("tenon/status", harness.Object{}, &status)
+		if segments, _ := filepath.Glob(filepath.Join(status.Index.Dir, "*.segment")); len(segments) > known {
+			known, textIndexed = len(segments), time.Now()
+		}
+	}
+	return status.Index.Dir, textIndexed
+}
+
 func BenchmarkSearch(b *testing.B) {
 	c := newCorpus(b, 1)
 	began := time.Now()
 	editor := c.Start(nil)
-	dir := editor.AwaitIndex()
+	dir, textIndexed := watchFirstBuild(editor)
 	built := time.Since(began)
 	report(b, "first-build", func(*testing.B) map[string]float64 {
-		return map[string]float64{"seconds": built.Seconds(), "text-MB": float64(c.textBytes) / 1e6}
+		return map[string]float64{
+			"seconds": built.Seconds(), "text-seconds": textIndexed.Sub(began).Seconds(), "text-MB": float64(c.textBytes) / 1e6,
+		}
 	})
 
 	shapes := []string{`func .*%s`, `\b%s\b`, `%s\w*\(`, `^\s*\w*%s\s*(:?=|,)`}
