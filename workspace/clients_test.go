@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"errors"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -131,5 +133,53 @@ func TestPrivateFilesAddUpAndReadableFoldersDoNot(t *testing.T) {
 	left.Detach()
 	if right.reads("secret", "x\n"); right.Encoding() != "shift_jis" {
 		t.Errorf("the encoding is still %s", right.Encoding())
+	}
+}
+
+func TestABufferThatWasNotReloadedIsNeverSavedOverTheDisk(t *testing.T) {
+	project := newFixture(t, tree{"a": "one\n\ntwo\n"})
+	editor, terminal := project.attach(), project.attach()
+	editor.open("a")
+	c, asking := editor.proposes("1\n\ntwo\n"), terminal.Asking(background, true)
+	project.put(tree{"a": "one\n\nsaved elsewhere\n"})
+	project.fails(errOf(c.Apply(asking, nil, nil)), Stale, "reload")
+
+	editor.open("a")
+	project.must(errOf(c.Apply(asking, nil, nil)))
+	project.same("the disk", project.onDisk(), tree{"a": "1\n\nsaved elsewhere\n"})
+	editor.BufferSaved("a")
+	project.put(tree{"a": "1\n\nsaved again\n"})
+	project.fails(errOf(c.Undo(asking)), Stale, "reload")
+	project.same("the disk", project.onDisk(), tree{"a": "1\n\nsaved again\n"})
+}
+
+func TestADeletionIsUndoneThoughAnotherEditorStillShowsTheFile(t *testing.T) {
+	project := newFixture(t, tree{"a": "one\n"})
+	idle, busy := project.attach(), project.attach()
+	idle.open("a")
+	busy.show("a", "typed\n")
+	c := idle.NewChangeset("test")
+	project.must(errOf(c.Delete("a")))
+	project.accept(c)
+	project.undo(c)
+	project.same("the disk", project.onDisk(), tree{"a": "typed\n"})
+}
+
+func TestUnsavedTextOutlivesACrashAfterTheEditorHasDroppedIt(t *testing.T) {
+	d := newFixture(t, tree{"a": "one\n"})
+	c := d.NewChangeset("test")
+	d.must(c.Move("a", "b"))
+	d.show("a", "typed\n")
+	d.onEdit = func([]FileEdit) error {
+		d.must(os.Rename(d.path("a"), d.path("b")))
+		d.discard("a")
+		panic(powerCut{})
+	}
+	_, _ = d.interrupt(-1, true, func() error { return errOf(c.Apply(background, nil, nil)) })
+	d.crash(c)
+	d.same("the disk", d.onDisk(), tree{"a": "one\n"})
+	_, kept, _ := strings.Cut(strings.Join(d.Problems(), ""), "it is in ")
+	if text, err := os.ReadFile(strings.TrimSuffix(kept, ".")); string(text) != "typed\n" {
+		t.Errorf("%q names %q, %v", d.Problems(), text, err)
 	}
 }

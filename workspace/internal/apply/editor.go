@@ -56,7 +56,7 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 		return c.From == "" || node.Open() || node.SameContent(c.After)
 	})
 	for _, c := range changes {
-		if c.From != "" || c.After.Type == layer.Missing {
+		if removes(c) {
 			e.Buffers.Close(c.Source()) // VS Code can take minutes to say so
 		}
 	}
@@ -161,8 +161,8 @@ func reverseText(c staging.Change, back *staging.Change) bool {
 func (e *Engine) rescue(changeset string, changes []staging.Change) error {
 	var steps []journal.Step
 	for _, c := range changes {
-		removed := c.From != "" || c.After.Type == layer.Missing
-		if now := e.now(c.Source()); removed && c.Before.Unsaved() && !now.Open() && now.SameContent(c.Before.Saved) {
+		now := e.now(c.Source())
+		if removes(c) && c.Before.Unsaved() && !now.Open() && now.SameContent(c.Before.Saved) {
 			steps = append(steps, journal.Step{Path: c.Source(), Before: now, After: c.Before.Closed()})
 		}
 	}

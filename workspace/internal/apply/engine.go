@@ -96,6 +96,10 @@ func (e *Engine) recover() error {
 	if stored, err := e.Store.Read(j.Changeset); err == nil && stored.Committed == j.ID {
 		return j.End()
 	}
+	kept, err := e.keepUnsaved(j)
+	if err != nil {
+		return fmt.Errorf("an apply was cut short, and the unsaved text in its journal can't be kept: %w", err)
+	}
 	spared, err := j.Rollback()
 	if err != nil {
 		return fmt.Errorf("an apply was cut short and can't be rolled back: %w; put that right, or remove %s to keep the files as they are", err, e.journalFile())
@@ -104,8 +108,30 @@ func (e *Engine) recover() error {
 	if len(spared) > 0 {
 		problem += " These have changed since, and were left as they are: " + strings.Join(spared, ", ") + "."
 	}
+	if len(kept) > 0 {
+		problem += " If your editor has lost text that was not saved, it is in " + strings.Join(kept, ", ") + "."
+	}
 	e.Report(problem)
 	return nil
+}
+
+// keepUnsaved copies a journal's unsaved text to the state folder. Whether the editor still has it can't be known,
+// so it is not written to the project.
+func (e *Engine) keepUnsaved(j *journal.Journal) (kept []string, _ error) {
+	for _, unsaved := range j.Unsaved {
+		if unsaved.Before.Data == nil || !filepath.IsLocal(unsaved.Path) {
+			continue
+		}
+		file := filepath.Join(e.Store.Dir, "unsaved", j.ID, unsaved.Path)
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return nil, err
+		}
+		if err := statefile.Write(file, statefile.Synced, []byte(unsaved.Before.Data.Data)); err != nil {
+			return nil, err
+		}
+		kept = append(kept, file)
+	}
+	return kept, nil
 }
 
 // Run carries out a plan under Lock. commit must durably store the journal's id in the changeset's record:
@@ -120,6 +146,11 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 	}
 	j := journal.New(e.Disk, e.journalFile(), changeset, plan.steps)
 	j.Probe = e.Probe
+	for _, c := range plan.open {
+		if removes(c) && c.Before.Unsaved() {
+			j.Unsaved = append(j.Unsaved, journal.Step{Path: c.Source(), Before: c.Before.Closed(), After: layer.Nothing})
+		}
+	}
 	if err := j.Begin(); err != nil {
 		return fmt.Errorf("the journal can't be written, so nothing was changed: %w", err)
 	}

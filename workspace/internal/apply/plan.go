@@ -97,7 +97,7 @@ func (p *planner) admit(c staging.Change) error {
 		}
 		if edit.Change != render.Modify && c.Before.Outdated {
 			// The buffer is what was reviewed, and all that a move or an undo would keep.
-			return fault.Errorf(fault.Stale, "nothing was changed, because %s has changed on disk since the editor loaded it; reload, save or close it first", c.Source())
+			return changedOnDisk(c.Source())
 		}
 		if edit.Change != render.Modify || len(edit.Edits) > 0 {
 			p.open = append(p.open, c)
@@ -110,6 +110,14 @@ func (p *planner) admit(c staging.Change) error {
 	}
 	return nil
 }
+
+func changedOnDisk(name string) error {
+	return fault.Errorf(fault.Stale, "nothing was changed, because %s has changed on disk since the editor loaded it; "+
+		"reload, save or close it first", name)
+}
+
+// removes reports whether a change takes a file away from its name, after which an editor may drop its buffer.
+func removes(c staging.Change) bool { return c.From != "" || c.After.Type == layer.Missing }
 
 func (p *planner) write(c staging.Change) {
 	saved := c.Before.OnDisk()

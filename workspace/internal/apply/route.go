@@ -57,15 +57,18 @@ func (all *batches) add(editor holder, c staging.Change) {
 // holder is an editor that has a file open.
 type holder struct {
 	*Engine
-	buffer *layer.Node
-	typed  bool
+	buffer   *layer.Node
+	standing layer.Standing
 }
+
+func (h holder) typed() bool { return h.standing == layer.Typed }
 
 // routes says which editor makes each of a plan's changes to open files.
 type routes struct {
 	needed batches // the apply fails without these
 	copies batches // other editors that showed the same text, with nothing typed
 	saves  batches // the part of needed that is to reach the disk too
+	left   batches // editors with nothing typed in a file that another editor moves or deletes
 }
 
 // route finds the editors that hold the text which the changes were worked out on.
@@ -80,20 +83,29 @@ func (e *Engine) route(ctx context.Context, changes []staging.Change) (r routes,
 			return r, fault.Errorf(fault.Stale, "nothing was changed, because two editors hold different unsaved text "+
 				"for %s; save or close it in one of them", c.Source())
 		}
+		all := slices.Clone(holders)
 		holders = slices.DeleteFunc(holders, func(h holder) bool { return !sameText(h.buffer, c.Before) })
 		if len(holders) == 0 {
 			return r, fault.Errorf(fault.Failed, "nothing was changed, because %s changed in the editor just as it "+
 				"was to be edited; try again", c.Source())
 		}
 		r.needed.add(holders[0], c)
-		if asker.Save && !slices.ContainsFunc(holders, func(h holder) bool { return h.typed }) {
+		if asker.Save && !slices.ContainsFunc(holders, holder.typed) {
+			if holders[0].standing == layer.Behind { // saving it would erase whatever was written since
+				return r, changedOnDisk(c.Source())
+			}
 			r.saves.add(holders[0], c)
 		}
-		if c.From != "" || c.After.Type == layer.Missing {
-			continue // a file can be moved or deleted only once
+		if removes(c) { // which can be done only once
+			for _, other := range all {
+				if other != holders[0] && !other.typed() {
+					r.left.add(other, c)
+				}
+			}
+			continue
 		}
 		for _, other := range holders[1:] {
-			if other.typed {
+			if other.typed() {
 				r.needed.add(other, c)
 			} else {
 				r.copies.add(other, c)
@@ -121,7 +133,7 @@ func (e *Engine) isOpen(name string) bool {
 func holdersOf(editors []*Engine, name string) (holders []holder) {
 	for _, editor := range editors {
 		if buffer := editor.now(name); buffer.Open() {
-			holders = append(holders, holder{editor, buffer, editor.Buffers.Standing(editor.Disk, name) == layer.Typed})
+			holders = append(holders, holder{editor, buffer, editor.Buffers.Standing(editor.Disk, name)})
 		}
 	}
 	return holders
@@ -129,7 +141,7 @@ func holdersOf(editors []*Engine, name string) (holders []holder) {
 
 // disagree reports whether people have typed different things. Buffers that differ only by earlier applies don't.
 func disagree(holders []holder, name string) bool {
-	typed := slices.DeleteFunc(slices.Clone(holders), func(h holder) bool { return !h.typed })
+	typed := slices.DeleteFunc(slices.Clone(holders), func(h holder) bool { return !h.typed() })
 	return slices.ContainsFunc(typed, func(h holder) bool {
 		return !h.buffer.SameContent(typed[0].buffer) && h.Buffers.TypedText(name) != typed[0].Buffers.TypedText(name)
 	})
@@ -174,6 +186,9 @@ func (r routes) rescue(changeset string) error {
 // finish follows an apply that has happened. A copy that isn't updated only shows older text, and a file that isn't
 // saved is among those that the result names as left to save.
 func (r routes) finish(ctx context.Context, changeset string) {
+	for _, b := range r.left {
+		b.forget()
+	}
 	var copying sync.WaitGroup
 	for _, b := range r.copies {
 		copying.Go(func() { b.copy(ctx) })
@@ -199,6 +214,15 @@ func (b *batch) copy(ctx context.Context) {
 	for _, c := range b.changes {
 		if c.After.Text != nil {
 			b.Buffers.MarkCopy(c.Path, c.After.Text.Data)
+		}
+	}
+}
+
+// forget drops the buffers of files that have gone, which would stand in the way of an undo. Typing brings one back.
+func (b *batch) forget() {
+	for _, c := range b.changes {
+		if b.Buffers.Standing(b.Disk, c.Source()) != layer.Typed {
+			b.Buffers.Close(c.Source())
 		}
 	}
 }

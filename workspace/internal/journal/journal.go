@@ -47,6 +47,8 @@ func (s Step) on(now *layer.Node) Step {
 type Journal struct {
 	ID, Changeset string
 	Steps         []Step
+	// Unsaved is never run. It has the buffers that an editor may drop as it moves or deletes their files.
+	Unsaved []Step
 	// Probe, if set, is called before each effect, and an error from it counts as that effect failing.
 	Probe func(point string) error
 
@@ -61,6 +63,7 @@ type header struct {
 	ID        string         `json:"id"`
 	Changeset string         `json:"changeset"`
 	Steps     []storedStep   `json:"steps"`
+	Unsaved   []storedStep   `json:"unsaved,omitempty"`
 	Blobs     []store.Packed `json:"blobs"`
 }
 
@@ -85,10 +88,9 @@ func (j *Journal) probe(point string) error {
 
 // Begin makes the journal durable. No step may run before it.
 func (j *Journal) Begin() error {
-	head, blobs := header{ID: j.ID, Changeset: j.Changeset}, store.Blobs{}
-	for _, s := range j.Steps {
-		head.Steps = append(head.Steps, storedStep{store.Raw(s.Path), store.Raw(s.From), blobs.Node(s.Before), blobs.Node(s.After)})
-	}
+	blobs := store.Blobs{}
+	head := header{ID: j.ID, Changeset: j.Changeset, Steps: storeSteps(blobs, j.Steps)}
+	head.Unsaved = storeSteps(blobs, j.Unsaved)
 	var parts [][]byte
 	head.Blobs, parts = blobs.Pack()
 	line, err := store.Seal(head)
@@ -127,10 +129,23 @@ func Load(disk *layer.Disk, file string) (*Journal, error) {
 		return nil, fmt.Errorf("%w: blob %.12s is missing or has changed", store.ErrDamaged, sum)
 	}}
 	j := &Journal{ID: head.ID, Changeset: head.Changeset, disk: disk, file: file}
-	for _, s := range head.Steps {
-		j.Steps = append(j.Steps, Step{string(s.Path), string(s.From), loader.Node(s.Before), loader.Node(s.After)})
-	}
+	j.Steps, j.Unsaved = loadSteps(&loader, head.Steps), loadSteps(&loader, head.Unsaved)
 	return j, loader.Err
+}
+
+func storeSteps(blobs store.Blobs, steps []Step) (stored []storedStep) {
+	for _, s := range steps {
+		before, after := blobs.Node(s.Before), blobs.Node(s.After)
+		stored = append(stored, storedStep{store.Raw(s.Path), store.Raw(s.From), before, after})
+	}
+	return stored
+}
+
+func loadSteps(loader *store.Loader, stored []storedStep) (steps []Step) {
+	for _, s := range stored {
+		steps = append(steps, Step{string(s.Path), string(s.From), loader.Node(s.Before), loader.Node(s.After)})
+	}
+	return steps
 }
 
 // Run carries out one step, unless that has been done. It is Stale if the disk holds neither side.
