@@ -190,7 +190,10 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		return err
 	}
 	var answer jsonrpc2.RawMessage
-	if err := c.peer.Call(ctx, method, jsonrpc2.RawMessage(encoded), &answer); err != nil || result == nil {
+	switch err := c.peer.Call(ctx, method, jsonrpc2.RawMessage(encoded), &answer); {
+	case errors.Is(err, rpc.ErrClosed):
+		return errors.New("the project's server has stopped. What was staged is kept: start again")
+	case err != nil || result == nil:
 		return err
 	}
 	return json.Unmarshal(answer, result)

@@ -49,7 +49,7 @@ func (d *Dispatcher) mcpTool(t *mcpclient.Tool) tool.Tool {
 	if t.ReadOnly {
 		effect = tool.Runs
 	}
-	return tool.WithSchema(t.Name, t.Description, effect, t.Schema, func(ctx context.Context, request *tool.Request, args map[string]any) Result {
+	return tool.WithSchema(t.Name, t.Description, effect, t.Schema(), func(ctx context.Context, request *tool.Request, args map[string]any) Result {
 		if args == nil {
 			args = map[string]any{}
 		}

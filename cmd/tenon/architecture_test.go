@@ -30,8 +30,8 @@ var ranks = [][]string{
 	{"symbols", "workspace"},
 	{"internal/finding"},
 	{"internal/api", "internal/gitrepo", "internal/watch", "internal/redact", "internal/picture"},
-	{"internal/nearmiss", "internal/schema", "internal/describe", "internal/plaintext"},
-	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ", "internal/lazy"},
+	{"internal/nearmiss", "internal/schema", "internal/describe", "internal/plaintext", "internal/rpcline"},
+	{"internal/linediff", "internal/paths", "internal/statefile", "internal/words", "internal/fault", "internal/environ", "internal/lazy", "internal/system"},
 }
 
 // confined names the only folder that may import each library.

@@ -11,8 +11,12 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"tenon/internal/rpcline"
 	"tenon/lsp"
 )
+
+// maxMessage is the most that the SDK reads.
+const maxMessage = 10 << 20
 
 // agent is one editor's connection.
 type agent struct {
@@ -28,6 +32,7 @@ type agent struct {
 // to the options.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options lsp.ClientOptions) error {
 	a := &agent{options: options, sessions: map[acp.SessionId]*session{}}
+	in, out = rpcline.Serve(in, out, maxMessage)
 	a.mu.Lock()
 	a.editor = acp.NewAgentSideConnection(a, out, in)
 	a.editor.SetLogger(slog.New(slog.DiscardHandler))
@@ -67,7 +72,8 @@ func (a *agent) Initialize(_ context.Context, params acp.InitializeRequest) (acp
 			McpCapabilities:    acp.McpCapabilities{Http: true},
 			PromptCapabilities: acp.PromptCapabilities{Image: true, EmbeddedContext: true},
 			SessionCapabilities: acp.SessionCapabilities{
-				Close: &acp.SessionCloseCapabilities{}, List: &acp.SessionListCapabilities{}, Resume: &acp.SessionResumeCapabilities{},
+				Close: &acp.SessionCloseCapabilities{}, List: &acp.SessionListCapabilities{},
+				Resume: &acp.SessionResumeCapabilities{},
 			},
 		},
 	}, nil

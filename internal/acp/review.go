@@ -47,10 +47,14 @@ func (s *session) offerPending(ctx context.Context) error {
 
 // offer shows a change with its evidence, and applies what the person chooses. The rest stays pending.
 func (s *session) offer(ctx context.Context, changeset api.Changeset) error {
+	evidence := strings.TrimSpace(changeset.Evidence.Markdown() + "\n\n" + changeset.Caution)
 	all := request{
-		title: fmt.Sprintf("Apply %s? %s", words.Count(len(changeset.Files), "file"), changeset.Evidence.Headline), kind: acp.ToolKindEdit,
-		content: []acp.ToolCallContent{textContent(strings.TrimSpace(changeset.Evidence.Markdown() + "\n\n" + changeset.Caution))},
-		options: []acp.PermissionOption{allow("all", "Apply"), allow("each", "Choose by file"), decline("keep", "Keep pending")},
+		title:   fmt.Sprintf("Apply %s? %s", words.Count(len(changeset.Files), "file"), changeset.Evidence.Headline),
+		kind:    acp.ToolKindEdit,
+		content: []acp.ToolCallContent{textContent(evidence)},
+		options: []acp.PermissionOption{
+			allow("all", "Apply"), allow("each", "Choose by file"), decline("keep", "Keep pending"),
+		},
 	}
 	files, size := make([]shownFile, len(changeset.Files)), 0
 	for i, file := range changeset.Files {
@@ -107,7 +111,7 @@ func (s *session) apply(ctx context.Context, changeset api.Changeset, files []sh
 		switch {
 		case slices.ContainsFunc(file.Hunks, api.Hunk.Conflicts):
 			s.say(fmt.Sprintf("`%s` was not applied, because you have changed the same lines.", file.Path))
-		case s.isUnsaved(ctx, cmp.Or(file.From, file.Path)):
+		case s.isUnsaved(ctx, file.Path), file.From != "" && s.isUnsaved(ctx, file.From):
 			s.say(fmt.Sprintf("`%s` was not applied, because it has unsaved text. Save it first.", file.Path))
 		default:
 			for _, hunk := range file.Hunks {
@@ -152,8 +156,20 @@ func (s *session) undo(ctx context.Context) error {
 	if s.task() == "" {
 		return errors.New("this conversation has applied nothing")
 	}
+	var accepted api.FileList
+	err := s.tenon.Call(ctx, "tenon/changeset/accepted", api.ChangesetQuery{ChangesetID: s.task()}, &accepted)
+	if err != nil {
+		return err
+	}
+	for _, file := range accepted.Files {
+		if s.isUnsaved(ctx, file.Path) {
+			s.say(fmt.Sprintf("Nothing was undone, because `%s` has unsaved text. Save it first.", file.Path))
+			return nil
+		}
+	}
 	var result api.Result
-	if err := s.tenon.Call(ctx, "tenon/changeset/takeBack", api.TakeBackParams{ChangesetID: s.task()}, &result); err != nil {
+	err = s.tenon.Call(ctx, "tenon/changeset/takeBack", api.TakeBackParams{ChangesetID: s.task()}, &result)
+	if err != nil {
 		return err
 	}
 	s.say(result.Text)

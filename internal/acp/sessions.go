@@ -4,12 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +12,6 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"tenon/internal/api"
-	"tenon/internal/statefile"
 	"tenon/lsp"
 )
 
@@ -39,38 +33,6 @@ type session struct {
 	titles map[string]string // of the calls that are running
 }
 
-// An editor names a session before its first prompt has made a task, so acp/SESSION in the state folder holds this.
-type storedSession struct {
-	Version int    `json:"version"`
-	TaskID  string `json:"taskId"`
-}
-
-const sessionVersion = 1
-
-func (s *session) folder() string { return filepath.Join(s.status.StateDir, "acp") }
-
-func (s *session) store(taskID string) error {
-	data, _ := json.Marshal(storedSession{sessionVersion, taskID}) // it always marshals
-	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
-		return err
-	}
-	return statefile.Write(filepath.Join(s.folder(), string(s.id)), statefile.Synced, data)
-}
-
-// storedTasks maps the stored sessions to their tasks.
-func (s *session) storedTasks() map[acp.SessionId]string {
-	tasks := map[acp.SessionId]string{}
-	entries, _ := os.ReadDir(s.folder()) // missing until a session has had a prompt
-	for _, entry := range entries {
-		var stored storedSession
-		data, _ := os.ReadFile(filepath.Join(s.folder(), entry.Name()))
-		if json.Unmarshal(data, &stored) == nil && stored.Version == sessionVersion {
-			tasks[acp.SessionId(entry.Name())] = stored.TaskID
-		}
-	}
-	return tasks
-}
-
 func (a *agent) connect(ctx context.Context, id acp.SessionId, cwd string, servers []acp.McpServer) (_ *session, err error) {
 	s := &session{id: id, mode: api.ModeEdit, done: make(chan api.TaskEvent, 1), titles: map[string]string{}}
 	a.mu.Lock()
@@ -89,31 +51,6 @@ func (a *agent) connect(ctx context.Context, id acp.SessionId, cwd string, serve
 		return nil, err
 	}
 	return s, nil
-}
-
-var notInNames = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// serverSettings gives the editor's MCP servers the form of the mcp setting.
-func serverSettings(servers []acp.McpServer) map[string]any {
-	all := map[string]any{}
-	add := func(name string, server map[string]any) {
-		all[fmt.Sprintf("%.32s", notInNames.ReplaceAllString(name, "-"))] = server
-	}
-	for _, server := range servers {
-		pairs := map[string]string{}
-		if stdio := server.Stdio; stdio != nil {
-			for _, variable := range stdio.Env {
-				pairs[variable.Name] = variable.Value
-			}
-			add(stdio.Name, map[string]any{"command": stdio.Command, "args": append([]string{}, stdio.Args...), "env": pairs})
-		} else if web := server.Http; web != nil {
-			for _, header := range web.Headers {
-				pairs[header.Name] = header.Value
-			}
-			add(web.Name, map[string]any{"url": web.Url, "headers": pairs})
-		}
-	}
-	return all
 }
 
 func (a *agent) keep(s *session) {

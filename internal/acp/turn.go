@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -16,7 +15,10 @@ import (
 func (s *session) prompt(ctx context.Context, blocks []acp.ContentBlock) (acp.StopReason, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	text, attached := readPrompt(blocks)
+	text, attached, err := readPrompt(blocks)
+	if err != nil {
+		return "", err
+	}
 	switch strings.TrimSpace(text) {
 	case "/pending":
 		return acp.StopReasonEndTurn, s.offerPending(ctx)
@@ -89,29 +91,34 @@ func (s *session) send(ctx context.Context, text string, attached []api.Location
 	return started.TaskID, nil
 }
 
-func readPrompt(blocks []acp.ContentBlock) (text string, attached []api.Location) {
-	attach := func(name, mediaType, encoded string) {
-		attached = append(attached, api.Location{Name: name, URI: "data:" + mediaType + ";base64," + encoded})
+func readPrompt(blocks []acp.ContentBlock) (_ string, attached []api.Location, _ error) {
+	var text strings.Builder
+	attach := func(name, encoded string) {
+		if encoded != "" { // an empty file is only named
+			attached = append(attached, api.Location{Name: name, URI: "data:;base64," + encoded})
+		}
 	}
 	for _, block := range blocks {
 		switch {
 		case block.Text != nil:
-			text += block.Text.Text
+			text.WriteString(block.Text.Text)
 		case block.Image != nil:
-			attach("image", block.Image.MimeType, block.Image.Data)
+			attach("image", block.Image.Data)
 		case block.ResourceLink != nil:
-			text += block.ResourceLink.Uri // the model can view it, even if it is a folder
+			text.WriteString(block.ResourceLink.Uri) // the model can view it, even if it is a folder
 		case block.Resource != nil && block.Resource.Resource.TextResourceContents != nil:
 			contents := block.Resource.Resource.TextResourceContents
-			text += contents.Uri
-			attach(contents.Uri, "text/plain", base64.StdEncoding.EncodeToString([]byte(contents.Text)))
+			text.WriteString(contents.Uri)
+			attach(contents.Uri, base64.StdEncoding.EncodeToString([]byte(contents.Text)))
 		case block.Resource != nil && block.Resource.Resource.BlobResourceContents != nil:
 			contents := block.Resource.Resource.BlobResourceContents
-			attach(contents.Uri, *cmp.Or(contents.MimeType, new("application/octet-stream")), contents.Blob)
+			attach(contents.Uri, contents.Blob)
+		default:
+			return "", nil, errors.New("a prompt can hold only text, files and images. Send it again without the rest")
 		}
 	}
-	if strings.TrimSpace(text) == "" && attached != nil {
-		text = "See what is attached."
+	if strings.TrimSpace(text.String()) == "" && attached != nil {
+		return "See what is attached.", attached, nil
 	}
-	return text, attached
+	return text.String(), attached, nil
 }

@@ -28,6 +28,7 @@ type Requests struct {
 	ListChangesets func(Empty) ChangesetList        `method:"tenon/changeset/list"`
 	History        func(HistoryQuery) ChangesetList `method:"tenon/changeset/history"`
 	GetChangeset   func(ChangesetQuery) Changeset   `method:"tenon/changeset/get"`
+	Accepted       func(ChangesetQuery) FileList    `method:"tenon/changeset/accepted"`
 	GetFile        func(FileParams) Sides           `method:"tenon/changeset/file"`
 	Amend          func(FileParams) Result          `method:"tenon/changeset/amend"`
 	Settle         func(Choice) Result              `method:"tenon/changeset/settle"`

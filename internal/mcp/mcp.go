@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tenon/internal/api"
+	"tenon/internal/rpcline"
 	"tenon/internal/words"
 	"tenon/lsp"
 )
@@ -23,9 +24,16 @@ import (
 var instructions string
 
 var submitTool = &mcp.Tool{
-	Name:        "submit",
-	Description: "Run the project's check on your staged change, and offer it to the person for review. Call it when you are done.",
-	InputSchema: json.RawMessage(`{"type":"object","properties":{"title":{"type":"string","description":"The change, in a few words"}}}`),
+	Name: "submit",
+	Description: "Run the project's check on your staged change, and offer it to the person for review. " +
+		"Call it when you are done.",
+	InputSchema: json.RawMessage(
+		`{"type":"object","properties":{"title":{"type":"string","description":"The change, in a few words"}}}`),
+	Annotations: annotations(false),
+}
+
+func annotations(readOnly bool) *mcp.ToolAnnotations {
+	return &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
 }
 
 // front is one agent's connection.
@@ -40,7 +48,7 @@ type front struct {
 }
 
 // Serve answers one agent until its input ends or ctx is done. It sets the options about questions itself.
-func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options lsp.ClientOptions) (err error) {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options lsp.ClientOptions) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f := &front{questions: newQuestions(ctx)}
@@ -53,38 +61,46 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options ls
 	if err := f.tenon.Call(ctx, "tenon/tool/list", api.Empty{}, &listed); err != nil {
 		return err
 	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "tenon", Version: options.Version}, &mcp.ServerOptions{Instructions: instructions})
+	server := mcp.NewServer(&mcp.Implementation{Name: "tenon", Version: options.Version},
+		&mcp.ServerOptions{Instructions: instructions})
 	for _, spec := range listed.Tools {
 		server.AddTool(&mcp.Tool{
 			Name: spec.Name, Description: spec.Description, InputSchema: spec.InputSchema,
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: spec.Reads, DestructiveHint: new(false), OpenWorldHint: new(false)},
+			Annotations: annotations(spec.Reads),
 		}, f.questions.handler(func(ctx context.Context, arguments json.RawMessage) *mcp.CallToolResult {
 			return f.call(ctx, spec, arguments)
 		}))
 	}
-	submit := *submitTool
-	submit.Annotations = &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
-	server.AddTool(&submit, f.questions.handler(f.submit))
+	server.AddTool(submitTool, f.questions.handler(f.submit))
 	go func() {
 		<-f.tenon.Done()
 		cancel()
 	}()
-	return server.Run(ctx, &mcp.IOTransport{Reader: endingReader{in, cancel}, Writer: out})
+	in, out = rpcline.Serve(in, out, mcp.DefaultMaxLineLength)
+	both := streams{in, out, cancel}
+	if err := server.Run(ctx, &mcp.IOTransport{Reader: both, Writer: both}); ctx.Err() == nil {
+		return err
+	}
+	return nil // the agent has gone, or else Close says why the server has
 }
 
-// endingReader stops the calls that are running when the agent goes, since the server waits for them.
-type endingReader struct {
-	io.ReadCloser
+// streams stops the calls that are running when the agent's input ends, since the SDK waits for them.
+type streams struct {
+	io.Reader
+	io.Writer
 	end func()
 }
 
-func (r endingReader) Read(buffer []byte) (int, error) {
-	n, err := r.ReadCloser.Read(buffer)
+func (s streams) Read(buffer []byte) (int, error) {
+	n, err := s.Reader.Read(buffer)
 	if err != nil {
-		r.end()
+		s.end()
 	}
 	return n, err
 }
+
+// Close leaves both ends open: they belong to Serve's caller.
+func (streams) Close() error { return nil }
 
 func (f *front) changeset() string {
 	f.mu.Lock()

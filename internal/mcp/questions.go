@@ -40,7 +40,8 @@ type pausedCall struct {
 
 const inputName = "approval"
 
-var decisionSchema = json.RawMessage(`{"type":"object","properties":{"always":{"type":"boolean","title":"Always allow this here","default":false}}}`)
+var decisionSchema = json.RawMessage(
+	`{"type":"object","properties":{"always":{"type":"boolean","title":"Always allow this here","default":false}}}`)
 
 func newQuestions(life context.Context) *questions {
 	return &questions{life: life, asked: make(chan question), paused: map[string]pausedCall{}}
@@ -99,7 +100,8 @@ func (q *questions) pause(call pausedCall) *mcp.CallToolResult {
 	defer q.mu.Unlock()
 	state := rand.Text()
 	q.paused[state] = call
-	elicit := &mcp.ElicitParams{Mode: "form", Message: call.question.Summary + "\n\n" + call.question.Reason, RequestedSchema: decisionSchema}
+	message := call.question.Summary + "\n\n" + call.question.Reason
+	elicit := &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: decisionSchema}
 	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{inputName: elicit}}
 }
 

@@ -14,10 +14,10 @@ const offerBudget = 24 << 10
 // the smallest first. A model has to look the rest up.
 func (p *Pool) Tools() (offered, rest []*Tool) {
 	started := slices.DeleteFunc(p.list(), func(s *server) bool { return !isClosed(s.ready) || s.failure != nil })
-	slices.SortStableFunc(started, func(a, b *server) int { return cmp.Compare(a.size(), b.size()) })
+	slices.SortStableFunc(started, func(a, b *server) int { return cmp.Compare(a.size, b.size) })
 	used, named := 0, map[string]bool{}
 	for _, s := range started {
-		used += s.size()
+		used += s.size
 		for _, t := range s.tools {
 			switch {
 			case named[t.Name]: // providers refuse a request with two tools of one name
@@ -30,13 +30,6 @@ func (p *Pool) Tools() (offered, rest []*Tool) {
 		}
 	}
 	return offered, rest
-}
-
-func (s *server) size() (size int) {
-	for _, t := range s.tools {
-		size += len(t.Name) + len(t.Description) + len(t.Schema.JSON)
-	}
-	return size
 }
 
 // Names lists as many names as make a short hint.
@@ -53,11 +46,12 @@ func Names(tools []*Tool) string {
 
 // Search describes the few tools that have the most of the query's words.
 func Search(tools []*Tool, query string) string {
-	const most = 5
+	const most, mostWords = 5, 50
 	words, scores := strings.Fields(strings.ToLower(query)), map[*Tool]int{}
 	for _, t := range tools {
-		for _, word := range words {
-			scores[t] += 3*strings.Count(strings.ToLower(t.Name), word) + min(1, strings.Count(strings.ToLower(t.Description), word))
+		name, description := strings.ToLower(t.Name), strings.ToLower(t.Description)
+		for _, word := range words[:min(len(words), mostWords)] {
+			scores[t] += 3*strings.Count(name, word) + min(1, strings.Count(description, word))
 		}
 	}
 	found := slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool { return scores[t] == 0 })
@@ -67,7 +61,7 @@ func Search(tools []*Tool, query string) string {
 	}
 	var described []string
 	for _, t := range found[:min(len(found), most)] {
-		described = append(described, fmt.Sprintf("%s: %s\n%s", t.Name, t.Description, t.Schema.JSON))
+		described = append(described, fmt.Sprintf("%s: %s\n%s", t.Name, t.Description, t.Schema().JSON))
 	}
 	return strings.Join(described, "\n\n")
 }

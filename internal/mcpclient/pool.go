@@ -17,6 +17,7 @@ import (
 	"tenon/internal/policy"
 	"tenon/internal/redact"
 	"tenon/internal/settings"
+	"tenon/internal/words"
 )
 
 // startPatience is how long a turn waits for servers. One that takes longer is there for the next turn.
@@ -36,9 +37,10 @@ type Options struct {
 
 // Pool holds one client's servers. The zero value is ready, and safe for concurrent use.
 type Pool struct {
-	// connecting is held for the whole of a Connect, and guards answered. It comes before mu.
+	// connecting is held for the whole of a Connect, and guards the next two. It comes before mu.
 	connecting sync.Mutex
 	answered   map[string]bool // whether each server of the repository's may start, by its description
+	repository string          // the text whose problems have been told
 
 	mu      sync.Mutex // guards the fields below
 	servers map[string]*server
@@ -64,7 +66,12 @@ func (p *Pool) Connect(ctx context.Context, options Options) (notices []string) 
 	}
 	for _, s := range p.list() {
 		if err := s.problem(); err != nil {
-			notices = append(notices, options.Secrets.Text(fmt.Sprintf("The MCP server %s is left out: %v.", s.name, err)))
+			notices = append(notices, options.Secrets.Text(fmt.Sprintf(
+				"The MCP server %s is left out: %v. It is tried again at the next prompt.", s.name, err)))
+		} else if s.cutShort && slices.Contains(started, s) {
+			notices = append(notices, fmt.Sprintf("The list of the MCP server %s is cut off after %s: "+
+				"the most is %d tools, %d pages and %d MiB. Set it to offer fewer.",
+				s.name, words.Count(len(s.tools), "tool"), maxTools, maxPages, maxListed>>20))
 		}
 	}
 	return notices
@@ -75,7 +82,10 @@ func (p *Pool) allowed(ctx context.Context, options Options) (wanted map[string]
 	if options.Repository != "" {
 		wanted, notices = ParseRepository(options.Repository)
 	}
-	if wanted == nil {
+	if options.Repository == p.repository {
+		notices = nil
+	}
+	if p.repository = options.Repository; wanted == nil {
 		wanted = map[string]settings.MCPServer{}
 	}
 	if p.answered == nil {
@@ -97,7 +107,8 @@ func (p *Pool) allowed(ctx context.Context, options Options) (wanted map[string]
 				p.answered[what] = yes
 			}
 			if !yes {
-				notices = append(notices, fmt.Sprintf("The MCP server %s in %s was not approved, so it is left out.", name, RepositoryFile))
+				notices = append(notices,
+					fmt.Sprintf("The MCP server %s in %s was not approved, so it is left out.", name, RepositoryFile))
 			}
 		}
 		if !yes {

@@ -11,11 +11,15 @@ func TestARepositorysFileGivesItsGoodServersAndNamesTheRest(t *testing.T) {
 		servers int
 		problem string
 	}{
-		`{"mcpServers": {` + good + `,}} // a comment`:                       {1, ""},
-		`{"mcpServers": {` + good + `, "old": {"type": "sse", "url": "u"}}}`: {1, `"old" has a field "type"`},
-		`{"mcpServers": {"both": {"command": "x", "url": "u"}}}`:             {0, "either a command or a url"},
-		`{"mcpServers": {"a b": {"command": "x"}}}`:                          {0, "must be named"},
-		`{"servers": {}}`:          {0, "mcpServers"},
+		`{"mcpServers": {` + good + `,}} // a comment`:                                                        {1, ""},
+		`{"mcpServers": {` + good + `, "old": {"type": "sse", "url": "u"}}}`:                                  {1, `"old" is ignored: "sse"`},
+		`{"mcpServers": {"both": {"command": "x", "url": "u"}}}`:                                              {0, "either a command or a url"},
+		`{"mcpServers": {"github.com/a b": {"command": "x", "timeout": 60, "autoApprove": [], "env": null}}}`: {1, "autoApprove, timeout"},
+		`{"mcpServers": {"a.b": {"command": "x"}, "a/b": {"command": "y"}}}`:                                  {1, "too like"},
+		`{"mcpServers": {"a": {"command": "x", "disabled": true}}}`:                                           {0, ""},
+		"\uFEFF" + `{"servers": {` + good + `}, "inputs": []}`:                                                {1, ""},
+		`{"mcpServers": []}`:       {0, "unexpected array on line 1"},
+		`{}`:                       {0, "mcpServers"},
 		`{"mcpServers": `:          {0, "not JSON"},
 		strings.Repeat(" ", 1<<20): {0, "larger than"},
 	} {

@@ -14,7 +14,10 @@ import (
 const (
 	// startLimit allows for npx or uvx fetching the server first.
 	startLimit = 2 * time.Minute
-	maxTools   = 1000
+	// These bound a server's list of tools. Its first tools are used.
+	maxTools  = 10_000
+	maxPages  = 1000
+	maxListed = 16 << 20
 )
 
 // server is one connection, from its start to its end.
@@ -25,11 +28,13 @@ type server struct {
 	stop   context.CancelFunc
 
 	// ready is closed once session and tools are set, or else failure.
-	ready   chan struct{}
-	session *mcp.ClientSession
-	tools   []*Tool
-	failure error
-	ended   chan struct{}
+	ready    chan struct{}
+	session  *mcp.ClientSession
+	tools    []*Tool
+	size     int  // of the tools' names, descriptions and schemas
+	cutShort bool // its list went past a limit
+	failure  error
+	ended    chan struct{}
 }
 
 func start(name string, config settings.MCPServer, options Options) *server {
@@ -66,19 +71,34 @@ func (s *server) run(life context.Context, options Options) {
 func (s *server) connect(life context.Context, transport mcp.Transport) (err error) {
 	ctx, cancel := context.WithTimeout(life, startLimit)
 	defer cancel()
-	client := mcp.NewClient(&mcp.Implementation{Name: "tenon", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "tenon", Version: "1"},
+		&mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	if s.session, err = client.Connect(ctx, transport, nil); err != nil {
 		return err
 	}
-	for listed, err := range s.session.Tools(ctx, nil) {
+	return s.listTools(ctx)
+}
+
+func (s *server) listTools(ctx context.Context) error {
+	var params mcp.ListToolsParams
+	for range maxPages {
+		page, err := s.session.ListTools(ctx, &params)
 		if err != nil {
-			return err
+			return fmt.Errorf("it lists no tools: %w", err)
 		}
-		if len(s.tools) == maxTools {
-			return fmt.Errorf("it has over %d tools", maxTools)
+		for _, listed := range page.Tools {
+			t := newTool(s, listed)
+			if s.cutShort = len(s.tools) == maxTools || s.size+t.size > maxListed; s.cutShort {
+				return nil
+			}
+			s.tools, s.size = append(s.tools, t), s.size+t.size
 		}
-		s.tools = append(s.tools, newTool(s, listed))
+		if page.NextCursor == "" || page.NextCursor == params.Cursor {
+			return nil
+		}
+		params = mcp.ListToolsParams{Cursor: page.NextCursor}
 	}
+	s.cutShort = true
 	return nil
 }
 

@@ -6,10 +6,21 @@ import (
 	"testing"
 )
 
-func foreign(text string) *Schema {
-	var decoded any
-	_ = json.Unmarshal([]byte(text), &decoded)
-	return Foreign(decoded)
+func foreign(text string) *Schema { return Foreign([]byte(text)) }
+
+func TestAForeignSchemaIsPublishedAsOnePlainObject(t *testing.T) {
+	const bare = `{"properties":{},"type":"object"}`
+	for written, want := range map[string]string{
+		`"no"`: bare, `{"properties": [1], "required": 7, "not": {}}`: bare,
+		`{"title": "` + strings.Repeat("x", maxForeign) + `"}`:   bare,
+		`{"properties": {"a": null}, "required": ["a", 1, "a"]}`: `{"properties":{"a":{}},"required":["a"],"type":"object"}`,
+		`{"oneOf": [{"properties": {"a": {"const": 1}}}, {"properties": {"a": {"const": 2}, "b": {}}}]}`: `{"properties":` +
+			`{"a":{"anyOf":[{"const":1},{"const":2}]},"b":{}},"type":"object"}`,
+	} {
+		if got := string(foreign(written).JSON); got != want {
+			t.Errorf("%.100s is published as %.200s", written, got)
+		}
+	}
 }
 
 func TestAForeignSchemaChecksWhatItCanAndLetsTheRestThrough(t *testing.T) {

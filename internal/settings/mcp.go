@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
+
+	"tenon/internal/lazy"
 )
 
 // MCPServer says how to reach an MCP server: by starting Command, or at URL. ${NAME} in a value is a variable.
@@ -17,13 +18,20 @@ type MCPServer struct {
 	Headers map[string]string `json:"headers,omitempty"`
 }
 
-var serverName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
+var notInServerNames = lazy.Regexp(`[^A-Za-z0-9_-]+`)
+
+// MCPServerName turns the name that another program has for a server into one that can begin a tool's name.
+func MCPServerName(name string) string {
+	const longest = 32
+	plain := notInServerNames().ReplaceAllString(name, "-")
+	return plain[max(0, len(plain)-longest):] // a long one is an address, which differs at its end
+}
 
 // ParseMCPServer checks a decoded JSON or TOML table. Its error follows the server's name, and repeats no value.
 func ParseMCPServer(name string, raw any) (server MCPServer, _ error) {
 	table, isTable := raw.(map[string]any)
 	switch {
-	case !serverName.MatchString(name):
+	case name == "" || name != MCPServerName(name):
 		return server, errors.New("must be named with at most 32 letters, digits, dashes and underscores")
 	case !isTable:
 		return server, errors.New("must be a table with a command or a url")

@@ -25,8 +25,8 @@ type Handler func(ctx context.Context, params jsonrpc2.RawMessage) (any, error)
 // Router chooses the handler of a message, or returns nil for an unknown method.
 type Router func(method string) Handler
 
-// errClosed is the error of a call that the other end can no longer answer.
-var errClosed = errors.New("the connection is closed")
+// ErrClosed is the error of a call that the other end can no longer answer.
+var ErrClosed = errors.New("the connection is closed")
 
 // Peer is one end of a connection.
 type Peer struct {
@@ -67,7 +67,7 @@ func (p *Peer) Start(route Router) {
 
 // Stop ends the connection and cancels the requests under way.
 func (p *Peer) Stop() {
-	p.end(errClosed)
+	p.end(ErrClosed)
 }
 
 // Done is closed when the connection has ended.
@@ -102,7 +102,7 @@ func (p *Peer) Call(ctx context.Context, method string, params, result any) erro
 	case err == nil:
 		return codec{}.Unmarshal(answer, result)
 	case p.lifetime.Err() != nil:
-		return errClosed
+		return ErrClosed
 	case ctx.Err() != nil:
 		number, _ := id.Number()
 		p.Notify(protocol.MethodCancelRequest, map[string]int64{"id": number})
@@ -128,7 +128,7 @@ func (p *Peer) handle(pooled context.Context, request *jsonrpc2.Request, route R
 	}
 	ctx, done := p.admit(request)
 	if done == nil {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	defer done()
 	defer func() {

@@ -166,7 +166,7 @@ func TestTheEndOfInputEndsCallsAndHandlers(t *testing.T) {
 	w.send(frame(`{"jsonrpc":"2.0","id":1,"method":"ask"}`))
 	w.receive()
 	w.in.Close()
-	if err := <-failed; !errors.Is(err, errClosed) {
+	if err := <-failed; !errors.Is(err, ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -182,7 +182,7 @@ func TestAnEditorThatStopsReadingHoldsNothingUp(t *testing.T) {
 	}
 	w.in.Close()
 	w.peer.Wait()
-	if err := w.peer.Call(t.Context(), "question", nil, nil); !errors.Is(err, errClosed) {
+	if err := w.peer.Call(t.Context(), "question", nil, nil); !errors.Is(err, ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,11 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
+
+	"tenon/internal/rpcline"
 )
 
 // maxMessage is the most bytes that one incoming message may hold.
@@ -108,7 +109,7 @@ func (s *stream) skip(length int64) error {
 		Data:    jsonrpc2.RawMessage(`{"kind":"too_large"}`),
 	}
 	s.refuse(jsonrpc2.ID{}, refusal)
-	head, tail := make([]byte, min(edge, length/2)), make([]byte, min(edge, length/2))
+	head, tail := make([]byte, min(rpcline.Edge, length/2)), make([]byte, min(rpcline.Edge, length/2))
 	if _, err := io.ReadFull(s.in, head); err != nil {
 		return err
 	}
@@ -124,30 +125,8 @@ func (s *stream) skip(length int64) error {
 	return nil
 }
 
-// edge is how many bytes at either end of a message findID looks at.
-const edge = 512
-
-const (
-	idMember     = `\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*`
-	stringMember = `\s*"\w+"\s*:\s*"[^"\\]*"\s*`
-)
-
-var (
-	idInHead = regexp.MustCompile(`^\s*\{(?:` + stringMember + `,)*` + idMember + `[,}]`)
-	idInTail = regexp.MustCompile(`,` + idMember + `(?:,` + stringMember + `)*\}\s*$`)
-)
-
-// findID finds the id of a message that can't be decoded, before or after its params.
-func findID(head, tail []byte) jsonrpc2.ID {
-	match := idInHead.FindSubmatch(head[:min(edge, len(head))])
-	if match == nil {
-		match = idInTail.FindSubmatch(tail[max(0, len(tail)-edge):])
-	}
-	if match == nil {
-		return jsonrpc2.ID{}
-	}
-	return parseID(match[1])
-}
+// findID finds the id of a message that can't be decoded.
+func findID(head, tail []byte) jsonrpc2.ID { return parseID(rpcline.FindID(head, tail)) }
 
 // parseID returns the zero ID for anything but a JSON string or integer.
 func parseID(raw []byte) jsonrpc2.ID {
@@ -181,7 +160,7 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	case err := <-written:
 		return int64(len(frame)), err
 	case <-s.gone:
-		return 0, errClosed
+		return 0, ErrClosed
 	}
 }
 

@@ -51,6 +51,15 @@ func (s *session) getSides(_ context.Context, params api.FileParams) (both api.S
 	return both, err
 }
 
+func (s *session) listAccepted(_ context.Context, query api.ChangesetQuery) (api.FileList, error) {
+	changeset, err := s.project.Changeset(query.ChangesetID)
+	if err != nil {
+		return api.FileList{}, err
+	}
+	paths, _, err := changeset.Accepted([]string{})
+	return s.fileList(paths), err
+}
+
 func (s *session) amend(_ context.Context, params api.FileParams) (tools.Result, error) {
 	if params.Path == "" || params.Text == nil {
 		return tools.Result{}, rpc.InvalidParams("path or text is missing. Nothing was changed.")

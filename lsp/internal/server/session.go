@@ -94,6 +94,7 @@ func (s *session) methods() map[string]rpc.Handler {
 		"tenon/changeset/history":       rpc.Request(s.listHistory),
 		"tenon/changeset/get":           rpc.Request(s.getChangeset),
 		"tenon/changeset/file":          rpc.Request(s.getSides),
+		"tenon/changeset/accepted":      rpc.Request(s.listAccepted),
 		"tenon/changeset/amend":         withResult(s, s.amend),
 		"tenon/changeset/settle":        withResult(s, s.project.Settle),
 		"tenon/changeset/apply":         withResult(s, s.project.Apply),

@@ -61,10 +61,14 @@ func (s *session) listCommands(context.Context, api.Empty) (api.CommandList, err
 	return s.project.Agent.Commands(), nil
 }
 
-func (s *session) findFiles(ctx context.Context, query api.FileQuery) (list api.FileList, _ error) {
+func (s *session) findFiles(ctx context.Context, query api.FileQuery) (api.FileList, error) {
 	paths, err := s.project.FindFiles(ctx, query)
+	return s.fileList(paths), err
+}
+
+func (s *session) fileList(paths []string) (list api.FileList) {
 	for _, path := range paths {
 		list.Files = append(list.Files, api.FileName{Path: path, URI: string(s.editor.URI(path))})
 	}
-	return list, err
+	return list
 }

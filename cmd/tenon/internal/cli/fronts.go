@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -26,11 +24,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short: "Speak MCP on standard input and output, to give another agent a tested diff",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			err := mcp.Serve(command.Context(), os.Stdin, takeStdout(), a.frontOptions())
-			if errors.Is(err, context.Canceled) {
-				return nil // the agent has gone
-			}
-			return err
+			return mcp.Serve(command.Context(), os.Stdin, takeStdout(), a.frontOptions())
 		},
 	}
 }

@@ -134,7 +134,14 @@ func TestAnACPEditorAppliesByFileNeverOverUnsavedTextAndResumes(t *testing.T) {
 	later.hasHeard("Fix them", "Edited c.txt")
 	later.say(id, "/pending", "all")
 	p.WantFile("c.txt", "good\n")
-	later.say(id, "/undo")
+	for _, unsaved := range []map[string]string{{p.Path("c.txt"): "good\nmy typing\n"}, nil} {
+		p.WantFile("c.txt", "good\n")
+		later.mu.Lock()
+		later.unsaved = unsaved
+		later.mu.Unlock()
+		later.say(id, "/undo")
+	}
+	later.hasHeard("Nothing was undone")
 	p.WantFile("c.txt", "bad\n")
 }
 
@@ -145,6 +152,10 @@ func TestAnACPEditorSetsTheModeAndCancels(t *testing.T) {
 	e := startACP(t, p, model)
 	id := e.open(p)
 	succeeded[acp.SetSessionModeResponse](t)(e.SetSessionMode(t.Context(), acp.SetSessionModeRequest{SessionId: id, ModeId: "ask"}))
+	huge := acp.PromptRequest{SessionId: id, Prompt: []acp.ContentBlock{acp.TextBlock(strings.Repeat("x", 10<<20))}}
+	if _, err := e.Prompt(t.Context(), huge); err == nil || !strings.Contains(err.Error(), "over 10 MiB") {
+		t.Errorf("a huge prompt gives %v", err)
+	}
 	e.say(id, "Delete it")
 	wantPhrases(t, model.Saw(1), "may only look")
 

@@ -122,6 +122,40 @@ func TestManyMCPToolsOverHTTPAreLookedUpAndNotListed(t *testing.T) {
 	}
 }
 
+// roughServer's list of tools never ends, its first result is too large, and then it stops reading.
+const roughServer = `import json, sys, time
+for n, line in enumerate(sys.stdin):
+    message = json.loads(line)
+    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "rough"}}
+    if message["method"] == "tools/list":
+        result = {"tools": [] if "cursor" in line else [{"name": "get"}], "nextCursor": str(n)}
+    elif message["method"] == "tools/call":
+        result = {"content": [{"type": "text", "text": "x" * (17 << 20)}]}
+    body = {"error": {"code": -32601, "message": "no"}} if "discover" in message["method"] else {"result": result}
+    print(json.dumps({"jsonrpc": "2.0", "id": message.get("id"), **body}), flush=True)
+    if message["method"] == "tools/call":
+        sys.stdin.read(1)
+        open("../blocked", "w").close()
+        time.sleep(600)
+`
+
+func TestAnMCPServerPastEveryLimitCostsNeitherTheTaskNorItsCancel(t *testing.T) {
+	t.Parallel()
+	p := harness.NewProject(t, harness.Files{"../rough.py": roughServer})
+	p.Run("mkfifo", "../blocked")
+	model := agenttest.New(t, agenttest.Call("rough__get", nil),
+		agenttest.Call("rough__get", agenttest.Args{"fillsThePipe": strings.Repeat("x", 100<<10)}))
+	rough := harness.Object{"command": "python3", "args": []string{p.Path("../rough.py")}}
+	e := p.Start(withServers(model, harness.Object{"rough": rough}))
+	e.Decide(func(harness.Approval) string { return "always" })
+	task := e.StartTask(harness.Object{"prompt": "Get it"})
+	p.Run("cat", "../blocked")
+	e.Call("tenon/task/cancel", harness.Object{"taskId": task.TaskID}, nil)
+	e.Await(task, "done", 1)
+	wantPhrases(t, fmt.Sprint(e.Events(task, "notice")), "cut off after 1 tool")
+	wantPhrases(t, model.Saw(1), "Ask for less")
+}
+
 // otherAgent connects to tenon mcp, and returns a way to call its tools.
 func otherAgent(t *testing.T, p *harness.Project, options *mcp.ClientOptions, version string) func(string, harness.Object) (string, bool) {
 	transport := &mcp.CommandTransport{Command: p.Command(harness.Binary, "mcp")}
@@ -134,7 +168,7 @@ func otherAgent(t *testing.T, p *harness.Project, options *mcp.ClientOptions, ve
 		t.Helper()
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: arguments})
 		if err != nil {
-			t.Fatal(err)
+			return err.Error(), false
 		}
 		return result.Content[0].(*mcp.TextContent).Text, !result.IsError
 	}
@@ -148,6 +182,8 @@ func TestAnotherAgentGetsTheEvidenceAndThePersonGetsTheDiff(t *testing.T) {
 		t.Errorf("lines that it hadn't seen were overwritten: %s", text)
 	}
 	use("str_replace", harness.Object{"path": "a.txt", "old_str": "bad", "new_str": "worse"})
+	text, _ := use("write_file", harness.Object{"path": "huge.txt", "content": strings.Repeat("x", 16<<20)})
+	wantPhrases(t, text, "over 16 MiB")
 	if text, ok := use("submit", nil); ok {
 		t.Errorf("a failing change gave: %s", text)
 	}
@@ -155,7 +191,7 @@ func TestAnotherAgentGetsTheEvidenceAndThePersonGetsTheDiff(t *testing.T) {
 	if _, ok := use("bash", harness.Object{"command": "touch live.txt", "live": true}); ok || len(e.Asked()) != 1 {
 		t.Errorf("the editor was asked %+v", e.Asked())
 	}
-	text, _ := use("submit", harness.Object{"title": "Make it good"})
+	text, _ = use("submit", harness.Object{"title": "Make it good"})
 	wantPhrases(t, text, "Passed", "tenon review")
 	if !maps.Equal(p.Tree(), before) {
 		t.Errorf("the project changed: %v", p.Tree())

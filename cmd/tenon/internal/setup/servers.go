@@ -21,7 +21,7 @@ func (d *doctor) servers(report api.SettingsReport, root string) {
 		}
 	}
 	if text := gitrepo.ReadSmall(filepath.Join(root, mcpclient.RepositoryFile)); text != nil {
-		offered, problems := mcpclient.ParseRepository(strings.TrimPrefix(string(text), "\uFEFF"))
+		offered, problems := mcpclient.ParseRepository(string(text))
 		for _, name := range slices.Sorted(maps.Keys(offered)) {
 			lines = append(lines, name+", from "+mcpclient.RepositoryFile+", once you have approved it")
 		}
