@@ -8,16 +8,11 @@ import (
 	"sync"
 
 	"tenon/internal/fault"
-	"tenon/internal/gitrepo"
 	"tenon/internal/shadow"
 	"tenon/internal/shadow/copyshadow"
 )
 
-var (
-	imageName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@+-]*$`)
-	// imageSetting finds the image in a devcontainer.json, which may have comments.
-	imageSetting = regexp.MustCompile(`(?m)^(?:[^/\n]*[{,])?\s*"image"\s*:\s*"([^"]+)"`)
-)
+var imageName = regexp.MustCompile(`^[A-Za-z0-9][\w.:/@+-]*$`)
 
 // chooser finds the backend for each client's engine and image.
 type chooser struct {
@@ -96,8 +91,10 @@ func (c *chooser) imageFor(ctx context.Context, layout *shadow.Layout, wanted sh
 		return wanted.Image, nil
 	}
 	const unset = "The container shadow needs an image. Name one in shell.container.image"
-	image := devContainerImage(layout)
-	if image == "" {
+	image, err := devContainerImage(layout.Root, layout.Top)
+	if err != nil {
+		return "", fault.Errorf(fault.Failed, "%s, since %w.", unset, err)
+	} else if image == "" {
 		return "", fault.Errorf(fault.Failed, "%s.", unset)
 	}
 	c.mu.Lock()
@@ -111,19 +108,6 @@ func (c *chooser) imageFor(ctx context.Context, layout *shadow.Layout, wanted sh
 	defer c.mu.Unlock()
 	c.accepted[image] = true
 	return image, nil
-}
-
-func devContainerImage(layout *shadow.Layout) string {
-	for _, dir := range []string{layout.Root, layout.Top} {
-		named, _ := filepath.Glob(filepath.Join(dir, ".devcontainer/*/devcontainer.json")) // fails only on a bad pattern
-		for _, name := range append([]string{dir + "/.devcontainer/devcontainer.json", dir + "/.devcontainer.json"},
-			named...) {
-			if match := imageSetting.FindSubmatch(gitrepo.ReadSmall(name)); match != nil && imageName.Match(match[1]) {
-				return string(match[1])
-			}
-		}
-	}
-	return ""
 }
 
 func ensureImage(ctx context.Context, engine *engine, image string, wanted shadow.Preference) error {
