@@ -29,10 +29,15 @@ func (c *Client) ProposeCommit(ctx context.Context, choice api.Choice) (api.Comm
 	if err != nil {
 		return api.CommitProposal{}, err
 	}
+	changed := append(uncommitted, c.Workspace.Unsaved()...)
+	committed, err := c.Tools.Committed(ctx, applied)
+	if err != nil {
+		return api.CommitProposal{}, err
+	}
+	own := append(both(without(chosen, applied), changed), changeset.OwnEdits(both(applied, changed), committed)...)
 	title := changeset.SnapshotOf(ctx, workspace.Parts{}).Title
 	proposal := api.CommitProposal{Message: commitSubject(title), Paths: paths}
-	// Where hunks have been applied already, the person's own edits can't be told from them.
-	if own := both(without(chosen, applied), append(uncommitted, c.Workspace.Unsaved()...)); len(own) > 0 {
+	if len(own) > 0 {
 		proposal.Caution = fmt.Sprintf("Your own uncommitted edits in %s would be committed too.", listPaths(own))
 	}
 	return proposal, nil

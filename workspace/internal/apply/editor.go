@@ -171,7 +171,13 @@ func (e *Engine) rescue(changeset string, changes []staging.Change) error {
 
 // Saver is an Editor that can write its buffers to disk, and so needn't find them changed there.
 type Saver interface {
+	CanSave() bool
 	Save(ctx context.Context, paths []string) error
+}
+
+func (e *Engine) canSave() bool {
+	saver, ok := e.Editor.(Saver)
+	return ok && saver.CanSave()
 }
 
 // save puts changes that the editor has made on disk too.

@@ -90,7 +90,9 @@ func (e *Engine) route(ctx context.Context, changes []staging.Change) (r routes,
 				"was to be edited; try again", c.Source())
 		}
 		r.needed.add(holders[0], c)
-		if asker.Save && !slices.ContainsFunc(holders, holder.typed) {
+		// An editor that asks saves its own buffers, but can't reach another window's.
+		elsewhere := holders[0].Engine != asker.Engine && holders[0].canSave()
+		if (asker.Save || elsewhere) && !slices.ContainsFunc(holders, holder.typed) {
 			if holders[0].standing == layer.Behind { // saving it would erase whatever was written since
 				return r, changedOnDisk(c.Source())
 			}
@@ -107,7 +109,7 @@ func (e *Engine) route(ctx context.Context, changes []staging.Change) (r routes,
 		for _, other := range holders[1:] {
 			if other.typed() {
 				r.needed.add(other, c)
-			} else {
+			} else if !other.canSave() { // such an editor reloads the file, where an edit would leave it unsaved
 				r.copies.add(other, c)
 			}
 		}
