@@ -80,13 +80,27 @@ func typeOneKey(d *fixture, c *Changeset, text string) func(int) {
 	}
 }
 
-// BenchmarkMissingDepth compares reading a missing path 1,000 folders deep with one 100 deep.
+// BenchmarkMissingDepth compares reading and writing a missing path 1,000 folders deep with one 100 deep.
 func BenchmarkMissingDepth(b *testing.B) {
-	d := newFixture(b, tree{"d/d/f": ""})
-	read := func(depth int) func(int) {
-		return func(int) { d.fails(errOf(d.View().Read(strings.Repeat("d/", depth)+"x")), NotFound) }
-	}
-	compare(b, "100-deep", read(100), "1000-deep", read(1000))
+	deep := func(depth, i int) string { return fmt.Sprint(strings.Repeat("d/", depth), i) }
+	b.Run("read", func(b *testing.B) {
+		d := newFixture(b, tree{"d/d/f": ""})
+		read := func(depth int) func(int) {
+			return func(i int) { d.fails(errOf(d.View().Read(deep(depth, i))), NotFound) }
+		}
+		compare(b, "100-deep", read(100), "1000-deep", read(1000))
+	})
+	b.Run("write", func(b *testing.B) {
+		d := newFixture(b, tree{"d/d/f": ""})
+		write := func(depth int) func(int) {
+			return func(int) {
+				c := d.NewChangeset("deep")
+				d.write(c, deep(depth, 1), "text")
+				d.write(c, deep(depth, 2), "text")
+			}
+		}
+		compare(b, "100-deep", write(100), "1000-deep", write(1000))
+	})
 }
 
 // BenchmarkChangesetSize compares one more edit in a changeset of 3,000 files with one in a changeset of 3.
