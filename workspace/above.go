@@ -9,20 +9,15 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"tenon/internal/gitrepo"
 	"tenon/internal/paths"
 	"tenon/workspace/internal/filetable"
 )
 
-const (
-	// maxHashedAbove is how much of a repository outside the root counts by its content. More counts by its stamps,
-	// or the first command in one package of a large repository would wait for all the others to be read.
-	maxHashedAbove = 64 << 20
-	// followInterval is the least time between two looks of FollowDisk.
-	followInterval = 400 * time.Millisecond
-)
+// maxHashedAbove is how much of a repository outside the root counts by its content. More counts by its stamps,
+// or the first command in one package of a large repository would wait for all the others to be read.
+const maxHashedAbove = 64 << 20
 
 // workspaceFiles mark the top of a project of several packages that is in no repository.
 var workspaceFiles = []string{"pnpm-workspace.yaml", "go.work", "Cargo.lock"}
@@ -37,10 +32,7 @@ func (w *Workspace) Top() string {
 		return top
 	}
 	for dir := w.root; dir != "/" && mayBeTop(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(workspaceFiles, func(name string) bool {
-			_, err := os.Lstat(filepath.Join(dir, name))
-			return err == nil
-		}) {
+		if slices.ContainsFunc(workspaceFiles, func(name string) bool { return paths.Exists(filepath.Join(dir, name)) }) {
 			return dir
 		}
 	}
@@ -56,9 +48,9 @@ type aboveTable struct {
 	digest string // of files
 }
 
-// Above identifies the content of the files under Top that are outside the root and not ignored, such as a sibling
+// digestAbove identifies the content of the files under Top that are outside the root and not ignored, such as a sibling
 // package. It is "" if the root is the top, and stays the same across restarts.
-func (w *Workspace) Above(ctx context.Context) (string, error) {
+func (w *Workspace) digestAbove(ctx context.Context) (string, error) {
 	above := &w.files.above
 	above.mu.Lock()
 	defer above.mu.Unlock()
@@ -70,7 +62,7 @@ func (w *Workspace) Above(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if files != above.files {
-		digest, err := digestAbove(ctx, files)
+		digest, err := digestOf(ctx, files)
 		if err != nil {
 			return "", err
 		}
@@ -85,7 +77,8 @@ func (w *Workspace) openAbove() error {
 		return nil
 	}
 	top := w.Top()
-	if above.opened = top == w.root; above.opened {
+	if top == w.root {
+		above.opened = true
 		return nil
 	}
 	folder, err := filetable.OpenFolder(top)
@@ -95,8 +88,8 @@ func (w *Workspace) openAbove() error {
 	root, _ := paths.Within(top, w.root)
 	state, _ := paths.Within(top, paths.Real(w.StateDir()))
 	above.opened, above.table = true, filetable.New(folder, filetable.Options{
-		Tracked: func(context.Context) ([]string, error) { return nil, nil },
-		Private: func(name string) bool { return name == root || name == cmp.Or(state, root) }, // so, not entered
+		Tracked: noneTracked,
+		Private: func(name string) bool { return name == root || name == cmp.Or(state, root) }, // keeps the table out
 		Log:     w.options.Log, Report: func(string) {},
 	})
 	return nil
@@ -110,7 +103,7 @@ func (a *aboveTable) close() {
 	}
 }
 
-func digestAbove(ctx context.Context, files *Files) (string, error) {
+func digestOf(ctx context.Context, files *Files) (string, error) {
 	var size int64
 	for entry := range files.All() {
 		size += entry.Size
@@ -125,26 +118,4 @@ func digestAbove(ctx context.Context, files *Files) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
-}
-
-// FollowDisk calls changed each time that it finds the files under Top changed, and once at the start, until ctx ends.
-// Where each look is a walk of the tree, it looks less often, so as to take a small share of one core.
-func (w *Workspace) FollowDisk(ctx context.Context, changed func()) {
-	var lastFiles *Files
-	var lastAbove string
-	for {
-		began := time.Now()
-		files, filesErr := w.Files(ctx)
-		above, aboveErr := w.Above(ctx)
-		rest := max(followInterval, min(20*time.Since(began), 30*time.Second))
-		if filesErr == nil && aboveErr == nil && (files != lastFiles || above != lastAbove) {
-			lastFiles, lastAbove = files, above
-			changed()
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rest):
-		}
-	}
 }

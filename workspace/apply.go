@@ -113,14 +113,14 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error
 	if err != nil || outcome.Hunks == 0 {
 		return outcome, err
 	}
-	defer c.finish()
+	defer c.unfreeze()
 	others := c.w.sharing(c, t.changes)
 	for _, other := range others {
 		other.freeze()
-		defer other.finish()
+		defer other.unfreeze()
 	}
-	err = c.client().engine.Run(ctx, c.id, t.plan, func(journalID string) error { return c.carried(t, journalID) })
-	if err != nil {
+	commit := func(journalID string) error { return c.recordTransition(t, journalID) }
+	if err := c.client().engine.Run(ctx, c.id, t.plan, commit); err != nil {
 		return Applied{}, err
 	}
 	c.w.noteApplied(t.changes)
@@ -134,7 +134,7 @@ func (c *Changeset) carryOut(ctx context.Context, choose func(*transition) error
 	return outcome, nil
 }
 
-// prepare plans a transition. If there is anything to do, reads see the changeset as it is now until finish.
+// prepare plans a transition. If there is anything to do, reads see the changeset as it is now until unfreeze.
 func (c *Changeset) prepare(choose func(*transition) error) (*transition, Applied, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -177,8 +177,8 @@ func (c *Changeset) plan(t *transition) (err error) {
 	return err
 }
 
-// carried stores that a transition was made, which commits its journal.
-func (c *Changeset) carried(t *transition, journalID string) error {
+// recordTransition stores that a transition was made, which commits its journal.
+func (c *Changeset) recordTransition(t *transition, journalID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applying = nil
@@ -198,7 +198,7 @@ func (c *Changeset) carried(t *transition, journalID string) error {
 	})
 }
 
-func (c *Changeset) finish() {
+func (c *Changeset) unfreeze() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applying = nil
@@ -216,7 +216,7 @@ func (w *Workspace) sharing(c *Changeset, changes []staging.Change) []*Changeset
 	})
 }
 
-// freeze holds the changeset's layers still while another one is applied.
+// freeze has reads of the changeset see the files as they are now, while another one is applied.
 func (c *Changeset) freeze() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

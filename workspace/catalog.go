@@ -151,7 +151,7 @@ func (c *Changeset) Summary(ctx context.Context) Summary {
 }
 
 func (s *Summary) judge(checks []Check, tested Tested) {
-	evidence := Snapshot{Checks: checks, Tested: tested}.Evidence()
+	evidence := Snapshot{Checks: checks}.Evidence()
 	s.Tested, s.Outcome, s.Headline = tested, evidence.Outcome, evidence.Headline
 }
 

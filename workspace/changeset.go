@@ -1,8 +1,6 @@
 package workspace
 
 import (
-	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,8 +11,6 @@ import (
 	"tenon/workspace/internal/staging"
 	"tenon/workspace/internal/store"
 )
-
-const noteDelay = time.Second
 
 // phase is where a Changeset value is in its life.
 type phase int
@@ -59,7 +55,7 @@ type Changeset struct {
 	differ   render.Differ
 }
 
-// watch is what can be known of a changeset without its lock: above all, which buffers matter to how it looks.
+// watch says which files a changeset depends on, and whether it is resolved. It can be read without the lock.
 type watch struct {
 	paths      []string
 	everything bool // any typing can make its tests stale
@@ -75,6 +71,12 @@ func (c *Changeset) Revision() int {
 	defer c.mu.Unlock()
 	c.wake()
 	return c.record.Revision
+}
+
+// HasPending reports whether the changeset had unresolved hunks when it was last stored. It takes no lock.
+func (c *Changeset) HasPending() bool {
+	watch := c.watch.Load()
+	return watch != nil && !watch.resolved
 }
 
 // Keep stores the changeset even though it is empty, and notes the task that it belongs to, if any.
@@ -172,7 +174,7 @@ func (c *Changeset) locked(change func() error) error {
 	return change()
 }
 
-// stage is change for what alters the proposal, which makes a new revision.
+// stage makes and stores a change to the proposal, and raises the revision if any hunk came or went.
 func (c *Changeset) stage(mutate func(base *layer.Tree) error) error {
 	return c.change(c.revising(mutate))
 }
@@ -185,26 +187,6 @@ func (c *Changeset) revising(mutate func(*layer.Tree) error) func(*layer.Tree) e
 			c.record.Revision++
 		}
 		return err
-	}
-}
-
-// note makes a change to the record that a crash may lose. It is stored with the next change, or after a moment.
-func (c *Changeset) note(mutate func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.wake()
-	c.use()
-	if mutate(); c.phase != held {
-		return
-	}
-	if c.notify(); c.noted == nil {
-		c.noted = time.AfterFunc(noteDelay, func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			if c.noted != nil && c.phase == held {
-				c.saveOrReport(c.refresh())
-			}
-		})
 	}
 }
 
@@ -236,96 +218,8 @@ func (c *Changeset) commit(base *layer.Tree, mutate func(*layer.Tree) error) err
 	return nil
 }
 
-// create gives an unstored changeset its folder.
-func (c *Changeset) create() error {
-	if c.phase != unstored {
-		return nil
-	}
-	holding, err := c.w.store.Create(c.id)
-	if err != nil {
-		return fmt.Errorf("the changeset can't be stored: %w", err)
-	}
-	c.phase, c.holding = held, holding
-	return nil
-}
-
-// renew gives a held changeset its folder again if that has been deleted. Its hunks are all in memory.
-func (c *Changeset) renew() error {
-	if c.phase != held {
-		return nil
-	}
-	renewed, err := c.holding.Renew()
-	if err != nil {
-		return c.unstorable(err)
-	}
-	if renewed {
-		c.record.Marks, c.record.Rejects, c.record.Amendments = nil, nil, nil
-		c.w.report("The state folder was deleted while Tenon ran. The changesets in use are stored again, " +
-			"but their earlier turns and rejected hunks, and all other changesets, are lost.")
-	}
-	return nil
-}
-
-func (c *Changeset) saveOrReport(base *layer.Tree) {
-	if err := c.save(base); err != nil {
-		c.w.report(err.Error())
-	}
-}
-
-func (c *Changeset) save(base *layer.Tree) error {
-	if c.noted != nil {
-		c.noted.Stop()
-		c.noted = nil
-	}
-	if err := c.renew(); err != nil {
-		return err
-	}
-	c.record.Unresolved = c.unresolved(base)
-	c.record.Undoable = time.Time{}
-	if n := c.state.LatestApply(); n > 0 {
-		c.record.Undoable = c.record.Applies[n-1].Time
-	}
-	if err := c.holding.Save(c.record, c.state); err != nil {
-		return c.unstorable(err)
-	}
-	c.noteStored()
-	return nil
-}
-
-func (c *Changeset) unstorable(err error) error {
-	return fmt.Errorf("changeset %s can't be stored: %w", c.id, err)
-}
-
-// unresolved counts hunks that only a buffer holds too, since closing it unsaved would make them pending again.
-func (c *Changeset) unresolved(base *layer.Tree) bool {
-	return c.state.Has(staging.Unapplied) ||
-		slices.ContainsFunc(c.state.Touched(), func(name string) bool { return c.state.HangsOnBuffer(base, name) })
-}
-
-func (c *Changeset) noteStored() {
-	c.stored = c.state.Outline()
-	tested := slices.ContainsFunc(c.record.Checks, func(check store.Check) bool { return check.IsTest })
-	c.watch.Store(&watch{c.state.Touched(), tested && c.record.Unresolved, !c.state.Has(staging.Unapplied)})
-}
-
 func (c *Changeset) notify() {
 	if c.w.options.OnChange != nil {
 		c.w.options.OnChange(c.id)
 	}
-}
-
-// release stores where the hunks are now, and lets another server take the changeset.
-func (c *Changeset) release() (err error) {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.phase == held {
-		if c.record.Unresolved || c.noted != nil {
-			err = c.save(c.refresh())
-		}
-		c.holding.Release()
-	}
-	c.phase, c.holding = closed, nil
-	return err
 }

@@ -126,8 +126,8 @@ func decodeFinding(stored store.Check) *finding.Finding {
 	return &found
 }
 
-// trimChecks makes room for the last check. It spares a failed test while later checks saw the same content,
-// since losing it could turn the verdict.
+// trimChecks drops one old check if there are too many. It keeps a failed test while a later check saw the same
+// content, since without it the verdict could become a pass.
 func trimChecks(checks []store.Check) []store.Check {
 	if old := len(checks) - 1 - maxOutputs; old >= 0 {
 		checks[old].Output, checks[old].Failures = "", nil
@@ -141,11 +141,11 @@ func trimChecks(checks []store.Check) []store.Check {
 	if len(alike) <= maxChecks {
 		return checks
 	}
-	spare := slices.IndexFunc(alike[:maxChecks], func(i int) bool {
-		rival := func(later store.Check) bool { return later.Saw == checks[i].Saw }
-		return !failed(checks[i]) || !slices.ContainsFunc(checks[i+1:], rival)
+	droppable := slices.IndexFunc(alike[:maxChecks], func(i int) bool {
+		sameContent := func(later store.Check) bool { return later.Saw == checks[i].Saw }
+		return !failed(checks[i]) || !slices.ContainsFunc(checks[i+1:], sameContent)
 	})
-	i := alike[max(spare, 0)]
+	i := alike[max(droppable, 0)]
 	return slices.Delete(checks, i, i+1)
 }
 
@@ -160,34 +160,35 @@ func failed(check store.Check) bool {
 // Checks returns the checks, oldest first, and their verdict.
 func (c *Changeset) Checks(ctx context.Context) ([]Check, Tested) {
 	c.mu.Lock()
-	evidence := c.evidence(c.refresh())
+	stored := c.storedChecks(c.refresh())
 	c.mu.Unlock()
-	return evidence.judge(ctx)
+	return stored.judge(ctx)
 }
 
-// evidence is what judging needs, so that reading the disk for it happens outside the changeset's lock.
-type evidence struct {
+// storedChecks is a changeset's checks and the view to compare them with. Comparing reads the disk, so it is done
+// on this copy, outside the changeset's lock.
+type storedChecks struct {
 	checks []store.Check
 	view   *View
 }
 
-func (c *Changeset) evidence(base *layer.Tree) evidence {
+func (c *Changeset) storedChecks(base *layer.Tree) storedChecks {
 	if len(c.record.Checks) == 0 || c.unusable() != nil {
-		return evidence{}
+		return storedChecks{}
 	}
-	return evidence{c.record.Checks, c.view(base, staging.All)}
+	return storedChecks{c.record.Checks, c.view(base, staging.All)}
 }
 
-func (e evidence) judge(ctx context.Context) ([]Check, Tested) {
-	if len(e.checks) == 0 {
+func (stored storedChecks) judge(ctx context.Context) ([]Check, Tested) {
+	if len(stored.checks) == 0 {
 		return nil, Untested
 	}
-	now, err := e.view.measure(ctx)
+	now, err := stored.view.measure(ctx)
 	if err != nil {
-		e.view.w.options.Log.Warn("no check counts as current, because the files can't be read", "error", err)
+		stored.view.w.options.Log.Warn("no check counts as current, because the files can't be read", "error", err)
 	}
-	checks := make([]Check, len(e.checks))
-	for i, s := range e.checks {
+	checks := make([]Check, len(stored.checks))
+	for i, s := range stored.checks {
 		// Older records say nothing of what lies above the root.
 		current := err == nil && s.Saw == now.digest &&
 			(s.SawAbove == now.above || s.SawAbove == "" && s.Verdict == nil)

@@ -25,6 +25,8 @@ type Stamp = filetable.Stamp
 // of questions.
 type IgnoreRules = filetable.Matcher
 
+func noneTracked(context.Context) ([]string, error) { return nil, nil }
+
 // fileTables holds the two tables of the root. Each starts when it is first needed.
 type fileTables struct {
 	mu          sync.Mutex // guards the fields, not the tables
@@ -124,7 +126,7 @@ func (w *Workspace) table(privateOnly bool) (*filetable.Table, error) {
 		options := filetable.Options{Tracked: w.options.Tracked, Private: w.Private, PrivateOnly: privateOnly,
 			Log: w.options.Log, Report: w.report}
 		if options.Tracked == nil {
-			options.Tracked = func(context.Context) ([]string, error) { return nil, nil }
+			options.Tracked = noneTracked
 		}
 		*table = filetable.New(folder, options)
 	}

@@ -116,8 +116,8 @@ func (c *Changeset) wake() {
 	w.hold(c)
 }
 
-// take is wake for a caller that is about to use the changeset, and doesn't hold mu. It first rolls back an apply
-// in which the last owner died, and it sets a damaged record aside.
+// take makes the changeset ready for a change. Unlike wake, it first rolls back an apply in which the last owner died,
+// and it sets a damaged record aside. The caller doesn't hold mu.
 func (c *Changeset) take() error {
 	c.mu.Lock()
 	sleeping := c.phase == asleep

@@ -148,9 +148,9 @@ func (w *Workspace) walk() (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	untracked := func(context.Context) ([]string, error) { return nil, nil }
-	options := filetable.Options{Tracked: untracked, Private: w.Private, Walk: true, Log: w.options.Log, Report: w.report}
-	table := filetable.New(folder, options)
+	table := filetable.New(folder, filetable.Options{
+		Tracked: noneTracked, Private: w.Private, Walk: true, Log: w.options.Log, Report: w.report,
+	})
 	defer table.Close()
 	return table.Snapshot(context.Background())
 }

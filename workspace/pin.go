@@ -38,8 +38,8 @@ func (v *View) Pin(ctx context.Context) error {
 	return err
 }
 
-// held is the view's pin if a command has seen that content and no other, else nil. If the disk changed under the
-// command, nobody knows which version it read.
+// held returns the view's pin if the content has stayed the same since, else nil. If the disk changed while a
+// command ran, nobody knows which version it read.
 func (v *View) held(ctx context.Context) *pin {
 	pinned := v.pin.Load()
 	if pinned == nil || pinned.staged.Load() {
@@ -90,7 +90,7 @@ func (v *View) measure(ctx context.Context) (*pin, error) {
 	if err != nil {
 		return nil, err
 	}
-	above, err := v.w.Above(ctx)
+	above, err := v.w.digestAbove(ctx)
 	return &pin{files: files, digest: digest, above: above, overridden: overridden}, err
 }
 

@@ -64,21 +64,21 @@ func (c *Changeset) Snapshot(ctx context.Context) Snapshot {
 
 // SnapshotOf renders only some parts of the changeset.
 func (c *Changeset) SnapshotOf(ctx context.Context, parts Parts) Snapshot {
-	s, evidence := c.render(parts)
+	s, stored := c.render(parts)
 	if parts.Checks {
-		s.Checks, s.Tested = evidence.judge(ctx)
+		s.Checks, s.Tested = stored.judge(ctx)
 	}
 	return s
 }
 
-func (c *Changeset) render(parts Parts) (Snapshot, evidence) {
+func (c *Changeset) render(parts Parts) (Snapshot, storedChecks) {
 	names := c.w.namesOf(parts.Paths)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	base := c.refresh()
 	s := Snapshot{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision}
 	if c.unusable() != nil {
-		return s, evidence{}
+		return s, storedChecks{}
 	}
 	s.CanUndo, s.CanRestore, s.LastDecision = c.state.LatestApply() > 0, len(c.record.Rejects) > 0, c.lastDecision()
 	unwanted := func(path, from string) bool { return parts.Paths != nil && !names[path] && !names[from] }
@@ -98,9 +98,9 @@ func (c *Changeset) render(parts Parts) (Snapshot, evidence) {
 		s.Edits, s.Omitted = render.Edits(base, changes)
 	}
 	if !parts.Checks {
-		return s, evidence{}
+		return s, storedChecks{}
 	}
-	return s, c.evidence(base)
+	return s, c.storedChecks(base)
 }
 
 // namesOf is the set of the canonical names of those paths that are inside the root.

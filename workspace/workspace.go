@@ -147,7 +147,7 @@ func (w *Workspace) checkRoot() error {
 	return nil
 }
 
-// StateDir is this project's folder under Options.StateHome. Other rooms keep their state in subfolders of it.
+// StateDir is this project's folder under Options.StateHome. Other packages keep their state in subfolders of it.
 func (w *Workspace) StateDir() string { return w.store.Dir }
 
 // Problems lists what the person should know: damaged records set aside, applies rolled back.

@@ -185,28 +185,3 @@ func TestCommandsRunAfterTheStateFolderIsDeleted(t *testing.T) {
 		f.wantPrinted(f.check("cat a"), "1")
 	})
 }
-
-func TestAboveFollowsSiblingPackages(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t, "copy", "app", files{"app/a": "1\n", "shared/k": "good\n", ".gitignore": "out\n"})
-	above := func() string {
-		digest, err := f.workspace.Above(t.Context())
-		must(t, err)
-		return digest
-	}
-	first := above()
-	f.write(files{"app/a": "2\n", "app/b": "", "shared/out/k": "built\n"})
-	if above() != first {
-		t.Error("a change in the root, or an ignored one, counted")
-	}
-	looks := make(chan struct{}, 9)
-	go f.workspace.FollowDisk(t.Context(), func() { looks <- struct{}{} })
-	<-looks
-	f.write(files{"shared/k": "bad\n"})
-	if <-looks; above() == first {
-		t.Error("a change in a sibling did not count")
-	}
-	if f.write(files{"shared/k": "good\n"}); above() != first {
-		t.Error("the same content has another digest")
-	}
-}

@@ -22,11 +22,11 @@ import (
 // A running command has two files in the keeper's RunDir, so that the next server can finish its record after a crash:
 //
 //	ID.json   a sealed listing of the baseline
-//	ID.lock   held with flock, and touched every pulse, so that its time says when the server died
+//	ID.lock   held with flock, and touched twice a second, so that its time says when the server died
 const (
-	pulse = 500 * time.Millisecond
-	// afterlife is how long a command may go on writing after its server's last pulse.
-	afterlife = 3 * time.Second
+	touchInterval = 500 * time.Millisecond
+	// lateWrites is how long a command may go on writing after its server last touched the lock.
+	lateWrites = 3 * time.Second
 )
 
 type listing struct {
@@ -89,7 +89,7 @@ func touchUntil(ended <-chan struct{}, file string) {
 		select {
 		case <-ended:
 			return
-		case <-time.After(pulse):
+		case <-time.After(touchInterval):
 		}
 	}
 }
@@ -151,7 +151,7 @@ func (k *Keeper) recover(name string, list lister, record recorder) error {
 		return nil // it is still running, or has just ended
 	}
 	defer lock.Release()
-	pulsed, statErr := os.Stat(name + ".lock")
+	touched, statErr := os.Stat(name + ".lock")
 	data, readErr := os.ReadFile(name + ".json")
 	if err := errors.Join(statErr, readErr); errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -169,7 +169,7 @@ func (k *Keeper) recover(name string, list lister, record recorder) error {
 	if err != nil {
 		return err
 	}
-	if err := record(all.Title, k.since(all, files, pulsed.ModTime())); err != nil {
+	if err := record(all.Title, k.since(all, files, touched.ModTime())); err != nil {
 		return err
 	}
 	forget(name, lock)
@@ -192,7 +192,7 @@ func (k *Keeper) since(all listing, files *filetable.Snapshot, died time.Time) D
 		if _, known := b.saved[now.Path]; !known {
 			differs[now.Path] = true
 		}
-		if differs[now.Path] && !now.Mode.IsDir() && time.Unix(0, now.ChangeTime).After(died.Add(afterlife)) {
+		if differs[now.Path] && !now.Mode.IsDir() && time.Unix(0, now.ChangeTime).After(died.Add(lateWrites)) {
 			later = append(later, now.Path)
 			delete(differs, now.Path)
 		}
