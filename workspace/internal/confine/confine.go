@@ -169,12 +169,15 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 		at = "/"
 	}
 	for hops := 0; len(rest) > 0; {
-		next := path.Join(at, rest[0])
+		next := descend(at, rest[0])
 		rest = rest[1:]
 		var found Found
 		if relative, inside := paths.Within(r.Root, next); inside {
 			found = links(relative)
-			next, private = path.Join(r.Root, found.Name), private || found.Target != "" && r.Private(found.Name)
+			private = private || found.Target != "" && r.Private(found.Name)
+			if found.Name != relative {
+				next = path.Join(r.Root, found.Name)
+			}
 		} else if r.respellsRoot(next) {
 			next = r.Root
 		} else if found.Target, err = os.Readlink(next); err != nil {
@@ -199,6 +202,14 @@ func (r *Rules) Canonical(name string, follow bool, links Links) (canonical stri
 		return relative, private || r.Private(relative), nil
 	}
 	return at, private, nil
+}
+
+// descend is path.Join for a clean folder and one part of a path, without cleaning the folder again.
+func descend(dir, part string) string {
+	if dir == "/" || part == "" || part == "." || part == ".." {
+		return path.Join(dir, part)
+	}
+	return dir + "/" + part
 }
 
 // respellsRoot reports whether an absolute path is the root in another case or Unicode form.

@@ -185,7 +185,7 @@ func (t *Tree) Spelling(name string) (string, Type) {
 	if kind := t.TypeAt(name); kind != Missing {
 		return name, kind
 	}
-	dir := path.Dir(name)
+	dir := parent(name)
 	if twin := t.Twin(name); twin != "" && path.Dir(twin) == dir && t.TypeAt(twin) != Missing {
 		return twin, t.TypeAt(twin)
 	}

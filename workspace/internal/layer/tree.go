@@ -70,11 +70,11 @@ func (t *Tree) Encoding() string { return t.disk.Encoding() }
 func (t *Tree) findChildren() map[string]map[string]bool {
 	children := map[string]map[string]bool{}
 	add := func(name string) {
-		for ; name != "." && !children[path.Dir(name)][path.Base(name)]; name = path.Dir(name) {
-			if children[path.Dir(name)] == nil {
-				children[path.Dir(name)] = map[string]bool{}
+		for ; name != "." && !children[parent(name)][path.Base(name)]; name = parent(name) {
+			if children[parent(name)] == nil {
+				children[parent(name)] = map[string]bool{}
 			}
-			children[path.Dir(name)][path.Base(name)] = true
+			children[parent(name)][path.Base(name)] = true
 		}
 	}
 	for name, node := range t.staged {
@@ -187,12 +187,29 @@ func (t *Tree) Empty(dir string) bool {
 
 // Blocker returns the ancestor of a path that is something other than a folder, or "" if none is.
 func (t *Tree) Blocker(name string) string {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if kind := t.TypeAt(dir); kind != Dir && kind != Missing {
+	for end := range len(name) {
+		if name[end] != '/' {
+			continue
+		}
+		switch dir := name[:end]; t.TypeAt(dir) {
+		case Dir:
+		case Missing:
+			if t.staged[dir] == nil {
+				return "" // no layer has anything below it
+			}
+		default:
 			return dir
 		}
 	}
 	return ""
+}
+
+// parent is path.Dir for a canonical path. path.Dir cleans its result, which is slow when done for each ancestor.
+func parent(name string) string {
+	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
+		return name[:slash]
+	}
+	return "."
 }
 
 // Covered returns, in order, the paths that are staged or open.
