@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/lazy"
+
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
@@ -47,12 +49,36 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 	if len(problems) > 0 {
 		return errors.New(strings.Join(problems, "; "))
 	}
+	hasLongNumbers := keepLongNumbers(raw, given)
 	// Encoding it again also writes 3.0 as 3, the only spelling of an integer that encoding/json takes.
-	err = json.Unmarshal(must(json.Marshal(given)), args)
+	decoder := json.NewDecoder(bytes.NewReader(must(json.Marshal(given))))
+	if hasLongNumbers {
+		decoder.UseNumber()
+	}
+	err = decoder.Decode(args)
 	if tooLarge, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && s.properties[tooLarge.Field] != nil {
 		return errors.New(mismatch(tooLarge.Field, s.properties[tooLarge.Field].Schema(), tooLarge.Value))
 	}
 	return err
+}
+
+// longNumber has more digits than a float64 is sure to keep, as many services' ids do.
+var longNumber = lazy.Regexp(`\d{16}`)
+
+// keepLongNumbers puts back as they were written the values that reading may have rounded, and reports whether it did.
+func keepLongNumbers(raw json.RawMessage, given map[string]any) (kept bool) {
+	var written map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &written) // readObject has taken it
+	for name, value := range written {
+		if _, isText := given[name].(string); isText || !longNumber().Match(value) {
+			continue
+		}
+		if quoted := ""; json.Unmarshal(value, &quoted) == nil {
+			value = json.RawMessage(quoted)
+		}
+		given[name], kept = value, true
+	}
+	return kept
 }
 
 func readObject(raw json.RawMessage) (given map[string]any, err error) {
