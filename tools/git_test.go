@@ -98,6 +98,15 @@ func TestGitLooksWithoutRunningTheRepositorysCode(t *testing.T) {
 	}
 }
 
+func TestALookTakesNoGitFromTheRepositoryAboveTheRoot(t *testing.T) {
+	f := newRepository(t, "..", files{"a.txt": "one\n"})
+	f.write(files{"../node_modules/.bin/git": "#!/bin/sh\nexit 9\n"})
+	bin := filepath.Join(f.root, "../node_modules/.bin")
+	must(t, os.Chmod(filepath.Join(bin, "git"), 0o755))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	f.gitSays(args{"action": "log"}, "First")
+}
+
 func TestGitDiffHidesPrivateFilesAndSaysWhatItCut(t *testing.T) {
 	f := newRepository(t, ".", files{".env": "A=old-secret\n", "web/.env.local": "B=old-secret\n", "big.txt": ""})
 	f.git("rm", "-q", "web/.env.local")

@@ -2,9 +2,6 @@ package tools
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"tenon/internal/environ"
@@ -74,13 +71,9 @@ func (d *Dispatcher) commandEnv() environ.Env {
 	return runner.EnvironmentOf(settings.Environ, settings.PassEnv, settings.Env)
 }
 
-// lookingEnv is for programs that run unasked. Its PATH has no folder of the project's, such as node_modules/.bin.
+// lookingEnv is for programs that run unasked.
 func (d *Dispatcher) lookingEnv() []string {
 	git := []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}
 	env := runner.EnvironmentOf(d.settings.Load().Environ, git, nil)
-	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(env, "PATH")), func(dir string) bool {
-		resolved, err := filepath.EvalSymlinks(dir)
-		return err != nil || !filepath.IsAbs(dir) || strings.HasPrefix(resolved+"/", d.workspace.Root()+"/")
-	})
-	return runner.Setenv(env, "PATH", strings.Join(dirs, string(filepath.ListSeparator)))
+	return runner.Setenv(env, "PATH", runner.PathOutside(env, d.workspace.Top()))
 }

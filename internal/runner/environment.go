@@ -3,10 +3,12 @@ package runner
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"tenon/internal/environ"
+	"tenon/internal/paths"
 )
 
 // inherited lists the variables that every command gets from the person. A star stands for any ending.
@@ -97,6 +99,15 @@ func Getenv(env []string, name string) string {
 func Setenv(env []string, name, value string) []string {
 	others := slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 	return append(others, name+"="+value)
+}
+
+// PathOutside is env's PATH without the folders of a project, such as node_modules/.bin. It is for programs that run
+// unasked, since a repository could supply one of the same name.
+func PathOutside(env []string, project string) string {
+	dirs := slices.DeleteFunc(filepath.SplitList(Getenv(env, "PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir) || paths.Contains(project, paths.Real(dir))
+	})
+	return strings.Join(dirs, string(filepath.ListSeparator))
 }
 
 // IdentityVariables let a live command act as the person: to sign, commit and push.

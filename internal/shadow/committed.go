@@ -3,14 +3,12 @@ package shadow
 import (
 	"bytes"
 	"context"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"tenon/internal/gitrepo"
-	"tenon/internal/paths"
 	"tenon/internal/runner"
 )
 
@@ -27,8 +25,11 @@ func (s *RunInputs) committed(ctx context.Context, names []string) map[string][]
 		args = append(args, "-c", setting)
 	}
 	_, _ = runner.Run(ctx, runner.Command{
-		Args: append(args, "cat-file", "--batch=%(objecttype) %(objectsize)"), Dir: s.Root, Stdin: &request, Stdout: &answer,
-		Env: runner.Setenv(s.OutsideEnv(), "GIT_ALLOW_PROTOCOL", "none"), Timeout: time.Minute,
+		Args: append(args, "cat-file", "--batch=%(objecttype) %(objectsize)"),
+		Env: []string{
+			"PATH=" + runner.PathOutside(s.Env, s.Top), "HOME=" + runner.Getenv(s.Env, "HOME"), "GIT_ALLOW_PROTOCOL=none",
+		},
+		Dir: s.Root, Stdin: &request, Stdout: &answer, Timeout: time.Minute,
 	})
 	files := map[string][]byte{}
 	for _, name := range names {
@@ -43,12 +44,4 @@ func (s *RunInputs) committed(ctx context.Context, names []string) map[string][]
 		}
 	}
 	return files
-}
-
-// OutsideEnv is for a program that Tenon runs outside the shadow. Its PATH has no folder of the project's.
-func (s *RunInputs) OutsideEnv() []string {
-	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(s.Env, "PATH")), func(dir string) bool {
-		return paths.Contains(s.Top, paths.Real(dir))
-	})
-	return []string{"PATH=" + strings.Join(dirs, string(filepath.ListSeparator)), "HOME=" + runner.Getenv(s.Env, "HOME")}
 }

@@ -7,13 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"tenon/internal/environ"
 	"tenon/internal/fault"
-	"tenon/internal/paths"
 	"tenon/internal/runner"
 )
 
@@ -37,9 +35,7 @@ type engine struct {
 // findEngine resolves shell.container.engine. A program in the project doesn't count, since a repository could
 // supply it.
 func findEngine(setting string, client environ.Env, top string) (*engine, error) {
-	dirs := slices.DeleteFunc(filepath.SplitList(runner.Getenv(runner.EnvironmentOf(client, nil, nil), "PATH")),
-		func(dir string) bool { return paths.Contains(top, paths.Real(dir)) })
-	env := runner.Setenv(client.List(), "PATH", strings.Join(dirs, string(filepath.ListSeparator)))
+	env := runner.Setenv(client.List(), "PATH", runner.PathOutside(runner.EnvironmentOf(client, nil, nil), top))
 	names := []string{"docker", "podman"}
 	if setting != "" {
 		names = []string{setting}
