@@ -16,6 +16,7 @@ import (
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
 	"tenon/internal/api"
+	"tenon/internal/plaintext"
 	"tenon/lsp"
 )
 
@@ -171,11 +172,14 @@ func (a *app) firstTurn(ctx context.Context, s *session.Session, f *taskFlags, p
 
 func readPrompt() (string, error) {
 	content, err := io.ReadAll(io.LimitReader(os.Stdin, maxInputRead+1))
-	switch prompt := strings.TrimSpace(string(content)); {
+	text, isText := plaintext.Decode(content)
+	switch prompt := strings.TrimSpace(text); {
 	case err != nil:
 		return "", fmt.Errorf("reading the prompt from standard input: %w", err)
 	case len(content) > maxInputRead:
 		return "", fmt.Errorf("the prompt on standard input is larger than %d MiB", maxInputRead>>20)
+	case !isText:
+		return "", errors.New("standard input is not text, so it can't be the prompt; to send an image, use --attach -")
 	case prompt == "":
 		return "", errors.New("standard input is empty, so there is no prompt")
 	default:
