@@ -147,6 +147,20 @@ func (s *Shadows) Release(changesetID string) {
 	s.mu.Unlock()
 	for _, place := range slots {
 		s.store.Release(place.key)
+		s.forgetHistory(place)
 	}
 	s.removeLayer(changesetID)
+}
+
+// forgetHistory frees the files that a slot's history holds, if its shadow has gone. The slot stays, since a command
+// may be about to wait for it.
+func (s *Shadows) forgetHistory(place *slot) {
+	select {
+	case place.busy <- struct{}{}:
+		if !s.store.Has(place.key) {
+			place.history = nil
+		}
+		<-place.busy
+	default:
+	}
 }
