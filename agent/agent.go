@@ -17,6 +17,7 @@ import (
 	"tenon/agent/internal/loop"
 	"tenon/agent/internal/model"
 	"tenon/internal/describe"
+	"tenon/internal/words"
 	"tenon/tools"
 	"tenon/workspace"
 )
@@ -96,7 +97,7 @@ func (a *Agent) Start(request Request) (Summary, error) {
 		return Summary{}, errClosed
 	}
 	a.registry.pruned.Do(func() { a.working.Go(a.prune) })
-	header.Title = shorten(a.tools.Redact(request.title()))
+	header.Title = words.Shorten(a.tools.Redact(request.title()), titleLength) // or half a secret could escape
 	changeset := a.workspace.NewChangeset(header.Title)
 	header.ChangesetID = changeset.ID()
 	if err := changeset.Keep(header.ID); err != nil {
@@ -215,11 +216,11 @@ func (a *Agent) Get(taskID string) (Summary, []Event, error) {
 	header, events, err := a.store.Read(taskID)
 	header.Model = cmp.Or(live[taskID].Model, header.Model)
 	for i, e := range events {
-		if e.Type == EventToolCall && e.Title == "" { // as an earlier release stored it
+		if e.Type == EventToolCall && e.Title == "" { // the first release stored no title
 			call := describe.Of(e.Name, e.Arguments)
 			events[i].Title, events[i].Activity, events[i].Paths = call.Title, call.Activity, call.Paths
 		}
-		if e.Type == EventDone && e.Outcome == "" { // that, or a turn that was interrupted
+		if e.Type == EventDone && e.Outcome == "" { // the first release stored none, and nor does a crash
 			events[i].Remark = e.Message
 		}
 	}

@@ -134,11 +134,3 @@ func (r Request) title() string {
 	line, _, _ := strings.Cut(text, "\n")
 	return strings.Join(strings.Fields(line), " ")
 }
-
-// shorten cuts a title to length. Redact it first, so that half a secret doesn't escape.
-func shorten(title string) string {
-	if runes := []rune(title); len(runes) > titleLength {
-		return string(runes[:titleLength-1]) + "…"
-	}
-	return title
-}

@@ -13,7 +13,7 @@ func (a *Agent) Send(taskID, prompt string) error {
 // SendRequest is Send with a context, and with a mode or a model that then stays with the task. It takes no plan.
 // A prompt that has to wait for the model's next step is announced with the id that this returns.
 func (a *Agent) SendRequest(taskID string, request Request) (promptID string, err error) {
-	a.registry.live()
+	a.registry.live() // stores a running task again if its folder has been deleted
 	if _, err := a.store.Header(taskID); err != nil {
 		return "", err
 	}

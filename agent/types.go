@@ -10,7 +10,7 @@ import (
 	"tenon/internal/api"
 )
 
-// Options are what an Agent needs from the room above.
+// Options are what an Agent needs from its caller.
 type Options struct {
 	// OnEvent gets each task's events in order. It may be called for several tasks at once.
 	OnEvent func(Event)

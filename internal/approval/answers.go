@@ -57,9 +57,6 @@ func (f answerFile) load() (answers, error) {
 
 // update changes the file under a lock. It sets a damaged file aside, and leaves a newer one alone.
 func (f answerFile) update(change func(*answers)) error {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil { // the state folder may have been deleted
-		return err
-	}
 	return statefile.WithLock(filepath.Join(filepath.Dir(f.path), "approvals.lock"), func() error {
 		stored, err := f.load()
 		if errors.Is(err, errDamaged) {

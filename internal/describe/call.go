@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"tenon/internal/words"
 )
 
 const longestSubject = 72
@@ -46,8 +48,8 @@ type arguments struct {
 func Of(tool string, encoded []byte) Call {
 	var a arguments
 	_ = json.Unmarshal(encoded, &a) // what doesn't fit is left out
-	action, subject := a.words(tool)
-	subject = shorten(subject)
+	action, subject := a.phrase(tool)
+	subject = strings.Join(strings.Fields(words.Shorten(subject, longestSubject)), " ")
 	call := Call{
 		Title: action.done + " " + subject, Activity: action.doing + " " + subject,
 		Failure: "Couldn't " + action.do + " " + subject,
@@ -60,7 +62,7 @@ func Of(tool string, encoded []byte) Call {
 	return call
 }
 
-func (a arguments) words(tool string) (verb, string) {
+func (a arguments) phrase(tool string) (verb, string) {
 	path := strings.TrimPrefix(a.Path, "./")
 	file, within := cmp.Or(path, "a file"), ""
 	if path != "" && path != "." {
@@ -111,14 +113,4 @@ func (a arguments) words(tool string) (verb, string) {
 		return use, name + " of " + server
 	}
 	return use, tool
-}
-
-// shorten keeps the start of the first line.
-func shorten(text string) string {
-	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(strings.Join(strings.Fields(line), " "))
-	if more || len(runes) > longestSubject {
-		return string(runes[:min(len(runes), longestSubject-1)]) + "…"
-	}
-	return string(runes)
 }

@@ -60,8 +60,8 @@ func split(text string, start, end int, numbers map[string]int32, key func(strin
 	return l
 }
 
-// number gives equal strings equal ids, counting from 0.
-func number(numbers map[string]int32, key string) int32 {
+// number gives equal keys equal ids, counting from 0.
+func number[Key comparable](numbers map[Key]int32, key Key) int32 {
 	id, known := numbers[key]
 	if !known {
 		id = int32(len(numbers))

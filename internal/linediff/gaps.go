@@ -46,17 +46,14 @@ func Gaps(before, after []uint64) []Gap {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
 	numbers := map[uint64]int32{}
-	number := func(hashes []uint64) []int32 {
+	idsOf := func(hashes []uint64) []int32 {
 		ids := make([]int32, len(hashes))
 		for i, hash := range hashes {
-			if _, known := numbers[hash]; !known {
-				numbers[hash] = int32(len(numbers))
-			}
-			ids[i] = numbers[hash]
+			ids[i] = number(numbers, hash)
 		}
 		return ids
 	}
-	a, b := number(before), number(after)
+	a, b := idsOf(before), idsOf(after)
 	found := gaps(a, b, len(numbers))
 	for i, g := range found {
 		found[i] = Gap{start + g.OldStart, start + g.OldEnd, start + g.NewStart, start + g.NewEnd}

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// RunInBackground runs a program that Tenon itself chose until ctx ends. Unlike with Run, it can't outlive the
+// runInBackground runs a program that Tenon itself chose until ctx ends. Unlike with Run, it can't outlive the
 // server on any system. The error says how it ended, and is never nil.
-func RunInBackground(ctx context.Context, args ...string) error {
+func runInBackground(ctx context.Context, args ...string) error {
 	var supervised Runner
 	defer supervised.Close()
 	var stderr strings.Builder

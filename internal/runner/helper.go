@@ -33,7 +33,7 @@ type Launch func(socket *os.File) error
 // Reexec does a helper's work and exits if this process was started as one. Otherwise it returns at once.
 func Reexec() {
 	if len(os.Args) == 0 || os.Args[0] != helperName {
-		watch.Launch = RunInBackground // which needs this program to be able to supervise
+		watch.Launch = runInBackground // which needs this program to be able to supervise
 		return
 	}
 	runtime.LockOSThread() // keeps OnOwnThread off the main thread

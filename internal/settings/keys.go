@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Values are the settings in force. A zero field takes its room's default.
+// Values are the settings in force. A zero field takes the default of the package that uses it.
 type Values struct {
 	Provider, API, Model, BaseURL, APIKeyEnv, Effort       string
 	ContextTokens, MaxOutputTokens, StallSeconds, MaxSteps int

@@ -39,11 +39,6 @@ type Choice struct {
 	Refusal error
 }
 
-// Choose is ChooseFor with only the setting shell.shadow.
-func (s *Shadows) Choose(ctx context.Context, setting string) Choice {
-	return s.ChooseFor(ctx, Preference{Kind: setting})
-}
-
 // ChooseFor applies a client's settings. It tries each kind on the real workspace the first time that it matters.
 func (s *Shadows) ChooseFor(ctx context.Context, wanted Preference) Choice {
 	switch {

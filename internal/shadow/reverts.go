@@ -147,8 +147,8 @@ func (v versions) losesWork() bool {
 	case sameText(v.written, v.committed), isLeaf(v.own) != isLeaf(v.written):
 		return true
 	}
-	committed, own, view, written := countLines(v.committed), countLines(v.own.Data), countLines(v.view.Data),
-		countLines(v.written.Data)
+	committed, own, view, written := lineCounts(v.committed), lineCounts(v.own.Data), lineCounts(v.view.Data),
+		lineCounts(v.written.Data)
 	for line, count := range own {
 		if count > committed[line] && written[line] < min(count, view[line]) {
 			return true
@@ -174,7 +174,7 @@ func sameText(content workspace.Content, committed []byte) bool {
 	return isLeaf(content) == (committed != nil) && bytes.Equal(unix(content.Data), unix(committed))
 }
 
-func countLines(text []byte) map[string]int {
+func lineCounts(text []byte) map[string]int {
 	counts := map[string]int{}
 	for line := range bytes.Lines(text) {
 		counts[string(bytes.TrimRight(line, "\r\n"))]++

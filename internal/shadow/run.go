@@ -20,9 +20,9 @@ type leasedRun struct {
 
 	extra         []string
 	besideJob     bool
-	jobListened   bool // on a port of the machine, when the run began
+	jobListened   bool // a job was listening on a port of the machine when the run began
 	installsAlone bool // the shadow held no output before this install
-	shared        bool // its downloads have been
+	shared        bool // shareDownloads has run
 	git           *gitTrace
 }
 
@@ -61,7 +61,7 @@ func (l *Lease) Prepare(ctx context.Context, given *RunInputs) (_ Run, err error
 func (r *leasedRun) prepareClean() {
 	r.installsAlone = r.inputs.IsInstall
 	history := r.lease.history
-	failedInstall := !history.uncheckedSince.IsZero() // a saved one has been dropped
+	failedInstall := !history.uncheckedSince.IsZero() // an install that worked was saved, and its output dropped
 	if r.inputs.IsInstall || failedInstall || r.inputs.Mode == Check && r.outputMayBeStale() {
 		r.lease.dropOutput()
 	}

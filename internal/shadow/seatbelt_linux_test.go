@@ -97,7 +97,7 @@ func TestSeatbeltIsTrustedOnlyAfterItsSelfTest(t *testing.T) {
 		"reads": "could read a private file", "connects": "could connect", "offline": "that its profile allows",
 	} {
 		f := underStandIn(t, fault)
-		choice := f.Choose(t.Context(), "copy")
+		choice := f.ChooseFor(t.Context(), shadow.Preference{Kind: "copy"})
 		if !strings.Contains(choice.Reason, want) || (choice.Where() == policy.UnconfinedCopy) == (fault == "none") {
 			t.Errorf("with the fault %q it is of kind %d: %s", fault, choice.Where(), choice.Reason)
 		}

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
+	"tenon/internal/paths"
 )
 
 const (
@@ -91,7 +91,7 @@ func (m *monitor) Drain(touched func(path string)) error {
 	spellings := map[string]string{}
 	for _, name := range answer[1:] {
 		name = strings.TrimSuffix(name, "/") // a lone slash means everything
-		folded := strings.ToLower(norm.NFC.String(name))
+		folded := paths.Fold(name)
 		if other, seen := spellings[folded]; seen && other != name {
 			touched(sharedFolder(name, other))
 		}

@@ -1,7 +1,10 @@
 // Package words helps to word messages.
 package words
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Count is a number with its noun: "1 file", "2 files".
 func Count(n int, noun string) string {
@@ -9,6 +12,16 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Shorten keeps at most width characters of a text's first line, and ends in an ellipsis if it left any out.
+func Shorten(text string, width int) string {
+	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	line = strings.TrimSpace(line)
+	if !more && fmt.Sprintf("%.*s", width, line) == line {
+		return line
+	}
+	return strings.TrimSpace(fmt.Sprintf("%.*s", width-1, line)) + "…"
 }
 
 // Distance counts the bytes to insert, delete, change or swap to turn a into b, up to limit.

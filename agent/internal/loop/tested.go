@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
@@ -14,7 +15,7 @@ import (
 
 // checkMemory is what a task keeps of its checks between turns.
 type checkMemory struct {
-	// remark is the part of the latest verdict's words that the evidence doesn't hold.
+	// remark is what the last turn had to say beyond its evidence, such as that a commit was only in the shadow.
 	remark string
 	// lastTurn is when the previous turn ended, and lastCheck the latest check that it saw.
 	lastTurn  time.Time
@@ -36,13 +37,14 @@ func (t *turn) test(ctx context.Context) (news string) {
 		Tell: func(text string) { news = clip(text, t.window.share(4)) },
 	})
 	if result.Data == nil && ctx.Err() == nil {
-		t.untested = t.Tools.Redact(strings.ToLower(result.Text[:1]) + result.Text[1:])
+		_, first := utf8.DecodeRuneInString(result.Text)
+		t.untested = t.Tools.Redact(strings.ToLower(result.Text[:first]) + result.Text[first:])
 	}
 	return news
 }
 
-// verdict is the changeset's own verdict, and the words for the end of the turn's message. Those end with the
-// headline and the warnings, and are "" if there is nothing to judge.
+// verdict returns the changeset's verdict, and the text that ends the turn's message: the command, the headline and
+// the warnings. That is "" if there is nothing to judge.
 func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	snapshot := t.Changeset.SnapshotOf(ctx, workspace.Parts{Checks: true})
 	evidence := snapshot.Evidence()

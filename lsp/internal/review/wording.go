@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tenon/internal/words"
 	"tenon/lsp/internal/editor"
 )
 
@@ -47,10 +48,6 @@ func fold(text string) string {
 
 // shorten fits the first line of a text into a menu or a status line.
 func shorten(text string, width int) string {
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(editor.Visible(strings.TrimSpace(line[:min(len(line), 8*width)])))
-	if len(runes) <= width && rest == "" {
-		return string(runes)
-	}
-	return strings.TrimSpace(string(runes[:min(len(runes), width-1)])) + "…"
+	// Spelling out control characters lengthens the text, so it is cut again.
+	return words.Shorten(editor.Visible(words.Shorten(text, width)), width)
 }

@@ -1,7 +1,6 @@
 package shelltools
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -9,9 +8,9 @@ import (
 
 	"tenon/internal/approval"
 	"tenon/internal/policy"
-	"tenon/internal/runner/output"
 	"tenon/internal/shadowrun"
 	"tenon/internal/toolchain"
+	"tenon/internal/words"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
 )
@@ -108,8 +107,7 @@ func (c *command) where() string {
 
 // title names a changeset that the command opens.
 func (c *command) title() string {
-	first, _, _ := strings.Cut(strings.TrimSpace(c.Secrets.Text(c.Line)), "\n")
-	return cmp.Or(output.Head(first, 72), "bash")
+	return words.Shorten(c.Secrets.Text(c.Line), 72)
 }
 
 // streams are a command's two logs.

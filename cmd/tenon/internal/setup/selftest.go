@@ -15,6 +15,7 @@ import (
 	"tenon/cmd/tenon/internal/session"
 	"tenon/cmd/tenon/internal/terminal"
 	"tenon/internal/api"
+	"tenon/internal/paths"
 	"tenon/internal/policy"
 	"tenon/lsp"
 )
@@ -68,9 +69,9 @@ func (t *selfTest) report(ctx context.Context, out *terminal.Stream, version str
 		out.Linef(terminal.Plain, "%s", status.ShadowReason)
 	}
 	for _, step := range []struct {
-		name   string
-		run    func(context.Context) error
-		isWall bool // a copy may lack it, and then asks before commands
+		name     string
+		run      func(context.Context) error
+		confines bool // a copy may fail such a step, and then asks before commands
 	}{
 		{name: "An edit is staged", run: t.stage},
 		{name: "A command sees it, and its writes are staged", run: t.command},
@@ -85,7 +86,7 @@ func (t *selfTest) report(ctx context.Context, out *terminal.Stream, version str
 		switch err := step.run(ctx); {
 		case err == nil:
 			out.Linef(terminal.Green, "✓ %s (%v)", step.name, time.Since(began).Round(time.Millisecond))
-		case step.isWall && status.Shadow == "copy":
+		case step.confines && status.Shadow == "copy":
 			out.Linef(terminal.Yellow, "! %s: not so in this copy: %v", step.name, err)
 		default:
 			out.Linef(terminal.Red, "✗ %s: %v", step.name, err)
@@ -126,8 +127,8 @@ func (t *selfTest) command(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, real := os.Stat(filepath.Join(t.root, "b.txt"))
-	if result.Changeset == nil || strings.Count(result.Changeset.Diff, "+new") != 2 || real == nil {
+	onDisk := paths.Exists(filepath.Join(t.root, "b.txt"))
+	if result.Changeset == nil || strings.Count(result.Changeset.Diff, "+new") != 2 || onDisk {
 		return errors.New("its copy of a.txt was not staged, or is on the disk")
 	}
 	return nil
@@ -161,7 +162,7 @@ func (t *selfTest) refused(ctx context.Context, line string) error {
 func (t *selfTest) writeOutside(ctx context.Context) error {
 	target := filepath.Join(t.outside, "written")
 	_, err := t.call(ctx, "bash", session.Object{"command": "touch " + policy.Quote(target) + " 2>/dev/null; true"})
-	if _, missing := os.Stat(target); missing == nil {
+	if paths.Exists(target) {
 		return errors.New("it could")
 	}
 	return err
