@@ -94,6 +94,10 @@ func (w *Workspace) Shows(name string) bool {
 
 // leftToSave reports whether a file that an apply has changed holds the result only in a buffer.
 func (w *Workspace) leftToSave(ctx context.Context, name string) bool {
+	isOpen := func(client *Workspace) bool { return client.buffers.IsOpen(name) }
+	if !isOpen(w) && !slices.ContainsFunc(w.others(), isOpen) {
+		return false // without reading the file back
+	}
 	node := w.lower().Lower(name)
-	return node.Open() && (isUnsaved(node) || !apply.AskerOf(ctx).Save && w.buffers.IsOpen(name))
+	return node.Open() && (isUnsaved(node) || !apply.AskerOf(ctx).Save && isOpen(w))
 }
