@@ -116,6 +116,34 @@ func TestACommitHoldsOnlyTheAcceptedFiles(t *testing.T) {
 	}
 }
 
+func TestACommitOfEarlierAcceptsWarnsOfOnlyThePersonsOwnEdits(t *testing.T) {
+	const text = "one\r\n\r\n\r\ntwo\r\n\r\n\r\nend\r\n"
+	root := newRepository(t, files{"a.txt": text, "before.txt": text, "after.txt": text, "old.txt": text})
+	write(t, root+"/before.txt", text+"mine\r\n")
+	write(t, root+"/untracked.txt", text)
+	e := start(t, root, plugin, nil)
+	id := ""
+	for _, name := range []string{"a.txt", "before.txt", "after.txt", "old.txt", "untracked.txt"} {
+		id = e.replace(id, name, "one", "1")
+	}
+	for name, arguments := range map[string]object{
+		"write_file": {"path": "new.txt", "content": "new\n"}, "move": {"path": "old.txt", "to": "moved.txt"},
+	} {
+		contains(t, e.call("tenon/tool/call", object{"name": name, "arguments": arguments, "changesetId": id}, nil), `"ok":true`)
+	}
+	changeset := object{"changesetId": id}
+	contains(t, e.act("apply", changeset), `"ok":true`)
+	write(t, root+"/after.txt", strings.Replace(read(t, root+"/after.txt"), "end\r\n", "", 1))
+	contains(t, e.act("commitMessage", changeset), "edits in after.txt, before.txt, untracked.txt would")
+
+	contains(t, e.act("commit", changeset), `"ok":true`)
+	e.replace(e.replace(id, "a.txt", "two", "2"), "new.txt", "new", "newer")
+	contains(t, e.act("apply", changeset), `"ok":true`)
+	lacks(t, e.act("commitMessage", changeset), "caution")
+	e.open(e.uri("new.txt"), "newer\ntyped\n")
+	contains(t, e.act("commitMessage", changeset), "edits in new.txt would")
+}
+
 func TestACommitNeverLeavesOutUnsavedTextOrHalfHappensOutsideARepository(t *testing.T) {
 	e := start(t, newRoot(t, files{"a.txt": "a\n"}), plugin, nil)
 	contains(t, e.act("commit", object{"changesetId": e.replace("", "a.txt", "a", "A")}), "nothing was accepted or committed")

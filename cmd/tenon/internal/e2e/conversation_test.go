@@ -94,6 +94,14 @@ func TestAcceptAndCommitWithAnEditedMessage(t *testing.T) {
 	}
 }
 
+func TestACommitThatWouldTakeThePersonsOwnEditsIsNotTheDefault(t *testing.T) {
+	p, _ := scripted(t, fixFirstLine, agenttest.Say("Done."))
+	p.Write(harness.Files{"a.txt": spacedWords + "mine\n"})
+	w := p.OpenWindow(80, 30, "tenon").See(emptyPrompt).Enter("Mend it").See(actionsReady)
+	w.Enter("/accept").See("Applied 1 hunk", "Reply, or")
+	w.Enter("/commit").See("Your own uncommitted edits in a.txt", "❯ n  Not yet")
+}
+
 func TestABrokenChangeSaysWhyAndAsksBeforeItIsAccepted(t *testing.T) {
 	p, _ := scripted(t, fixLastLine, agenttest.Say("Done."), agenttest.Say("Done."), agenttest.Say("Done."))
 	setCheck(p, "! grep new a.txt || { echo the reason$((40+2)); exit 1; }")
@@ -171,7 +179,8 @@ func TestTypingGoesOnPastAQuestionAndNeverAnswersIt(t *testing.T) {
 	if _, ran := p.Tree()["live.txt"]; ran {
 		t.Fatal("typing approved the command")
 	}
-	w.Press("y", "Enter").See("Done.", "› do it today")
+	w.Type("and").See("do it todayand", menuReady).Press("y").See("← press enter")
+	w.Press("Enter").See("Done.", "› do it today")
 	p.WantFile("live.txt", "")
 }
 
