@@ -170,3 +170,14 @@ step('a plan is rendered in a tab of its own, and is carried out once approved',
   await ui.turnEnds();
   await ui.onRow('plan.txt', 'Reject', () => gone(ui.row('plan.txt')));
 });
+
+step('the Attach dialog adds a file to the prompt', async (ui) => {
+  await ui.open('notes.txt');
+  await ui.command('Tenon: New Task');
+  await ui.task.getByRole('button', { name: 'Attach' }).click();
+  await ui.pick('test_bill.py');
+  await shown(ui.task, '.composer .chip', 'test_bill.py').waitFor();
+  await ui.prompt('What does it test?');
+  await ui.turnEnds();
+  assert.match(model.lastRequest, /test_even_split/);
+});

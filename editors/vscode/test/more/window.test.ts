@@ -44,12 +44,26 @@ step("a second window follows the first one's task to its end, and can accept it
   await shown(other.task, '.running .markdown', 'Half of an answer').waitFor();
   held.finish();
   await other.turnEnds();
-  // The file is open in the first window, so it changes there.
+  // The file is open only in the first window, so it is changed and saved there.
   await other.onRow('Be seen twice', 'Accept', () => ui.line(ui.editor('shared.txt'), 'two').waitFor());
-  await other.page.context().close();
-  await gone(ui.row('shared.txt'));
-  await ui.command('File: Save');
   await session.becomes('shop/shared.txt', twelve.replace('line 2.', 'two'));
+  await gone(ui.row('shared.txt'));
+  await gone(ui.unsavedTab('shared.txt'));
+
+  // Now it is open in both, and the first window follows the disk.
+  await other.open('shared.txt');
+  await other.command('Tenon: Take Back Last Decision');
+  await session.becomes('shop/shared.txt', twelve);
+  await ui.line(ui.editor('shared.txt'), 'line 2.').waitFor();
+  await gone(ui.unsavedTab('shared.txt'));
+
+  await ui.typeAfter(ui.editor('shared.txt'), 'line 9.', ' typed');
+  await session.backsUp('line 9. typed');
+  await other.onRow('Be seen twice', 'Accept', () => other.confirm('Accept Anyway'));
+  await other.notified('save shared.txt in your other window');
+  await other.page.context().close();
+  await ui.command('File: Save');
+  await session.becomes('shop/shared.txt', twelve.replace('line 2.', 'two').replace('line 9.', 'line 9. typed'));
 });
 
 step('a new key waits for the running task, and a wrong one offers a button that fixes it', async (ui) => {
