@@ -69,16 +69,19 @@ func (d *Disk) Forget() {
 	d.cache, d.size = nil, 0
 }
 
+// lookups remembers what was found at paths.
+type lookups = map[string]bool
+
 // Lstat describes a path without following a link anywhere in it. It returns nil if there is nothing, and that
 // includes a name which the file system would match with an entry spelled otherwise.
 // folders, if not nil, remembers which of the ancestors are folders.
-func (d *Disk) Lstat(name string, folders map[string]bool) (fs.FileInfo, error) {
+func (d *Disk) Lstat(name string, folders lookups) (fs.FileInfo, error) {
 	info, _, err := d.lookUp(name, folders)
 	return info, err
 }
 
 // lookUp is Lstat, and also returns the twin that stands in the way of the path, if any.
-func (d *Disk) lookUp(name string, folders map[string]bool) (info fs.FileInfo, twin string, err error) {
+func (d *Disk) lookUp(name string, folders lookups) (info fs.FileInfo, twin string, err error) {
 	for end := 0; !folders[path.Dir(name)]; end++ {
 		n := strings.IndexByte(name[end:], '/')
 		if n < 0 {
@@ -129,7 +132,7 @@ func TypeOf(mode fs.FileMode) Type {
 }
 
 // at is Read, except that it trusts an unchanged stamp.
-func (d *Disk) at(name string, folders map[string]bool) *Node {
+func (d *Disk) at(name string, folders lookups) *Node {
 	info, err := d.Lstat(name, folders)
 	if info == nil || !info.Mode().IsRegular() {
 		return d.load(name, info, err)
