@@ -21,8 +21,14 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 	if err != nil {
 		return err
 	}
+	asWritten := !s.isForeign // raw can go straight into args
 	var problems []string
 	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if given[name] == nil {
+			delete(given, name)
+			asWritten = false
+			continue
+		}
 		property := s.properties[name]
 		if property == nil {
 			if !s.isForeign {
@@ -31,7 +37,10 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 			continue
 		}
 		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" && property.Validate(text) != nil {
-			given[name] = unquoted(text)
+			given[name], asWritten = unquoted(text), false
+		}
+		if _, isObject := given[name].(map[string]any); isObject {
+			asWritten = false // it may hold long numbers
 		}
 		switch err := property.Validate(given[name]); {
 		case given[name] == nil || err == nil:
@@ -49,13 +58,20 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 	if len(problems) > 0 {
 		return errors.New(strings.Join(problems, "; "))
 	}
-	hasLongNumbers := keepLongNumbers(raw, given)
+	if asWritten && json.Unmarshal(raw, args) == nil {
+		return nil
+	}
+	return s.fill(args, given, keepLongNumbers(raw, given))
+}
+
+// fill puts checked arguments in args.
+func (s *Schema) fill(args any, given map[string]any, hasLongNumbers bool) error {
 	// Encoding it again also writes 3.0 as 3, the only spelling of an integer that encoding/json takes.
 	decoder := json.NewDecoder(bytes.NewReader(must(json.Marshal(given))))
 	if hasLongNumbers {
 		decoder.UseNumber()
 	}
-	err = decoder.Decode(args)
+	err := decoder.Decode(args)
 	if tooLarge, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && s.properties[tooLarge.Field] != nil {
 		return errors.New(mismatch(tooLarge.Field, s.properties[tooLarge.Field].Schema(), tooLarge.Value))
 	}
@@ -94,7 +110,6 @@ func readObject(raw json.RawMessage) (given map[string]any, err error) {
 		}
 		return nil, errors.New("they must be a JSON object")
 	}
-	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
 	return given, nil
 }
 
