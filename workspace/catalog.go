@@ -134,8 +134,8 @@ func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool,
 		if c == nil {
 			continue
 		}
-		if summary := c.summary(); wanted(summary) {
-			summary.judge(c.Checks(ctx))
+		if summary, checks := c.summary(); wanted(summary) {
+			summary.judge(checks.judge(ctx))
 			summary.Elsewhere = !ours && w.store.Held(id) && w.holds(id) == nil
 			list = append(list, summary)
 		}
@@ -145,8 +145,8 @@ func (w *Workspace) list(ctx context.Context, candidate func(store.Record) bool,
 
 // Summary counts the changeset's hunks without rendering them.
 func (c *Changeset) Summary(ctx context.Context) Summary {
-	summary := c.summary()
-	summary.judge(c.Checks(ctx))
+	summary, checks := c.summary()
+	summary.judge(checks.judge(ctx))
 	return summary
 }
 
@@ -155,10 +155,11 @@ func (s *Summary) judge(checks []Check, tested Tested) {
 	s.Tested, s.Outcome, s.Headline = tested, evidence.Outcome, evidence.Headline
 }
 
-func (c *Changeset) summary() Summary {
+// summary lacks the verdict, for which it returns the checks.
+func (c *Changeset) summary() (Summary, storedChecks) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.refresh()
+	base := c.refresh()
 	s := Summary{ID: c.id, Title: c.record.Title, TaskID: c.record.TaskID, Revision: c.record.Revision,
 		CanRestore: len(c.record.Rejects) > 0, LastDecision: c.lastDecision(),
 		Updated: c.record.Updated, created: c.record.Created}
@@ -173,5 +174,5 @@ func (c *Changeset) summary() Summary {
 	if n := c.state.LatestApply(); n > 0 {
 		s.CanUndo, s.ApplyID, s.applied = true, applyID(n), c.record.Applies[n-1].Time
 	}
-	return s
+	return s, c.storedChecks(base)
 }

@@ -63,5 +63,9 @@ func (w *Workspace) resolvedSince(id string, now time.Time) (updated time.Time, 
 		updated, resolved = r.Updated, !r.Unresolved
 		return r.Unresolved && now.Sub(updated) > keepFor // the person may have saved or made its edits since
 	})
-	return updated, resolved || c != nil && c.summary().Hunks == 0
+	if resolved || c == nil {
+		return updated, resolved
+	}
+	summary, _ := c.summary()
+	return updated, summary.Hunks == 0
 }
