@@ -176,7 +176,7 @@ func (d *Disk) Twin(name string) string {
 
 // Twin is Disk.Twin for the tree's disk.
 func (t *Tree) Twin(name string) string {
-	_, twin, _ := t.disk.lookUp(name, t.folders)
+	_, twin, _ := t.disk.lookUp(name, t.lookups)
 	return twin
 }
 

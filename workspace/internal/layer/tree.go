@@ -17,8 +17,9 @@ type Tree struct {
 	// children names, for each folder, what staged nodes and buffers put in it.
 	children func() map[string]map[string]bool
 
-	nodes   map[string]*Node // in a frozen tree, what has been read from the lower layers
-	folders map[string]bool
+	// A frozen tree remembers what it has read from the lower layers, and looked up on the disk.
+	nodes   map[string]*Node
+	lookups lookups
 }
 
 // Entry describes a node without its content.
@@ -53,14 +54,14 @@ func (t *Tree) Frozen() *Tree {
 		return t
 	}
 	next := *t
-	next.nodes, next.folders = map[string]*Node{}, map[string]bool{}
+	next.nodes, next.lookups = map[string]*Node{}, lookups{}
 	return &next
 }
 
 // Unfrozen undoes Frozen.
 func (t *Tree) Unfrozen() *Tree {
 	next := *t
-	next.nodes, next.folders = nil, nil
+	next.nodes, next.lookups = nil, nil
 	return &next
 }
 
@@ -112,7 +113,7 @@ func (t *Tree) Lower(name string) *Node {
 	if node := t.nodes[name]; node != nil {
 		return node
 	}
-	node := t.disk.at(name, t.folders)
+	node := t.disk.at(name, t.lookups)
 	if b := t.buffers[name]; b != nil && (node.Type == Regular || node.Type == Missing) {
 		node = b.over(node)
 	}
@@ -132,7 +133,7 @@ func (t *Tree) Stat(name string) (Entry, error) {
 		}
 		return entry, nil
 	}
-	info, err := t.disk.Lstat(name, t.folders)
+	info, err := t.disk.Lstat(name, t.lookups)
 	switch {
 	case err != nil:
 		return entry, unreadable(name, err)
