@@ -6,8 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -69,53 +67,62 @@ func (d *Disk) Forget() {
 	d.cache, d.size = nil, 0
 }
 
-// lookups remembers what was found at paths.
-type lookups = map[string]bool
+// lookup is what the disk has at a path. The zero value is nothing.
+type lookup struct {
+	info fs.FileInfo
+	twin string // the entry that has the path's name, or an ancestor's, in another spelling
+	err  error
+}
+
+func (l lookup) isFolder() bool { return l.info != nil && l.info.IsDir() }
+
+// lookups remembers the paths that have been examined, all of whose ancestors are folders. A nil one remembers none.
+type lookups map[string]lookup
 
 // Lstat describes a path without following a link anywhere in it. It returns nil if there is nothing, and that
 // includes a name which the file system would match with an entry spelled otherwise.
-// folders, if not nil, remembers which of the ancestors are folders.
-func (d *Disk) Lstat(name string, folders lookups) (fs.FileInfo, error) {
-	info, _, err := d.lookUp(name, folders)
+func (d *Disk) Lstat(name string, known lookups) (fs.FileInfo, error) {
+	info, _, err := d.lookUp(name, known)
 	return info, err
 }
 
 // lookUp is Lstat, and also returns the twin that stands in the way of the path, if any.
-func (d *Disk) lookUp(name string, folders lookups) (info fs.FileInfo, twin string, err error) {
-	for end := 0; !folders[path.Dir(name)]; end++ {
-		n := strings.IndexByte(name[end:], '/')
-		if n < 0 {
-			break
-		}
-		end += n
-		isDir, known := folders[name[:end]]
-		if !known {
-			if info, twin, err = d.entry(name[:end]); twin != "" || err != nil {
-				return nil, twin, err
+func (d *Disk) lookUp(name string, known lookups) (info fs.FileInfo, twin string, err error) {
+	if !known[parent(name)].isFolder() {
+		for end := range len(name) {
+			if name[end] != '/' {
+				continue
 			}
-			if isDir = info != nil && info.IsDir(); folders != nil {
-				folders[name[:end]] = isDir
+			if above := d.examine(name[:end], known); !above.isFolder() {
+				return nil, above.twin, above.err
 			}
-		}
-		if !isDir {
-			return nil, "", nil
 		}
 	}
-	return d.entry(name)
+	found := d.examine(name, known)
+	return found.info, found.twin, found.err
 }
 
-// entry is lookUp for a path whose ancestors are known to be folders.
-func (d *Disk) entry(name string) (info fs.FileInfo, twin string, err error) {
-	info, err = d.Root.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, "", nil
-	} else if err != nil {
-		return nil, "", err
+// examine is lookUp for a path whose ancestors are folders.
+func (d *Disk) examine(name string, known lookups) lookup {
+	found, isKnown := known[name]
+	if isKnown {
+		return found
 	}
-	if stored := d.storedName(name, info); stored != name {
-		return nil, stored, nil
+	switch info, err := d.Root.Lstat(name); {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case err != nil:
+		found.err = err
+	default:
+		if stored := d.storedName(name, info); stored != name {
+			found.twin = stored
+		} else {
+			found.info = info
+		}
 	}
-	return info, "", nil
+	if known != nil {
+		known[name] = found
+	}
+	return found
 }
 
 // TypeOf classifies a mode.
@@ -132,8 +139,8 @@ func TypeOf(mode fs.FileMode) Type {
 }
 
 // at is Read, except that it trusts an unchanged stamp.
-func (d *Disk) at(name string, folders lookups) *Node {
-	info, err := d.Lstat(name, folders)
+func (d *Disk) at(name string, known lookups) *Node {
+	info, err := d.Lstat(name, known)
 	if info == nil || !info.Mode().IsRegular() {
 		return d.load(name, info, err)
 	}
