@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -131,52 +130,11 @@ func (l *Log) Begin() (skipped int) {
 	return skipped
 }
 
-// Take returns the waiting prompts, which can then no longer be withdrawn. Their mode and model become the task's.
-func (l *Log) Take() []Prompt {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	before := l.header
-	if l.take(); l.header != before {
-		l.checkpoint()
-	}
-	return l.state.transcript.Waiting
-}
-
-func (l *Log) take() {
-	waiting := l.state.transcript.Waiting
-	for _, prompt := range waiting[l.taken:] {
-		l.header.Mode = cmp.Or(prompt.Mode, l.header.Mode)
-		if prompt.Model != "" {
-			l.header.Model, l.header.ChosenModel = prompt.Model, prompt.Model
-		}
-	}
-	l.taken = len(waiting)
-}
-
 // UseModel notes which model the turn is using.
 func (l *Log) UseModel(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.header.Model = name
-}
-
-// Withdraw forgets a waiting prompt, and returns the event that says so.
-func (l *Log) Withdraw(promptID string) (api.TaskEvent, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.state.transcript.indexOf(promptID) < l.taken {
-		return api.TaskEvent{}, workspace.Errorf(workspace.Stale,
-			"that prompt is not waiting: the model has it already, or it was withdrawn. "+
-				"Cancel the turn to stop its work")
-	}
-	return l.record(api.TaskEvent{Type: api.EventWithdrawn, PromptID: promptID}), nil
-}
-
-// Queue keeps a prompt until a message delivers it.
-func (l *Log) Queue(prompt Prompt) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.append(entry{Prompt: &prompt})
 }
 
 // Add appends a message.

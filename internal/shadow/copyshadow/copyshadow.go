@@ -27,7 +27,7 @@ import (
 )
 
 type backend struct {
-	// confined says that Landlock is in use, or else seatbelt.
+	// confined says that commands run in a sandbox: seatbelt if that is set, else Landlock.
 	confined     bool
 	seatbelt     sandbox.Seatbelt
 	withSeatbelt shadow.Backend
@@ -80,11 +80,11 @@ type copyShadow struct {
 	dir, temp string
 	runner    runner.Runner
 
-	// These belong to Prepare, and to the Finish of a run that isn't a job.
+	// These need no lock: only Prepare and the Finish of a run that isn't a job use them, and those take turns.
 	main              *site
 	sites             int
 	withheld, exposed []string         // as of the last update
-	files             *workspace.Files // so is this
+	files             *workspace.Files // as of the last update
 
 	mu    sync.Mutex // guards the fields below
 	spare *site      // an idle fork

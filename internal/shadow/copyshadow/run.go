@@ -18,8 +18,8 @@ type run struct {
 	inputs  *shadow.RunInputs
 	site    *site
 	leaks   []string // source files that name the real tree
-	named   bool     // so does the command, in a way that could not be rewritten
-	counted bool     // among those started
+	named   bool     // the command names the real tree in a way that could not be rewritten
+	counted bool     // it is counted in copyShadow.started
 	outputs []*output
 	budget  shadow.Budget
 }

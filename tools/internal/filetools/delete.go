@@ -25,7 +25,7 @@ func deletePath(ctx context.Context, request *tool.Request, args deleteArgs) too
 	}
 	text := "Staged the deletion of " + args.Path
 	if wasFolder := len(gone) > 1 || len(gone) == 1 && !strings.HasSuffix(args.Path, gone[0]); wasFolder {
-		text += fmt.Sprintf(", which removes %s: %s", words.Count(len(gone), "file"), some(gone, 20, ", "))
+		text += fmt.Sprintf(", which removes %s: %s", words.Count(len(gone), "file"), words.Some(gone, 20))
 	}
 	return tool.Result{Text: text + ".", Changeset: changeset}
 }

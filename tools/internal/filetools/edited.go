@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tenon/internal/linediff"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -63,7 +64,7 @@ func changedLines(edited workspace.Edited) string {
 	if edited.Created || len(places) == 0 {
 		return ""
 	}
-	return " Lines: " + some(places, 12, ", ") + "."
+	return " Lines: " + words.Some(places, 12) + "."
 }
 
 // withLF puts an argument in the form in which tools see text.

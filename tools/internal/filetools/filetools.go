@@ -3,7 +3,6 @@
 package filetools
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -35,12 +34,4 @@ func fitting(lines []string) (text string, count int) {
 		size += len(lines[count]) + 1
 	}
 	return strings.Join(lines[:count], "\n"), count
-}
-
-// some joins the first items of a list and counts the rest.
-func some(items []string, most int, separator string) string {
-	if len(items) <= most {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:most], separator), separator, len(items)-most)
 }

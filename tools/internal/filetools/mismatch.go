@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tenon/internal/nearmiss"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/tools/internal/tool"
 	"tenon/workspace"
@@ -91,5 +92,5 @@ func (s scope) places(lines []int) string {
 			names[i] += " (in " + symbol.Name + ")"
 		}
 	}
-	return some(names, maxPlaces, ", ")
+	return words.Some(names, maxPlaces)
 }

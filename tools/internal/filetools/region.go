@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tenon/internal/nearmiss"
+	"tenon/internal/words"
 	"tenon/symbols"
 	"tenon/workspace"
 )
@@ -47,15 +48,18 @@ func findSymbol(document *workspace.Document, name string) (region, error) {
 		return regionOf(found[0]), nil
 	}
 	const most = 12
-	choices := make([]string, len(found))
-	for i, s := range found[:min(len(found), most)] {
+	choices := make([]string, min(len(found), most))
+	for i, s := range found[:len(choices)] {
 		choices[i] = fmt.Sprintf("%s (%s, lines %d-%d)", s.Name, s.Kind, s.StartLine, s.EndLine)
 		if len(symbols.Find(found, s.Name)) > 1 {
 			choices[i] += " anchor " + symbols.SymbolAnchor(document.Path, document.Text, s)
 		}
 	}
+	if more := len(found) - most; more > 0 {
+		choices = append(choices, fmt.Sprintf("and %d more", more))
+	}
 	return region{}, workspace.Errorf(workspace.Ambiguous, "%q fits %d symbols in %s. Use the full name of one, or its anchor where names are the same:\n%s",
-		name, len(found), document.Path, some(choices, most, "\n"))
+		name, len(found), document.Path, strings.Join(choices, "\n"))
 }
 
 func otherSymbols(document *workspace.Document, outline []symbols.Symbol, name string) string {
@@ -72,7 +76,7 @@ func otherSymbols(document *workspace.Document, outline []symbols.Symbol, name s
 	if len(names) == 0 {
 		return "It defines nothing. find_symbol looks in every file."
 	}
-	return "It defines: " + some(names, 20, ", ") + ". find_symbol looks in every file."
+	return "It defines: " + words.Some(names, 20) + ". find_symbol looks in every file."
 }
 
 func findAnchor(document *workspace.Document, anchor string) (region, error) {

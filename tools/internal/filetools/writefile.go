@@ -67,7 +67,7 @@ func (a writeFileArgs) mayReplace(present *workspace.Document, record *seen.Reco
 	if dropped := record.Dropped(present.Path, present.Text, content); len(dropped) > 0 {
 		return workspace.Errorf(workspace.Stale, "This would drop %s of %s that you haven't seen, or that changed since you looked: %s. Nothing was staged. "+
 			"View them (start_line=%d) and write again, keeping what the person needs, or use str_replace.",
-			words.Count(len(dropped), "line"), present.Path, some(lineRanges(dropped), 10, ", "), dropped[0])
+			words.Count(len(dropped), "line"), present.Path, words.Some(lineRanges(dropped), 10), dropped[0])
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ type Stack struct {
 	frozen      []string
 	stage, mask *serverLayer
 	times       *timekeeper
-	prepared    time.Time // when the last command's layers were
+	prepared    time.Time // when the last Prepare began
 
 	removals sync.WaitGroup
 }

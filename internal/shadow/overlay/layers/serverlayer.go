@@ -27,8 +27,8 @@ func (i item) equal(other item) bool {
 		bytes.Equal(i.Data, other.Data)
 }
 
-// serverLayer is a layer that only the server writes. It replaces files and never edits one, so links to them hold
-// still.
+// serverLayer is a layer that only the server writes. It replaces files and never edits one, so a job's hard
+// links to them keep their content.
 type serverLayer struct {
 	name, dir, top string
 	items          map[string]item // every entry in dir
