@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -42,6 +43,7 @@ func StartPiped(command Command) (*Piped, error) {
 		output.Close()
 		return nil, err
 	}
+	stopWatching := endGroupWithThisProcess(cmd.Process.Pid)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -54,7 +56,23 @@ func StartPiped(command Command) (*Piped, error) {
 		case <-time.After(graceTime):
 		}
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group is usually empty by now
+		stopWatching()
 		<-ended
 		return output.Close()
 	})}, nil
+}
+
+// endGroupWithThisProcess has a process group killed even if this process is, until stop is called. A launcher such as
+// npx dies with its parent, but what it started would not.
+func endGroupWithThisProcess(group int) (stop func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r line || kill -9 "-$0"`, strconv.Itoa(group))
+	watcher.Dir, watcher.Env, watcher.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	alive, err := watcher.StdinPipe()
+	if err != nil || watcher.Start() != nil {
+		return func() {} // the program works without it
+	}
+	return func() {
+		_, _ = io.WriteString(alive, "\n") // a watcher that has gone needs no stopping
+		_ = watcher.Wait()
+	}
 }
