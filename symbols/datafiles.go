@@ -121,7 +121,18 @@ func parseNotebook(text string) error {
 	return nil
 }
 
+// parseTOML passes a text whose keys may have thousands of parts, since the parser takes the square of that.
 func parseTOML(text string) error {
+	const mostWork = 2_000_000
+	work := 0
+	for line := range strings.Lines(text) {
+		if dots := strings.Count(line, "."); dots > 20 {
+			work += dots * dots
+		}
+	}
+	if work > mostWork {
+		return nil
+	}
 	_, err := toml.Decode(text, new(map[string]any))
 	return err
 }
