@@ -22,6 +22,9 @@ func splitFrontMatter(text string) (fields map[string]string, body string) {
 	}
 	head, fields := match[1], map[string]string{}
 	starts := fieldStart.FindAllStringSubmatchIndex(head, -1)
+	if len(starts) == 0 && strings.TrimSpace(head) != "" { // prose between two rules
+		return nil, strings.TrimSpace(text)
+	}
 	for i, start := range starts {
 		end := len(head)
 		if i+1 < len(starts) {

@@ -172,6 +172,11 @@ func TestSkillsOutsideTheRootCanBeRead(t *testing.T) {
 	reported(t, r, "is no skill", "with a SKILL.md")
 }
 
+func TestProseBetweenTwoRulesIsNoFrontMatter(t *testing.T) {
+	const text = "---\nBe brief.\n---\nSay hello."
+	equal(t, open(t, files{"config/commands/hello.md": text}).Expand("/hello"), text)
+}
+
 func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 	const text = "---\ndescription: Café\n---\nSay hello.\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)

@@ -20,7 +20,7 @@ const (
 )
 
 // knownFields are those that Tenon reads. Other agents add their own, such as a timeout or tools to allow.
-var knownFields = []string{"type", "command", "args", "env", "url", "headers"}
+var knownFields = []string{"command", "args", "env", "url", "headers"}
 
 // ParseRepository reads the text of RepositoryFile. It has a sentence for each part that it leaves out.
 func ParseRepository(text string) (servers map[string]settings.MCPServer, problems []string) {
@@ -41,14 +41,17 @@ func ParseRepository(text string) (servers map[string]settings.MCPServer, proble
 		if table["disabled"] == true || table["enabled"] == false {
 			continue
 		}
+		// A command or a url says what the type does, which every agent spells its own way.
+		if kind, _ := table["type"].(string); strings.EqualFold(kind, "sse") {
+			report(`%.40q is ignored: Tenon does not speak "sse". Give its "http" url, which often ends in /mcp.`, written)
+			continue
+		}
 		if unused := dropUnknown(table); len(unused) > 0 {
 			report("%.40q is used without its %.200s.", written, strings.Join(unused, ", "))
 		}
 		name := settings.MCPServerName(written)
 		server, err := settings.ParseMCPServer(name, listed[written])
 		switch _, isTaken := servers[name]; {
-		case table["type"] == "sse":
-			report(`%.40q is ignored: "sse" is not spoken. Give it its "http" address, which often ends in /mcp.`, written)
 		case err != nil:
 			report("%.40q %v, so it is ignored.", written, err)
 		case isTaken:
@@ -83,7 +86,7 @@ func listedIn(text string) (map[string]any, error) {
 // dropUnknown leaves only the known fields that have a value, and names the others that had one.
 func dropUnknown(table map[string]any) (unused []string) {
 	maps.DeleteFunc(table, func(field string, value any) bool {
-		return value == nil || field == "disabled" || field == "enabled" || field == "description"
+		return value == nil || slices.Contains([]string{"type", "disabled", "enabled", "description"}, field)
 	})
 	for _, field := range slices.Sorted(maps.Keys(table)) {
 		if !slices.Contains(knownFields, field) {

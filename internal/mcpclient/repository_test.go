@@ -6,13 +6,13 @@ import (
 )
 
 func TestARepositorysFileGivesItsGoodServersAndNamesTheRest(t *testing.T) {
-	const good = `"good": {"type": "stdio", "command": "x", "args": ["y"]}`
+	const good = `"good": {"type": "Local", "command": "x", "args": ["y"]}`
 	for text, want := range map[string]struct {
 		servers int
 		problem string
 	}{
 		`{"mcpServers": {` + good + `,}} // a comment`:                                                        {1, ""},
-		`{"mcpServers": {` + good + `, "old": {"type": "sse", "url": "u"}}}`:                                  {1, `"old" is ignored: "sse"`},
+		`{"mcpServers": {` + good + `, "old": {"type": "sse", "url": "u"}}}`:                                  {1, `"old" is ignored`},
 		`{"mcpServers": {"both": {"command": "x", "url": "u"}}}`:                                              {0, "either a command or a url"},
 		`{"mcpServers": {"github.com/a b": {"command": "x", "timeout": 60, "autoApprove": [], "env": null}}}`: {1, "autoApprove, timeout"},
 		`{"mcpServers": {"a.b": {"command": "x"}, "a/b": {"command": "y"}}}`:                                  {1, "too like"},

@@ -24,7 +24,7 @@ func marked(width, height int) image.Image {
 	return picture
 }
 
-func saved(t *testing.T, save func(io.Writer, image.Image) error, picture image.Image) []byte {
+func saved(t testing.TB, save func(io.Writer, image.Image) error, picture image.Image) []byte {
 	t.Helper()
 	var data bytes.Buffer
 	if err := save(&data, picture); err != nil {

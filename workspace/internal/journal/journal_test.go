@@ -121,3 +121,24 @@ func TestAJournalThatIsCutShortIsDamaged(t *testing.T) {
 		}
 	}
 }
+
+func FuzzADamagedJournalIsNeverMisread(f *testing.F) {
+	f.Add("text", uint16(500), byte('x'), uint16(0))
+	f.Add("\xff\n", uint16(0), byte('{'), uint16(2))
+	f.Fuzz(func(t *testing.T, text string, at uint16, with byte, cut uint16) {
+		j := New(nil, filepath.Join(t.TempDir(), "journal"), "c", []Step{{Path: "a", Before: file(text), After: layer.Nothing}})
+		j.Unsaved = []Step{{Path: "a", Before: file(text + "typed"), After: layer.Nothing}}
+		must(t, j.Begin())
+		data, err := os.ReadFile(j.file)
+		must(t, err)
+		data[int(at)%len(data)] = with
+		must(t, os.WriteFile(j.file, data[:len(data)-int(cut)%len(data)], 0o600))
+		loaded, err := Load(nil, j.file)
+		if errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrNewer) {
+			return
+		}
+		if must(t, err); loaded.Steps[0].Before.Data.Data != text || loaded.Unsaved[0].Before.Data.Data != text+"typed" {
+			t.Errorf("it is read as %+v", loaded)
+		}
+	})
+}
