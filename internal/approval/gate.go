@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"tenon/internal/audit"
 	"tenon/internal/policy"
@@ -39,7 +40,6 @@ type Gate struct {
 	rules policy.Rules
 	// offered holds the grants that this server has offered, and whether each was given.
 	offered map[Grant]bool
-	// waiting holds the commands whose questions are open, and how to withdraw each.
 	waiting map[*Request]context.CancelCauseFunc
 }
 
@@ -78,6 +78,27 @@ func (g *Gate) place(request Request) policy.Place {
 func (g *Gate) Ask(ctx context.Context, question Question) Decision {
 	decision, _ := g.ask(ctx, question)
 	return decision
+}
+
+// askUnless withdraws the question once it is allowed. That may be by an "always" in another client or process, so
+// it keeps looking.
+func (g *Gate) askUnless(ctx context.Context, question Question, allowed func() bool) (Decision, error) {
+	const every = 200 * time.Millisecond
+	ctx, withdraw := context.WithCancelCause(ctx)
+	defer withdraw(nil)
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(every):
+			}
+			if allowed() {
+				withdraw(errAllowed)
+			}
+		}
+	}()
+	return g.ask(ctx, question)
 }
 
 // ask also says why there was no answer, if there was none.

@@ -9,11 +9,15 @@ import (
 // its tools. "Always" covers later questions with exactly the same subject.
 func (g *Gate) Outside(ctx context.Context, subject string, question Question) bool {
 	const way = "outside"
-	if stored, _ := g.answers.load(); stored.Commands[digest(way, subject)] != "" { // a file that can't be read allows nothing
+	allowed := func() bool {
+		stored, _ := g.answers.load() // a file that can't be read allows nothing
+		return stored.Commands[digest(way, subject)] != ""
+	}
+	if allowed() {
 		return true
 	}
 	question.Kind, question.Where = Command, "live"
-	decision := g.Ask(ctx, question)
+	decision, _ := g.askUnless(ctx, question, allowed) // no answer is a no
 	if decision == Always {
 		g.remember(question, func(stored *answers) {
 			stored.Commands[digest(way, subject)] = fmt.Sprintf("%s: %.200s", way, g.options.Secrets.Strictly(subject))
