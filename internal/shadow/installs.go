@@ -101,7 +101,7 @@ func (l *Lease) holdsOutput() bool {
 // shareDownloads gives the changeset's other shadows what a run that could download has put in the caches.
 func (r *leasedRun) shareDownloads() {
 	owner := r.lease.owner()
-	if owner == "" || !r.inputs.Network && !r.inputs.IsInstall || r.shared {
+	if owner == "" || !r.inputs.Network && !r.inputs.IsInstall || r.inputs.MayEditCaches || r.shared {
 		return
 	}
 	r.shared = true

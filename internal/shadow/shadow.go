@@ -105,6 +105,8 @@ type RunInputs struct {
 	// IsCheck marks a run of the project's check, whose Outcome is to list Extra.
 	// IsInstall marks a line that does nothing but install, for Lease.SaveInstall.
 	IsCheck, IsInstall bool
+	// MayEditCaches marks a line whose writes to the caches needn't be downloads, and so stay in its own shadow.
+	MayEditCaches bool
 
 	// Lease.Prepare sets these two. Began is on the clock that dates files.
 	Installed installed.Layer

@@ -35,6 +35,7 @@ func (r *Runner) inputs(ctx context.Context, c *Command, view *workspace.View) (
 		Network: c.Network, Ports: settings.ExposePorts, Writable: settings.Writable, Sockets: settings.ExposeSockets,
 		Env: r.environment(c, &settings), IsCheck: c.IsCheck, IsInstall: c.Install != "",
 		Own: c.Own, Unstaged: c.Unstaged,
+		MayEditCaches: c.Network && c.Place == Working && c.Install == "" && !policy.Parse(c.Line).OnlyFetches(),
 	}
 	var grants []string
 	grants, inputs.Revealed = splitGrants(settings.ExposeFiles, inputs.Root, runner.Getenv(inputs.Env, "HOME"))
