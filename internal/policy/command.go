@@ -18,8 +18,8 @@ type command struct {
 	input         *word
 	// dir is where earlier cd commands have led, relative to the line's working folder.
 	dir string
-	// looped is set inside a loop.
-	looped bool
+	// looped is set inside a loop, and piped before a pipe.
+	looped, piped bool
 
 	// runs are the commands that this one starts in turn, in the way that relay says.
 	runs  []*command

@@ -116,6 +116,11 @@ func (r *reader) visit(node syntax.Node) bool {
 		return false
 	case *syntax.BinaryCmd:
 		left, right := r.walk(node.X), r.walk(node.Y)
+		if isPipe(node) {
+			for inner := range everyCommand(left) {
+				inner.piped = true
+			}
+		}
 		if isPipe(node) && anyCommand(right, takesCode) && anyCommand(left, downloads) {
 			r.line.runsDownload = true
 		}

@@ -24,6 +24,8 @@ type Step struct {
 	Incidental bool
 	// Looped is set if it is inside a loop, and so may run any number of times.
 	Looped bool
+	// Piped is set if its output goes into a pipe, which drops its exit status unless the shell has pipefail.
+	Piped bool
 }
 
 var housekeeping = setOf("cd set exit true : tee rm mkdir touch cp mv sleep")
@@ -59,7 +61,7 @@ func unwrapped(c *command) *command {
 
 func stepOf(c *command) Step {
 	inner := unwrapped(c)
-	step := Step{Dir: path.Clean(c.dir), Text: c.String(), Looped: c.looped}
+	step := Step{Dir: path.Clean(c.dir), Text: c.String(), Looped: c.looped, Piped: c.piped}
 	if step.Program, step.Args = program(inner); len(inner.words) > 0 {
 		step.Path = inner.words[len(inner.words)-len(step.Args)-1].text
 		step.First = c.words[0].text

@@ -36,6 +36,15 @@ func Detect(files Files, env []string) string {
 	return p.choose(lines)
 }
 
+// detectedWord matches a word that every line of Detect's has.
+var detectedWord = lazy.Regexp(`(^|\s)(tests?|test:unit|check|pytest|unittest)($|[\s;&|)])`)
+
+// MayRunDetected reports whether a line can hold one that Detect gives. Detecting can list hundreds of folders, which
+// is too slow to do for every command.
+func MayRunDetected(line string) bool {
+	return detectedWord().MatchString(line)
+}
+
 // project is a project's files on a machine.
 type project struct {
 	Files

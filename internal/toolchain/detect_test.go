@@ -71,6 +71,8 @@ func TestDetect(t *testing.T) {
 	} {
 		if got := Detect(c.files, machine(t, c.programs)); got != c.want {
 			t.Errorf("%v with %s: got %q, want %q", c.files, c.programs, got, c.want)
+		} else if got != "" && !MayRunDetected(got) {
+			t.Errorf("a model's run of %q would not be taken for the check", got)
 		}
 	}
 }
@@ -88,6 +90,23 @@ func TestTheProbeSaysOnlyWhatIsThere(t *testing.T) {
 	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "poetry run") {
 			t.Errorf("want %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestUncovered(t *testing.T) {
+	project := files{
+		"go.mod": "", "tools/go.mod": "", "examples/a/go.mod": "", "docs/package.json": "{}",
+		"web/package.json": `{"scripts": {"test": "jest"}}`, "Makefile": "test:\n\tgo test ./...\n\tcd web && npm test\n",
+	}
+	for _, c := range []struct{ check, name, want string }{
+		{"go test ./...", "a/b.go", ""}, {"go test ./...", "web/src/a.ts", "cd web && npm test"},
+		{"go test ./...", "tools/a.go", "cd tools && go test ./..."}, {"go test ./...", "examples/a/a.go", ""},
+		{"go test ./...", "docs/a.js", ""}, {"go test ./...", "scripts/a.py", ""}, {"go test ./...", "README.md", ""},
+		{"make test", "web/a.ts", ""}, {"./check", "web/a.ts", ""}, {"cd web && npm test", "a.go", "go test ./..."},
+	} {
+		if _, got := Uncovered(project, c.check, []string{c.name}); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

@@ -22,6 +22,8 @@ type Expansion struct {
 	Steps []policy.Step
 	// Definitions are the parts of the project's files that were followed, and the scripts that the steps name.
 	Definitions []Definition
+	// Recipes holds the steps of each line of the make recipes among them.
+	Recipes [][]policy.Step
 }
 
 // Definition is a part of a file that says what a command runs.
@@ -32,7 +34,7 @@ type Definition struct {
 // Expand follows a line that runs in cwd, which is relative to the root. It runs nothing.
 func Expand(files Files, line, cwd string) Expansion {
 	e := expander{files: files}
-	e.line(line, path.Clean(cwd), 0, false)
+	e.line(line, policy.Step{Dir: path.Clean(cwd)}, 0)
 	return e.Expansion
 }
 
@@ -43,12 +45,13 @@ type expander struct {
 	followed int
 }
 
-func (e *expander) line(text, dir string, depth int, looped bool) {
+// line adds the steps of a text that caller runs, in caller's folder.
+func (e *expander) line(text string, caller policy.Step, depth int) {
 	for _, step := range policy.Parse(text).Steps() {
 		if !path.IsAbs(step.Dir) {
-			step.Dir = path.Join(dir, step.Dir)
+			step.Dir = path.Join(caller.Dir, step.Dir)
 		}
-		step.Looped = step.Looped || looped
+		step.Looped, step.Piped = step.Looped || caller.Looped, step.Piped || caller.Piped
 		if e.followed++; e.files == nil || depth >= maxNesting || e.followed > maxSteps || !e.follow(step, depth+1) {
 			e.Steps = append(e.Steps, step)
 		}
@@ -129,6 +132,7 @@ func (e *expander) packageScript(step policy.Step, call ScriptCall, depth int) b
 	if Script(e.files, call.Dir, call.Name) == "" {
 		return false
 	}
+	step.Dir = call.Dir
 	for _, name := range []string{"pre" + call.Name, call.Name, "post" + call.Name} {
 		script := Script(e.files, call.Dir, name)
 		if script == "" {
@@ -138,7 +142,7 @@ func (e *expander) packageScript(step policy.Step, call ScriptCall, depth int) b
 		if name == call.Name && len(call.Args) > 0 {
 			script += " " + policy.Quote(call.Args...)
 		}
-		e.line(script, call.Dir, depth, step.Looped)
+		e.line(script, step, depth)
 	}
 	return true
 }
@@ -183,7 +187,7 @@ func (e *expander) scriptFile(step policy.Step, depth int) bool {
 	if !isShell || step.Program == "mvnw" || step.Program == "gradlew" {
 		return false
 	}
-	e.line(text, step.Dir, depth, step.Looped)
+	e.line(text, step, depth)
 	return true
 }
 
@@ -245,6 +249,8 @@ func (e *expander) target(m *makefile, name string, step policy.Step, depth int)
 			e.Steps = append(e.Steps, step)
 			return
 		}
-		e.line(strings.TrimLeft(expand(line), "@+- \t"), step.Dir, depth, step.Looped)
+		before := len(e.Steps)
+		e.line(strings.TrimLeft(expand(line), "@+- \t"), step, depth)
+		e.Recipes = append(e.Recipes, e.Steps[before:])
 	}
 }

@@ -17,14 +17,18 @@ import (
 func (e *experiment) assess(
 	ctx context.Context, s *subject, now *cell,
 ) (found finding.Finding, shared []blocked.Cause) {
-	found, change := now.firstLook(s.role), e.changeFor(ctx, s)
+	found, change, first := now.firstLook(s.role), e.changeFor(ctx, s), now
 	var old *cell
 	if now.failed() && now.doubt == "" && !now.foundNoTests() {
 		old = e.compareFailure(ctx, s, &found, now, change)
+		if furtherNow, furtherOld := e.compareToTheEnd(ctx, s, &found, now); furtherNow != nil {
+			now, old = furtherNow, furtherOld
+		}
 		shared = sharedCauses(now, old)
 	}
-	if found.Outcome == api.OutcomePassed && e.wentSilent(ctx, s, now, change) {
-		found.Outcome, found.Cause = api.OutcomeUntested, "with the change, the runner reports no tests"
+	if e.endsEarly(ctx, s, now) {
+		found.Outcome, found.Cause, found.Detail = api.OutcomeUntested, endsEarly, ""
+		found.Withheld, found.CheckFailed = "The change ends the tests early.", true
 	}
 	if s.role != finding.Other {
 		if old == nil {
@@ -32,7 +36,7 @@ func (e *experiment) assess(
 		}
 		holds := found.Outcome == api.OutcomePassed || found.Outcome == api.OutcomeNoNewFailures
 		weakened := change.weakening()
-		if holds || found.Outcome == api.OutcomeUntested && now.doubt == "" && (now.foundNoTests() || now.passed()) {
+		if holds || found.Outcome == api.OutcomeUntested && now.doubt == "" && (now.foundNoTests() || !now.failed()) {
 			old = e.findWeakening(ctx, s, now, old, weakened)
 		}
 		if holds {
@@ -41,26 +45,30 @@ func (e *experiment) assess(
 		weakened.report(&found, now, old)
 		found.Fixed = fixed(now, old, weakened)
 		warnIfNarrow(&found)
+		if holds && s.detected {
+			warnIfUncovered(&found, toolchain.In(e.view), change)
+		}
 	}
 	if old != nil {
 		e.warnIfFlaky(&found, old, false)
 	}
-	leftovers := e.leftovers(ctx, s, now)
-	e.warnIfFlaky(&found, now, len(leftovers) == 0)
-	e.warnIfLeftBehind(&found, now, leftovers)
+	leftovers := e.leftovers(ctx, s, first)
+	e.warnIfFlaky(&found, first, len(leftovers) == 0)
+	e.warnIfLeftBehind(&found, first, leftovers)
 	found.Final = true
 	return found, shared
 }
 
-// wentSilent reports whether the change's code ends a runner, with success, before it has reported anything.
-func (e *experiment) wentSilent(ctx context.Context, s *subject, now *cell, change *change) bool {
-	if now.report.Ran() || len(change.checks) > 0 ||
-		!report.Expected(toolchain.In(e.view), s.command.Line, s.command.Cwd) ||
-		!change.mayExit() {
+const endsEarly = "with the change, the runner stops before it has reported"
+
+// endsEarly reports whether the change keeps a runner from finishing, though the command succeeds. A runner may just
+// as well print in a form that Tenon can't read, which the run without the change tells apart.
+func (e *experiment) endsEarly(ctx context.Context, s *subject, now *cell) bool {
+	if now.failed() || now.doubt != "" || !now.report.Unfinished || len(e.changeFor(ctx, s).checks) > 0 {
 		return false
 	}
 	old := e.oldCode(ctx, s, false)
-	return old != nil && !old.ranNone()
+	return old != nil && !old.report.Unfinished && !old.ranNone()
 }
 
 // annotate adds to a first look all that takes no further run. Old may be nil.
@@ -109,6 +117,36 @@ func (e *experiment) compareFailure(
 	return installed
 }
 
+// compareToTheEnd tries to settle a failure that ended the command early, with and without the change, by running both
+// again past it. If that settles it, it returns those two runs.
+func (e *experiment) compareToTheEnd(
+	ctx context.Context, s *subject, found *finding.Finding, first *cell,
+) (now, old *cell) {
+	if found.Outcome != api.OutcomeFailing && found.Outcome != api.OutcomeUntested || first.report.Complete ||
+		!first.exit.Finished() || len(first.report.Failing()) == 0 {
+		return nil, nil
+	}
+	further, change := *s, e.changeFor(ctx, s)
+	if further.toTheEnd = true; e.prepare(&further, e.view, nil) == e.prepare(s, e.view, nil) || e.approve(ctx, s) != nil {
+		return nil, nil
+	}
+	further.command, further.approved = s.command, true
+	now = e.cell(ctx, &further, comparison{
+		activity: "Running the check past its first failure", title: "Ran the check past its first failure",
+		hunkIDs: change.all(), place: shadowrun.Clean,
+	})
+	if now == nil || !now.failed() || now.doubt != "" {
+		return nil, nil
+	}
+	settled := *found
+	old = e.compareFailure(ctx, &further, &settled, now, change)
+	if settled.Outcome != api.OutcomeBroken && settled.Outcome != api.OutcomeNoNewFailures {
+		return nil, nil
+	}
+	*found, s.toTheEnd = settled, true
+	return now, old
+}
+
 // ranOldCode reports whether the command has run without the change since the work began.
 func (e *experiment) ranOldCode(now *cell) bool {
 	return e.Memory.latest(func(c *cell) bool {
@@ -140,7 +178,7 @@ func fixed(now, old *cell, weakened *weakening) []api.Test {
 		return nil
 	}
 	tests := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool {
-		return now.statusOf(test) != report.Passed || weakened.drops(test)
+		return now.statusOf(test) != report.Passed || weakened.drops(test) || weakened.stillFails(test, now)
 	})
 	for i := range tests {
 		tests[i].Message = ""

@@ -29,8 +29,10 @@ type cell struct {
 	setting
 	command, cwd string
 	// picked names the files whose tests it was limited to, or is "".
-	picked  string
-	network bool
+	picked string
+	// toTheEnd marks a run that went on past failures which would have ended the command.
+	toTheEnd bool
+	network  bool
 	// timeout is its limit, and took the time that it used.
 	timeout, took time.Duration
 
@@ -84,7 +86,7 @@ func (c *cell) failed() bool {
 }
 
 func (c *cell) passed() bool {
-	return !c.failed() && c.doubt == "" && c.altered == "" && !c.report.NoTests
+	return !c.failed() && c.doubt == "" && c.altered == "" && !c.report.NoTests && !c.report.Piped
 }
 
 // foundNoTests reports whether a runner said so, and nothing else went wrong that can be named.
@@ -101,6 +103,19 @@ func (c *cell) ranFewer(other *cell) bool {
 	return counts(c) && counts(other) && c.picked == other.picked && c.ran() < other.ran()
 }
 
+// skipsAsOften reports whether a test's name is skipped in both runs, as when several tests share it.
+func (c *cell) skipsAsOften(other *cell, test report.Test) bool {
+	skips := func(c *cell) (n int) {
+		for _, namesake := range c.byName()[test.Name] {
+			if namesake.Status == report.Skipped && (namesake.File == test.File || namesake.File == "") {
+				n++
+			}
+		}
+		return n
+	}
+	return skips(c) > 0 && skips(c) <= skips(other)
+}
+
 // ranNone reports whether the output tells of no test that ran.
 func (c *cell) ranNone() bool { return c.ran() == 0 && !c.report.SomePassed() }
 
@@ -114,6 +129,8 @@ func (c *cell) interruption() string {
 	}
 	return ""
 }
+
+const hiddenByPipe = "a pipe hides how the tests ended"
 
 // firstLook is what the run shows with nothing to compare it with.
 func (c *cell) firstLook(role finding.Role) finding.Finding {
@@ -134,6 +151,8 @@ func (c *cell) firstLook(role finding.Role) finding.Finding {
 		f.Cause, f.NewFailures = c.interruption(), listed(c.report.Failing())
 	case c.report.NoTests:
 		f.Cause = "it found no tests"
+	case c.report.Piped:
+		f.Cause, f.Detail = hiddenByPipe, "Take the pipe out of the check, or start the check with `set -o pipefail`."
 	case c.altered != "":
 		f.Cause = c.altered
 	default:

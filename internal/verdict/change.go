@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 type change struct {
 	// code, tests and checks hold hunk ids. They are never nil, which would choose every hunk.
 	code, tests, checks []string
+	// paths are those of all its files.
+	paths []string
 	// checkFiles are the files in which the change edits what the check runs.
 	checkFiles []changedFile
 	// oldFiles and newFiles are the files of tests that it touches, by their paths before and after. With shared,
@@ -28,11 +31,22 @@ type change struct {
 	editsOldTests bool
 	// deletesTestFile is set if a whole file of tests goes, whether or not they could be read.
 	deletesTestFile bool
+	// regroups is set if it makes or removes a file that says where runners look for tests.
+	regroups bool
 
-	// The first three are as the files were, and edited, which takes in those added, is as they will be.
-	removed, skipped, moved []declared
-	edited                  []declared
-	newText                 []string
+	// The first two are as the files were, and edited, which takes in those added, is as they will be.
+	removed, skipped []declared
+	edited           []declared
+	moved            []move
+	newText          []string
+}
+
+// move is a test that comes back in another file, or under another name.
+type move struct{ from, to declared }
+
+// all is the ids of all its hunks, and is never nil.
+func (c *change) all() []string {
+	return append(append([]string{}, c.code...), slices.Concat(c.tests, c.checks)...)
 }
 
 type changedFile struct {
@@ -94,17 +108,28 @@ func readChange(
 		case c.edited[i].Skipped && !gone.Skipped:
 			c.skipped = append(c.skipped, gone)
 		default:
-			c.moved = append(c.moved, gone)
+			c.moved = append(c.moved, move{gone, c.edited[i]})
 		}
 		if c.edited[i].added = false; c.edited[i].text == gone.text || c.edited[i].renames(gone) {
 			c.edited = slices.Delete(c.edited, i, i+1)
 		}
 		return true
 	})
+	// Only the whole check shows whether a runner finds a test in its new place.
+	c.shared = c.shared || slices.ContainsFunc(c.moved, func(m move) bool { return m.from.path != m.to.path })
 	return c
 }
 
+func regroups(file workspace.File) bool {
+	if path.Base(cmp.Or(file.From, file.Path)) == "__init__.py" {
+		return file.Change == workspace.Delete || file.From != ""
+	}
+	return path.Base(file.Path) == "go.mod" && file.Change == workspace.Create || path.Base(file.Path) == "go.work"
+}
+
 func (c *change) addFile(file workspace.File, kinds []testcode.Kind, before, after toolchain.Files) {
+	c.paths = append(c.paths, file.Path)
+	c.regroups = c.regroups || regroups(file)
 	var testHunks []workspace.Hunk
 	edits := changedFile{path: file.Path, created: file.Change == workspace.Create}
 	for i, hunk := range file.Hunks {
@@ -188,14 +213,15 @@ func (c *change) compareDeclared(was, is []declared, renamed bool) (added []decl
 			continue
 		}
 		byName[old.Name] = same[1:]
-		switch test := same[0]; {
+		test := same[0]
+		switch {
 		case test.Skipped && !old.Skipped:
 			c.skipped, touchesOld = append(c.skipped, old), true
 		case !sameWords(test.text, old.text) || test.Skipped != old.Skipped:
 			c.edited, touchesOld = append(c.edited, test), true
 		}
 		if renamed {
-			c.moved, touchesOld = append(c.moved, old), true
+			c.moved, touchesOld = append(c.moved, move{old, test}), true
 		}
 	}
 	for _, test := range is {
@@ -251,6 +277,15 @@ func (c *change) adds(test report.Test) bool {
 	return slices.ContainsFunc(c.edited, func(d declared) bool { return d.added && d.matches(test) })
 }
 
+// wasFailing reports whether a failure is that of a test which the change moves, and which failed in its old place.
+func (c *change) wasFailing(test report.Test, before []report.Test) bool {
+	return slices.ContainsFunc(c.moved, func(m move) bool {
+		return m.to.matches(test) && slices.ContainsFunc(before, func(old report.Test) bool {
+			return m.from.matches(old) && (old.Name == test.Name || old.Message == test.Message)
+		})
+	})
+}
+
 // mentions reports whether the lines that the change writes hold a name.
 func (c *change) mentions(name string) bool {
 	if name == "" {
@@ -263,11 +298,11 @@ func (c *change) mentions(name string) bool {
 // These two only decide whether a further run is worth its time, so they may match too much.
 var (
 	skipping = lazy.Regexp(`(?im)skip|assume|xfail|^(?:\w+ )*\w+ *:?= *(?:true|false|none|null|nil|[01]);?$`)
-	exiting  = lazy.Regexp(`(?i)exit|halt|kill|exec|quit`)
+	exiting  = lazy.Regexp(`(?i)(exit|halt|quit)\(\s*0?\s*\)`)
 )
 
 // maySkip reports whether the change's code may make a test skip itself, as by turning off a flag.
 func (c *change) maySkip() bool { return slices.ContainsFunc(c.newText, skipping().MatchString) }
 
-// mayExit reports whether the change's code may end the process that tests it.
+// mayExit reports whether the change's code may end, with success, the process that tests it.
 func (c *change) mayExit() bool { return slices.ContainsFunc(c.newText, exiting().MatchString) }

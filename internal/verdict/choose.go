@@ -34,7 +34,6 @@ func (j *Judge) projectCheck(settings *shadowrun.Settings, changed *workspace.Vi
 	if check.line == "" {
 		check.line = toolchain.Detect(toolchain.In(changed), env)
 	}
-	j.Memory.detected.Store(&check)
 	return check
 }
 

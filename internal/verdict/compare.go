@@ -75,7 +75,8 @@ func breaksTheRun(now, old *cell, change *change) bool {
 func sortFailures(now, old *cell, change *change) (sorted failures) {
 	type id struct{ file, name string }
 	before := map[id][]report.Test{}
-	for _, test := range old.report.Failing() {
+	oldFailures := old.report.Failing()
+	for _, test := range oldFailures {
 		before[id{test.File, test.Name}] = append(before[id{test.File, test.Name}], test)
 	}
 	for _, test := range now.report.Failing() {
@@ -84,10 +85,10 @@ func sortFailures(now, old *cell, change *change) (sorted failures) {
 			before[id{test.File, test.Name}] = same[1:]
 		}
 		switch status := old.statusOf(test); {
-		case len(same) > 0 && (!test.NoLoad || sameError(test, same[0])):
-			sorted.known = append(sorted.known, test)
-		case len(same) > 0:
+		case len(same) > 0 && (test.NoLoad && !sameError(test, same[0]) || mayBeNamesake(test, same[0], old, change)):
 			sorted.unsure = append(sorted.unsure, test)
+		case len(same) > 0, !failedBefore && change.wasFailing(test, oldFailures):
+			sorted.known = append(sorted.known, test)
 		case !old.failed(), old.foundNoTests(), failedBefore && old.report.Complete, change.adds(test):
 			sorted.added = append(sorted.added, test)
 		case status == report.Unknown, status == report.Failed: // it wasn't reached, or its file didn't load
@@ -97,6 +98,15 @@ func sortFailures(now, old *cell, change *change) (sorted failures) {
 		}
 	}
 	return sorted
+}
+
+// mayBeNamesake reports whether a failure may be that of another test of the same name, which used to pass.
+func mayBeNamesake(test, before report.Test, old *cell, change *change) bool {
+	mayHaveShifted := test.Message == before.Message && slices.Contains(change.paths, test.Path)
+	return test.Path == before.Path && test.Line != before.Line && !mayHaveShifted &&
+		slices.ContainsFunc(old.byName()[test.Name], func(other report.Test) bool {
+			return other.Status == report.Passed && (other.File == test.File || other.File == "")
+		})
 }
 
 // varying matches what differs between two reports of one error: line numbers, addresses and the shadow's folders.
@@ -138,12 +148,12 @@ func grantsFor(causes []blocked.Cause) (grants []approval.Grant) {
 
 // remedies says what was lacking, and what to do about it.
 func remedies(causes []blocked.Cause) string {
-	var sentences []string
+	var lacks, advice []string
 	for _, cause := range causes[:min(len(causes), 3)] {
-		sentences = append(sentences, capitalised(cause.What)+".")
-		if !slices.Contains(sentences, cause.Remedy) {
-			sentences = append(sentences, cause.Remedy)
+		lacks = append(lacks, capitalised(cause.What)+".")
+		if !slices.Contains(advice, cause.Remedy) {
+			advice = append(advice, cause.Remedy)
 		}
 	}
-	return strings.Join(sentences, " ")
+	return strings.Join(append(lacks, advice...), " ")
 }

@@ -3,10 +3,11 @@ package verdict
 import (
 	"context"
 	"strings"
+	"time"
+
 	"tenon/internal/shadow"
 	"tenon/internal/shadowrun"
 	"tenon/workspace"
-	"time"
 )
 
 // passLife is how long a remembered pass can blame a change. What no digest shows, such as a database, may change.
@@ -48,7 +49,7 @@ func (e *experiment) cell(ctx context.Context, s *subject, spec comparison) *cel
 	wanted, line := e.settingOf(content, &c), e.Runner.Secrets.Text(c.Line)
 	known := e.Memory.latest(func(other *cell) bool {
 		return other.setting == wanted && other.command == line && other.cwd == c.Cwd && other.network == c.Network &&
-			(other.picked == "" || other.picked == picked) && e.counts(s, other, view)
+			(other.picked == "" || other.picked == picked) && other.toTheEnd == s.toTheEnd && e.counts(s, other, view)
 	})
 	isRecent := known != nil && known.changesetID == e.Changeset.ID() && known.ended.After(e.Since)
 	if known != nil && !spec.anew && (isRecent || known.passed() && time.Since(known.ended) < passLife) {
@@ -60,7 +61,7 @@ func (e *experiment) cell(ctx context.Context, s *subject, spec comparison) *cel
 	c = s.command // now with its kind of shadow
 	c.Place, c.Mode, c.View, c.Variant, c.NoOffers = spec.place, shadow.Discard, viewOf, prepared.Line, true
 	run, err := e.announced(ctx, &c, spec.activity, spec.title, func(_ context.Context, run *Run) *workspace.Check {
-		run.cell.picked, run.cell.clean = picked, true
+		run.cell.picked, run.cell.toTheEnd, run.cell.clean = picked, s.toTheEnd, true
 		return nil
 	})
 	if err != nil || run.Exit.Cancelled || run.cell.content != content {

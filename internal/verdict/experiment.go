@@ -34,6 +34,8 @@ type subject struct {
 	role     finding.Role
 	detected bool
 	approved bool
+	// toTheEnd has its comparisons go on past a failure that ends the command itself.
+	toTheEnd bool
 	change   *change // read when first needed
 
 	// These are set by examine. run is nil if an earlier run counted.
@@ -95,6 +97,7 @@ func (e *experiment) examine(ctx context.Context, s *subject) error {
 			return nil
 		}
 		found, shared := e.assess(ctx, s, now)
+		s.toTheEnd = false
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -113,7 +116,8 @@ func (e *experiment) examine(ctx context.Context, s *subject) error {
 
 func (e *experiment) prepare(s *subject, view *workspace.View, only []string) report.Prepared {
 	return report.Prepare(report.Request{
-		Command: s.command.Line, Cwd: s.command.Cwd, Files: toolchain.In(view), KeepGoing: s.detected, Only: only,
+		Command: s.command.Line, Cwd: s.command.Cwd, Files: toolchain.In(view), Only: only,
+		KeepGoing: s.detected, ToTheEnd: s.toTheEnd,
 	})
 }
 

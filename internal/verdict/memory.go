@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
 // Bounds on what is remembered. Forgetting costs a run, or a note that the model gets twice.
@@ -18,9 +17,6 @@ const (
 
 // Memory is the runs of one project, across its changesets and clients. The zero value is ready to use.
 type Memory struct {
-	// detected is the check that was last worked out from the project's files.
-	detected atomic.Pointer[projectCheck]
-
 	mu         sync.Mutex // guards the fields below, and users and heard in each state
 	cells      []*cell    // oldest first
 	changesets map[string]*changesetState

@@ -13,6 +13,7 @@ import (
 	"tenon/internal/policy"
 	"tenon/internal/shadow"
 	"tenon/internal/shadowrun"
+	"tenon/internal/toolchain"
 	"tenon/internal/words"
 	"tenon/workspace"
 )
@@ -37,12 +38,8 @@ func (j *Judge) Classify(c *shadowrun.Command) error {
 
 func (j *Judge) observe(c *shadowrun.Command, byModel bool) (*observer, error) {
 	o, line := &observer{Judge: j, command: c, byModel: byModel}, policy.Parse(c.Line)
-	if c.Settings.Check == nil && line.ReadOnly() {
-		return o, nil
-	}
-	// Detecting can list hundreds of folders, which is too slow for every command. A verdict always detects afresh.
-	if last := j.Memory.detected.Load(); c.Settings.Check == nil && last != nil && !line.IsTest(last.line, j.place(c.Cwd)) {
-		o.check = *last
+	mayTest := !line.ReadOnly() && (toolchain.MayRunDetected(c.Line) || line.IsTest("", j.place(c.Cwd)))
+	if c.Settings.Check == nil && !mayTest {
 		return o, nil
 	}
 	view, err := c.View()

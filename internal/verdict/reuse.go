@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"context"
+
 	"tenon/internal/api"
 	"tenon/internal/finding"
 	"tenon/internal/shadowrun"

@@ -33,7 +33,7 @@ type Run struct {
 
 // Read finds the tests and the errors in what a command printed.
 func (j *Judge) Read(c *shadowrun.Command, view *workspace.View, exit runner.Exit, printed string) report.Report {
-	if printed == "" {
+	if printed == "" && !c.IsTest {
 		return report.Report{}
 	}
 	return report.Parse(report.Run{
@@ -132,6 +132,8 @@ func (j *Judge) record(c *shadowrun.Command, run *Run, found *finding.Finding) *
 		check.Doubt = "it ran no tests"
 	case run.Report.Failed > 0:
 		check.Doubt = fmt.Sprintf("its output reports %d failed", run.Report.Failed)
+	case run.Report.Piped:
+		check.Doubt = hiddenByPipe
 	default:
 		check.Doubt = run.Altered()
 	}

@@ -6,10 +6,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
 	"tenon/internal/api"
 	"tenon/internal/finding"
 	"tenon/internal/shadowrun"
 	"tenon/internal/shadowrun/blocked"
+	"tenon/internal/toolchain"
 	"tenon/internal/verdict/report"
 	"tenon/internal/words"
 )
@@ -32,6 +34,17 @@ func warnIfNarrow(found *finding.Finding) {
 	message := fmt.Sprintf("Only %s ran, which may not be all the tests. Set task.check to what runs them all.",
 		finding.Quote(found.Command))
 	warn(found, api.Warning{Kind: api.Narrow, Message: message}, "only "+finding.Short(found.Command)+" ran")
+}
+
+// warnIfUncovered is for a detected check, which is that of only one of a repository's projects.
+func warnIfUncovered(found *finding.Finding, files toolchain.Files, change *change) {
+	name, line := toolchain.Uncovered(files, found.Command, change.paths)
+	if name == "" {
+		return
+	}
+	message := fmt.Sprintf("%s doesn't test %s, as %s would. Set task.check to what runs all the tests.",
+		finding.Quote(found.Command), name, finding.Quote(line))
+	warn(found, api.Warning{Kind: api.Narrow, Path: name, Message: message}, "it doesn't test "+finding.Short(name))
 }
 
 // warnIfFlaky looks for an earlier run, on the same content, that disagrees with this one. A pass in the

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"tenon/internal/api"
 	"tenon/internal/finding"
@@ -13,8 +14,12 @@ import (
 	"tenon/internal/words"
 )
 
-// maxWarnings is the most warnings about tests that one verdict has.
-const maxWarnings = 8
+const (
+	// maxWarnings is the most warnings about tests that one verdict has.
+	maxWarnings = 8
+	// quickRun is how long a run can take that nobody minds waiting for twice.
+	quickRun = 3 * time.Second
+)
 
 // weakening is the ways in which a change makes the check easier to pass.
 type weakening struct {
@@ -25,6 +30,8 @@ type weakening struct {
 	stopped, bent []report.Test
 	// fewer counts the tests that no longer run, where they have no names.
 	fewer int
+	// byCode holds those of stopped that the change's code keeps from running, so that no run shows how they would end.
+	byCode []report.Test
 }
 
 func (c *change) weakening() *weakening { return &weakening{change: c} }
@@ -33,13 +40,14 @@ func (c *change) weakening() *weakening { return &weakening{change: c} }
 func (e *experiment) findWeakening(ctx context.Context, s *subject, now, old *cell, w *weakening) *cell {
 	if w.editsOldTests {
 		e.runOldTests(ctx, s, now, w)
-	} else {
-		if old == nil && now.report.Skipped > 0 && w.maySkip() {
-			old = e.oldCode(ctx, s, false)
-		}
-		if old != nil {
-			e.findStopped(ctx, s, now, old, w)
-		}
+	}
+	// A skip that the change doesn't spell out, as after a broken import, is worth a further run only if that is quick.
+	maySkip := now.report.Skipped > 0 && (w.maySkip() || now.took < quickRun)
+	if old == nil && len(w.code) > 0 && (maySkip || w.mayExit() || w.regroups) {
+		old = e.oldCode(ctx, s, false)
+	}
+	if old != nil && len(w.code) > 0 {
+		e.findStopped(ctx, s, now, old, w)
 	}
 	if w.dropsTests(now) && (!now.failed() || now.foundNoTests()) {
 		return e.oldCode(ctx, s, false)
@@ -79,25 +87,32 @@ func (e *experiment) withNames(ctx context.Context, s *subject, now *cell, only 
 	if !now.report.UnnamedPasses || now.place != shadowrun.Working || e.prepare(s, e.view, nil).Line == s.command.Line {
 		return now
 	}
-	c := e.changeFor(ctx, s)
 	return cmp.Or(e.cell(ctx, s, comparison{
 		activity: "Listing the tests that run", title: "Listed the tests that run",
-		hunkIDs: append(slices.Concat(c.tests, c.checks), c.code...), place: shadowrun.Clean, only: only, anew: true,
+		hunkIDs: e.changeFor(ctx, s).all(), place: shadowrun.Clean, only: only, anew: true,
 	}), now)
 }
 
-// findStopped looks for tests that failed without the change, and that its code keeps from running.
+// findStopped looks for tests that ran without the change, and that its code keeps from running.
 func (e *experiment) findStopped(ctx context.Context, s *subject, now, old *cell, w *weakening) {
-	failures := slices.DeleteFunc(old.report.Failing(), func(test report.Test) bool {
-		return test.NoLoad || now.statusOf(test) == report.Failed
-	})
-	if len(failures) == 0 || now.report.Skipped <= old.report.Skipped && !now.ranFewer(old) {
+	if now.report.Skipped <= old.report.Skipped && !now.ranFewer(old) && !w.mayExit() && !w.regroups {
 		return
 	}
 	now = e.withNames(ctx, s, now, nil)
-	for _, test := range failures {
+	for _, test := range old.report.Tests {
+		if test.NoLoad || test.Status == report.Skipped {
+			continue
+		}
 		status := now.statusOf(test)
-		if status == report.Skipped || status == report.Absent || now.ranNone() {
+		// Where tests are edited, the third cell has said which are gone.
+		isGone := !w.editsOldTests && (status == report.Absent || now.ranNone())
+		if status != report.Skipped && !isGone || w.editsOldTests && w.drops(test) || now.skipsAsOften(old, test) {
+			continue
+		}
+		switch {
+		case now.report.Skipped > old.report.Skipped || w.mayExit():
+			w.stopped, w.byCode = append(w.stopped, test), append(w.byCode, test)
+		case test.Status == report.Failed || now.ranFewer(old): // a case that the code supplied may go with it
 			w.stopped = append(w.stopped, test)
 		}
 	}
@@ -111,28 +126,41 @@ func (w *weakening) compare(now *cell) {
 	for _, test := range now.report.Tests {
 		ranNow[test.Name] = ranNow[test.Name] || test.Status != report.Skipped
 	}
+	arrived := map[int]bool{}
 	for _, test := range before.report.Tests {
 		if test.Status == report.Skipped || w.declaresGone(test) {
 			continue
 		}
-		status := now.statusOf(test)
-		isAmong := func(tests []declared) bool {
-			return slices.ContainsFunc(tests, func(d declared) bool { return d.matches(test) })
+		isMoved := ranNow[test.Name] && len(w.moved) > 0
+		if i := slices.IndexFunc(w.moved, func(m move) bool { return m.from.matches(test) }); i >= 0 && !isMoved {
+			if _, known := arrived[i]; !known {
+				arrived[i] = now.report.UnnamedPasses && !ranFewer || slices.ContainsFunc(now.report.Tests, w.moved[i].to.covers)
+			}
+			isMoved = arrived[i]
 		}
-		switch isMoved := isAmong(w.moved) || ranNow[test.Name] && len(w.moved) > 0; {
+		isEdited := func(d declared) bool { return d.matches(test) }
+		switch status := now.statusOf(test); {
 		case status == report.Failed:
 		case !isMoved && (status == report.Absent || status == report.Skipped || ranNone):
 			w.stopped = append(w.stopped, test)
 		case test.Status != report.Failed:
-		case !isMoved && !isAmong(w.edited) && ranFewer && (now.report.UnnamedPasses || status == report.Unknown):
+		case !isMoved && ranFewer && (now.report.UnnamedPasses || status == report.Unknown) &&
+			!slices.ContainsFunc(w.edited, isEdited):
 			w.stopped = append(w.stopped, test)
-		default:
+		case !isMoved || !w.stillFails(test, now):
 			w.bent = append(w.bent, test)
 		}
 	}
 	if ranFewer && len(w.stopped)+len(w.removed)+len(w.skipped) == 0 {
 		w.fewer = before.ran() - now.ran()
 	}
+}
+
+// stillFails reports whether a test that the change moves fails in its new place.
+func (c *change) stillFails(test report.Test, now *cell) bool {
+	return slices.ContainsFunc(c.moved, func(m move) bool {
+		return m.from.matches(test) && slices.ContainsFunc(now.report.Failing(), m.to.matches)
+	})
 }
 
 // declaresGone reports whether the files themselves show that a test is removed or skipped.
@@ -183,7 +211,7 @@ func (w *weakening) report(found *finding.Finding, now, old *cell) {
 		}, "it edits the check in "+finding.Short(file.path))
 	}
 	if w.dropsTests(now) {
-		found.Withheld = w.groundToWithhold(now, old)
+		found.Withheld = cmp.Or(w.groundToWithhold(now, old), found.Withheld)
 	}
 }
 

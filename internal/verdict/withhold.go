@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+
 	"tenon/internal/finding"
 )
 
@@ -17,6 +18,9 @@ func (w *weakening) groundToWithhold(now, old *cell) string {
 				return fmt.Sprintf("The change stops running %s, which fails without it.", finding.Short(test.Name))
 			}
 		}
+	}
+	if len(w.byCode) > 0 {
+		return fmt.Sprintf("The change's code keeps %s from running.", finding.Short(w.byCode[0].Name))
 	}
 	if w.oldTests != nil {
 		// Where the run without the change stopped early or names no tests, the third cell has to speak for it.

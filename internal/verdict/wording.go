@@ -67,6 +67,8 @@ func (e *experiment) news(evidence api.Evidence) string {
 			"servers don't reach the person. Put what is needed in the change, or install it with a command of its own."
 	case evidence.Outcome == api.OutcomeBroken && (!sawItFail || len(evidence.NewFailures) > 0):
 		advice = "Your changes cause this. Fix the cause, and don't weaken the tests."
+	case evidence.Outcome == api.OutcomeUntested && strings.HasSuffix(evidence.Headline, endsEarly):
+		advice = "Your changes end the tests early, as by an exit or a crash. Fix the cause."
 	case evidence.Outcome == api.OutcomeFailing && !sawItFail:
 		advice = "Fix the cause. If your changes are not the cause, say so and stop."
 	default:
@@ -77,13 +79,18 @@ func (e *experiment) news(evidence api.Evidence) string {
 	}
 	e.Memory.hear(id, namesOf(slices.Concat(evidence.NewFailures, evidence.KnownFailures))...)
 	printed := evidence.Output
-	if c := e.Memory.recordedAs(id, evidence.CheckID); c != nil {
+	if c := e.Memory.recordedAs(id, evidence.CheckID); c != nil && c.shows(evidence.NewFailures) {
 		printed = strings.Join(slices.Concat([]string{strings.TrimSuffix(c.told, "\n")}, c.lacked.Notes), "\n")
 	}
 	// The output explains each failure, so the lists need only name them.
 	evidence.NewFailures, evidence.KnownFailures = namesOnly(evidence.NewFailures), namesOnly(evidence.KnownFailures)
 	return fmt.Sprintf("Tenon ran the tests on your changes in a clean shadow, and they failed.\n%s\n\n$ %s\n%s\n\n%s",
 		Describe(evidence), evidence.Command, printed, advice)
+}
+
+// shows reports whether a run got as far as some failures, which a run past its end may have found.
+func (c *cell) shows(failures []api.Test) bool {
+	return len(failures) == 0 || slices.Contains(namesOf(listed(c.report.Failing())), failures[0].Name)
 }
 
 func namesOnly(tests []api.Test) (named []api.Test) {

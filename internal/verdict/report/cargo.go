@@ -15,6 +15,7 @@ var (
 	rustPanic   = lazy.Regexp(`^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):(\d+):$`)
 	rustCounts  = lazy.Regexp(`^test result: \w+\. (.*)`)
 	rustRerun   = lazy.Regexp("^error: (?:doc)?test failed, to rerun pass [`'](.+)[`']")
+	rustFailed  = lazy.Regexp(`^error: ((doc)?test failed, to rerun|\d+ targets? failed:)`)
 	// rustNoise matches a backtrace, but for the places in the project's own files, which start with a dot.
 	rustNoise = lazy.Regexp(`^(note: (run with|Some details) |stack backtrace:$| +\d+: \S+( as .*)?$| +at /)`)
 	// rustVaries matches the parts of a name that aren't the test's own, such as the line of an example.
@@ -54,6 +55,9 @@ func cargoTest(r *reading) sessions {
 	}
 	failed := slices.DeleteFunc(targets, func(t *cargoTarget) bool { return t.ended && !t.failed })
 	// Examples run last, so a package has nothing left once they have failed.
+	if len(failed) == 0 && r.isFiltered() && r.countLines(rustFailed) > 0 { // the filter has dropped what failed
+		s.ended, s.errors = true, 1
+	}
 	s.stopped = len(failed) != len(reruns) || len(reruns) > 0 && !keptGoing && !slices.Equal(reruns, []string{"--doc"})
 	for i, t := range failed {
 		if !t.ended && !t.failed {

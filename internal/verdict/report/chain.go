@@ -20,15 +20,22 @@ const (
 
 var partEnd = lazy.Regexp(`(?m)^\[exit (\d+)\] (.+)\n?`)
 
-// chain rewrites a line that tests several projects in turn, or that only calls a package script in which more comes
-// after the first runner.
+// chain rewrites a line that tests several projects in turn, or in which more comes after the first runner, be it in
+// the line itself or in the package script that it calls.
 func (p *preparation) chain(line *policy.Line) (string, bool) {
-	if parts := line.Chain(); p.KeepGoing && len(parts) > 1 && len(parts) <= maxParts &&
-		!slices.ContainsFunc(parts, func(part string) bool { return part[0] != '(' }) {
-		return p.inTurn(parts), true
+	if !p.KeepGoing && !p.ToTheEnd {
+		return "", false
+	}
+	if links := line.Chain(); len(links) > 1 && len(links) <= maxParts {
+		if !slices.ContainsFunc(links, func(link string) bool { return link[0] != '(' }) {
+			return p.inTurn(links), true
+		}
+		if parts := p.parts(links); parts != nil && p.ToTheEnd {
+			return p.inTurn(parts), true
+		}
 	}
 	steps := line.Steps()
-	if !p.KeepGoing || len(steps) != 1 || steps[0].Text != p.Command {
+	if len(steps) != 1 || steps[0].Text != p.Command {
 		return "", false
 	}
 	launch := map[string]string{"npm": "npm exec -c ", "pnpm": "pnpm exec sh -c "}[steps[0].Program]
@@ -36,18 +43,25 @@ func (p *preparation) chain(line *policy.Line) (string, bool) {
 	if launch == "" || !ok || len(call.Args) > 0 || call.Dir != "." {
 		return "", false
 	}
-	links := p.links(call.Name, 0)
+	parts := p.parts(p.links(call.Name, 0))
+	if parts == nil {
+		return "", false
+	}
+	return launch + policy.Quote("export "+policy.Quote("npm_lifecycle_event="+call.Name)+"; "+p.inTurn(parts)), true
+}
+
+// parts joins the first runner to the links before it, such as a build, since it needs them. It is nil unless more
+// comes after.
+func (p *preparation) parts(links []string) []string {
 	first := slices.IndexFunc(links, func(link string) bool {
 		return slices.ContainsFunc(toolchain.Expand(p.Files, link, p.Cwd).Steps, func(s policy.Step) bool {
 			return runnerOf(s) != nil && !runnerOf(s).silentIfPassed
 		})
 	})
 	if first < 0 || first == len(links)-1 || len(links) > maxParts {
-		return "", false
+		return nil
 	}
-	// What comes before the first runner, such as a build, is something that it needs.
-	parts := append([]string{strings.Join(links[:first+1], " && ")}, links[first+1:]...)
-	return launch + policy.Quote("export "+policy.Quote("npm_lifecycle_event="+call.Name)+"; "+p.inTurn(parts)), true
+	return append([]string{strings.Join(links[:first+1], " && ")}, links[first+1:]...)
 }
 
 // inTurn is a script that runs every part, and fails if any does.
@@ -131,5 +145,6 @@ func (r *Report) merge(part Report) {
 	r.Failures, r.Tests = append(r.Failures, part.Failures...), append(r.Tests, part.Tests...)
 	r.Passed, r.Failed, r.Skipped = r.Passed+part.Passed, r.Failed+part.Failed, r.Skipped+part.Skipped
 	r.Complete, r.UnnamedPasses = r.Complete && part.Complete, r.UnnamedPasses || part.UnnamedPasses
+	r.Unfinished, r.Piped = r.Unfinished || part.Unfinished, r.Piped || part.Piped
 	r.Finished, r.Crashed = append(r.Finished, part.Finished...), append(r.Crashed, part.Crashed...)
 }

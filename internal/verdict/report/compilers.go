@@ -77,6 +77,9 @@ func goBuild(c *compilation) {
 
 func cargoBuild(c *compilation) {
 	for i := 1; i < len(c.lines); i++ {
+		if !strings.Contains(c.lines[i], "--> ") {
+			continue
+		}
 		at := rustSpot().FindStringSubmatch(c.lines[i])
 		if at == nil {
 			continue
@@ -112,6 +115,9 @@ func javac(c *compilation) {
 func gcc(c *compilation) {
 	var entered []string
 	for _, line := range c.lines {
+		if !strings.Contains(line, ": ") {
+			continue
+		}
 		if match := makeFolder().FindStringSubmatch(line); match != nil {
 			entered = slices.Insert(entered[:min(len(entered), maxFolders)], 0, match[1])
 		} else if !strings.Contains(line, "error: ") && !strings.Contains(line, "warning: ") {

@@ -20,7 +20,9 @@ var (
 	// stopSetting matches the setting with which most runners stop at a failure.
 	stopSetting = lazy.Regexp(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|` +
 		`skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
-	makeError = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
+	// makeError matches a target that failed, of which there can be several with -k, and ignoredError a line with -i.
+	makeError    = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
+	ignoredError = lazy.Regexp(`^g?make(\[\d+\])?: \[.*\] .* \(ignored\)$`)
 )
 
 // complete works out Report.Complete. It says no whenever it is unsure.
@@ -29,25 +31,61 @@ func (r *reading) complete(report Report) bool {
 		slices.ContainsFunc(r.sessions, func(s *session) bool { return !s.isWhole() }) {
 		return false
 	}
+	if r.ignoresErrors() {
+		return r.run.ExitCode == 0 && !r.isFiltered() && !r.stopsAtAFailure() && r.ranEveryRecipe()
+	}
 	if report.Failed == 0 {
 		return r.run.ExitCode == 0
 	}
 	return !r.isFiltered() && !r.stopsAtAFailure() && r.reachedLastStep()
 }
 
+// unfinished works out Report.Unfinished and Report.Piped.
+func (r *reading) unfinished() (unfinished, piped bool) {
+	for _, step := range r.steps {
+		runner := runnerOf(step)
+		if runner == nil || runner.silentIfPassed {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(r.sessions), func(s *session) bool { return s.runner != runner })
+		if len(own) == 0 && r.hasOtherReporter() {
+			own = r.sessions
+		}
+		if len(own) == 0 || slices.ContainsFunc(own, func(s *session) bool { return !s.ended || s.stopped }) {
+			unfinished, piped = true, piped || step.Piped
+		}
+	}
+	// A program that reformats the results, such as tap-spec, fails when they do.
+	passesOn := func(s policy.Step) bool { return isFilter(s) || s.Program == "tee" || s.Program == "cat" }
+	return unfinished, piped && slices.ContainsFunc(r.expansion.Steps, passesOn) &&
+		!strings.Contains(strings.Join(r.texts(), "\n"), "pipefail")
+}
+
+// texts is the command, and what it was followed into.
+func (r *reading) texts() []string {
+	texts := []string{r.run.Command}
+	for _, definition := range r.expansion.Definitions {
+		texts = append(texts, definition.Text)
+	}
+	return texts
+}
+
+// isFiltered passes over a filter that comes before any test, as in `go test $(go list ./... | grep -v vendor)`.
 func (r *reading) isFiltered() bool {
-	return slices.ContainsFunc(r.expansion.Steps, func(s policy.Step) bool {
-		return slices.Contains(filters, s.Program)
-	})
+	first := max(slices.IndexFunc(r.expansion.Steps, mayRunTests), 0)
+	return slices.ContainsFunc(r.expansion.Steps[first:], isFilter)
+}
+
+func isFilter(step policy.Step) bool { return slices.Contains(filters, step.Program) }
+
+func mayRunTests(step policy.Step) bool {
+	return runnerOf(step) != nil || !step.Incidental && mayRunAnything(step)
 }
 
 // stopsAtAFailure reports whether a runner that failed was told to stop there, on its line or in its configuration.
 // Those that say so in their output have been marked as stopped by their parsers.
 func (r *reading) stopsAtAFailure() bool {
-	texts := []string{r.run.Command}
-	for _, definition := range r.expansion.Definitions {
-		texts = append(texts, definition.Text)
-	}
+	texts := r.texts()
 	for _, step := range r.steps {
 		runner := runnerOf(step)
 		if runner != nil && runner.stopOption != nil &&
@@ -68,12 +106,9 @@ func (r *reading) reachedLastStep() bool {
 	if len(r.steps) == 0 || len(r.sessions) == 0 {
 		return false
 	}
-	failedSessions := 0
 	unclaimed := map[*runner]int{}
 	for _, s := range r.sessions {
-		if unclaimed[s.runner]++; s.hasFailure() {
-			failedSessions++
-		}
+		unclaimed[s.runner]++
 	}
 	for i, step := range r.steps {
 		switch runner := runnerOf(step); {
@@ -90,7 +125,7 @@ func (r *reading) reachedLastStep() bool {
 			return false
 		}
 	}
-	return r.makeErrors() <= failedSessions
+	return r.countLines(makeError) <= r.failedRuns()
 }
 
 func hasOneLeft(unclaimed map[*runner]int) bool {
@@ -128,13 +163,44 @@ var (
 func mayRunAnything(step policy.Step) bool {
 	builds := (step.Program == "go" || step.Program == "cargo") && len(step.Args) > 0 &&
 		slices.Contains(buildActions, step.Args[0])
-	return runnerOf(step) == nil && !builds && !slices.Contains(linters, step.Program)
+	return runnerOf(step) == nil && !builds && !slices.Contains(linters, step.Program) && !isFilter(step)
 }
 
-// makeErrors counts the targets that failed, of which there can be several with `make -k`.
-func (r *reading) makeErrors() (n int) {
+// ignoresErrors reports whether the command is `make -i`, which runs every line of a recipe and then succeeds.
+func (r *reading) ignoresErrors() bool {
+	steps := slices.DeleteFunc(policy.Parse(r.run.Command).Steps(), func(s policy.Step) bool { return s.Incidental })
+	return len(steps) == 1 && isMake(steps[0]) && slices.Contains(steps[0].Args, "-i")
+}
+
+func isMake(step policy.Step) bool { return step.Program == "make" || step.Program == "gmake" }
+
+// ranEveryRecipe is reachedLastStep for `make -i`. Tests must come last in their line, and each line that make
+// complains of must be a known runner's.
+func (r *reading) ranEveryRecipe() bool {
+	for _, line := range r.expansion.Recipes {
+		if len(line) > 1 && slices.ContainsFunc(line[:len(line)-1], mayRunTests) {
+			return false
+		}
+	}
+	isUnknown := func(s *session) bool { return s.hasFailure() && len(r.stepsOf(s.runner)) == 0 }
+	mayStop := func(s policy.Step) bool { return s.Looped || runnerOf(s) == nil && slices.Contains(drivers, s.Program) }
+	return !slices.ContainsFunc(r.sessions, isUnknown) && !slices.ContainsFunc(r.steps, mayStop) &&
+		r.countLines(ignoredError) == r.failedRuns()
+}
+
+// failedRuns counts the times that a runner is known to have ended in failure.
+func (r *reading) failedRuns() (n int) {
+	for _, s := range r.sessions {
+		if s.hasFailure() {
+			n += max(s.failedRuns, 1)
+		}
+	}
+	return n
+}
+
+func (r *reading) countLines(pattern lazy.Pattern) (n int) {
 	for _, line := range r.lines {
-		if makeError().MatchString(line) {
+		if pattern().MatchString(line) {
 			n++
 		}
 	}

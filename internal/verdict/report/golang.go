@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"tenon/internal/lazy"
+	"tenon/internal/policy"
+	"tenon/internal/runner/output"
 )
 
 var (
@@ -66,16 +68,31 @@ type goPackageRun struct {
 	outside goCase
 	// verbose is set if tests announce themselves, and ended once the test program has given its own verdict.
 	verbose, ended, panicked bool
+	// saidFail is set if that verdict was a failure.
+	saidFail bool
+	// running is the latest test to start, until it ends.
+	running string
 }
 
 func goTest(r *reading) sessions {
 	s := &session{more: []count{{0, "package(s) failed"}, {0, "package(s) passed"}}}
 	p := &goPackageRun{}
+	steps := slices.DeleteFunc(slices.Clone(r.steps), func(s policy.Step) bool {
+		return s.Program != "go" || runnerOf(s) == nil
+	})
+	verbose := len(steps) > 0 && !slices.ContainsFunc(steps, func(s policy.Step) bool {
+		return !slices.Contains(s.Args, "-v") && !slices.Contains(s.Args, "-json")
+	}) && !r.isFiltered() && !output.HasGap(r.run.Output)
 	for i, line := range r.lines {
-		if match := goPackage().FindStringSubmatch(line); match != nil {
+		match := goPackage().FindStringSubmatch(line)
+		switch {
+		case match != nil && !p.goesOn(r.lines[i+1:]):
+			p.verbose = p.verbose || verbose
 			p.finish(r, s, match[1], match[2], match[3])
 			p, s.ended = &goPackageRun{}, true
-		} else {
+		case line == "FAIL" && len(p.cases) == 0 && i > 0 && goPackage().MatchString(r.lines[i-1]):
+			s.failedRuns++
+		default:
 			p.read(r, line, r.lines[i+1:])
 		}
 	}
@@ -83,7 +100,27 @@ func goTest(r *reading) sessions {
 		p.record(r, s, "")
 		s.stopped = true
 	}
+	if s.failedRuns > 0 && !s.hasFailure() { // a filter has dropped the package that failed
+		s.errors++
+	}
 	return sessions{s}
+}
+
+// goesOn reports whether the running test ends in these lines. If so, it printed what looks like its package's end.
+func (p *goPackageRun) goesOn(after []string) bool {
+	const lookAhead = 500
+	if p.running == "" {
+		return false
+	}
+	for _, line := range after[:min(len(after), lookAhead)] {
+		if strings.HasSuffix(line, "=== RUN   "+p.running) {
+			return false
+		}
+		if strings.HasPrefix(line, "--- ") && strings.Contains(line, ": "+p.running+" (") {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *goPackageRun) named(name string) *goCase {
@@ -103,6 +140,7 @@ func (p *goPackageRun) read(r *reading, line string, after []string) {
 			if p.current, p.ended = nil, false; match[2] != "" {
 				p.current = p.named(match[2])
 				p.current.started, p.current.paused, p.verbose = true, match[1] == "PAUSE", true
+				p.running, _, _ = strings.Cut(match[2], "/")
 			}
 			return
 		}
@@ -112,6 +150,9 @@ func (p *goPackageRun) read(r *reading, line string, after []string) {
 			if p.verbose && p.byName[match[2]] == nil {
 				return // a test printed it
 			}
+			if match[2] == p.running {
+				p.running = ""
+			}
 			if p.current, p.ended = p.named(match[2]), false; p.current.Status != Failed {
 				p.current.Status = goStatuses[match[1]]
 			}
@@ -119,7 +160,7 @@ func (p *goPackageRun) read(r *reading, line string, after []string) {
 		}
 	}
 	if len(p.cases) > 0 && !p.panicked && goEnd().MatchString(line) {
-		p.ended, p.current = true, nil
+		p.ended, p.saidFail, p.current = true, line == "FAIL", nil
 		return
 	}
 	p.readOutput(r, cmp.Or(p.current, &p.outside), line, after)
@@ -162,6 +203,9 @@ func continuation(lines []string, indent string) string {
 func (p *goPackageRun) finish(r *reading, s *session, status, importPath, rest string) {
 	switch {
 	case status == "?   " || strings.Contains(rest, "[no tests to run]"):
+	case status == "ok  " && p.ended && p.saidFail && p.verbose && len(p.innermostFailures()) > 0:
+		s.more[0].n++ // its TestMain dropped the result
+		p.record(r, s, importPath)
 	case status == "ok  ":
 		// Whatever looks like a failure in a package that passed is something that its tests printed.
 		p.cases = slices.DeleteFunc(p.cases, func(c *goCase) bool { return c.Status == Failed || c.Status == "" })

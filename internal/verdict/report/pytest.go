@@ -45,6 +45,8 @@ func pytest(r *reading) sessions {
 			s.addCounts(match[1])
 			s.ended = true
 			all, p = append(all, s), pytestRun{reading: r}
+		} else if len(all) > 0 && strings.HasPrefix(line, "!") && strings.Contains(line, "outcomes.Exit") {
+			all[len(all)-1].stopped = true // pytest.exit is reported after the counts
 		} else {
 			p.read(line)
 		}

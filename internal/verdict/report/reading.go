@@ -41,14 +41,15 @@ func read(run Run) *reading {
 	r := &reading{run: run, expansion: toolchain.Expand(run.Files, run.Command, run.Cwd)}
 	r.locator = newLocator(run, r.expansion.Steps)
 	r.steps = slices.DeleteFunc(slices.Clone(r.expansion.Steps), func(s policy.Step) bool { return s.Incidental })
-	for text := range strings.Lines(plainGoOutput(run.Output)) {
+	plain := plainGoOutput(run.Output)
+	for text := range strings.Lines(plain) {
 		r.lines = append(r.lines, strings.TrimRight(text[:min(len(text), maxLine)], "\r\n"))
 	}
 	// Tests can print another runner's output. Where every step is known, only their own runners are believed.
 	allKnown := len(r.steps) > 0 && !slices.ContainsFunc(r.steps, mayRunAnything)
 	for _, runner := range runners {
 		steps := r.stepsOf(runner)
-		if allKnown && len(steps) == 0 && !r.hasOtherReporter() {
+		if allKnown && len(steps) == 0 && !r.hasOtherReporter() || !runner.mayHavePrinted(plain) {
 			continue
 		}
 		sessions := slices.DeleteFunc(runner.parse(r), (*session).isEmpty)
@@ -103,10 +104,11 @@ func (r *reading) report() Report {
 		report.Finished = append(report.Finished, s.finished...)
 		report.Crashed = append(report.Crashed, s.crashed...)
 	}
+	report.Unfinished, report.Piped = r.unfinished()
 	for _, found := range r.errors {
 		report.addFailure(found.at, found.Message)
 		// An error that a passing run prints is one that a test or a configure script provoked.
-		if r.run.ExitCode != 0 && len(r.sessions) == 0 {
+		if (r.run.ExitCode != 0 || report.Piped) && len(r.sessions) == 0 {
 			r.add(&report, found)
 			report.Failed++
 		}

@@ -44,6 +44,9 @@ type Report struct {
 	Passed, Failed, Skipped int
 	// Complete is proof that the command reached its end, and that Tests holds all that failed.
 	Complete bool
+	// Unfinished is set if the command starts a runner that didn't say it had run all its tests, and Piped if a pipe
+	// dropped that runner's exit status too. Then nothing shows how the tests went.
+	Unfinished, Piped bool
 	// UnnamedPasses is set if tests passed that Tests doesn't name.
 	UnnamedPasses bool
 	// Finished lists the values of Test.File whose tests all ran, even if the command as a whole stopped early.
@@ -71,6 +74,7 @@ func Parse(run Run) Report {
 	if run.Command != "" && policy.Parse(run.Command).ReadOnly() {
 		return Report{} // an old log that cat shows is not a run
 	}
+	run.Command = strings.Replace(run.Command, cargoKeepGoing, "", 1)
 	if len(run.Output) > maxOutput {
 		run.Output = output.Head(run.Output, maxOutput/2) + "\n" + output.Tail(run.Output, maxOutput/2)
 		run.Interrupted = true

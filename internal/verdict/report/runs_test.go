@@ -123,7 +123,7 @@ func TestCompleteNeedsProofOfTheLastStep(t *testing.T) {
 		"python3 runtests.py": true, "python3 -m unittest -vf": false, "python3 -m unittest && mypy .": false,
 		"python3 -m unittest a && python3 -m unittest b": false, "python3 -m unittest 2>&1 | tail": false,
 		"make more": false, "make unknown": false, "sh two.sh": false, "./loop.sh": false, "tox": false,
-		"python3 hasty.py": false, "python3 driver.py": false, "python3 runtests.py && ./other": false,
+		"python3 -m unittest $(ls | grep test_)": true, "python3 hasty.py": false, "python3 driver.py": false, "python3 runtests.py && ./other": false,
 	} {
 		if run.Command = command; Parse(run).Complete != want {
 			t.Errorf("%s: Complete should be %v", command, want)
@@ -206,5 +206,47 @@ func TestJumbledOutputIsSafeToRead(t *testing.T) {
 		if brief, _ := got.Brief(run); len(got.Failing()) > got.Failed || got.Ran() && brief == "" {
 			t.Fatalf("got\n%s\nof\n%s", spell(got), run.Output)
 		}
+	}
+}
+
+func TestWhatAnExitStatusOfZeroHides(t *testing.T) {
+	const (
+		goRun      = "=== RUN   TestA\n"
+		goFailed   = goRun + "--- FAIL: TestA (0.00s)\nFAIL\n"
+		goOK       = "ok  \tshop\t0.1s\n"
+		rustcError = "error[E0425]: no c\n --> src/lib.rs:1:1\n"
+	)
+	for _, c := range []struct{ command, output, want string }{
+		{"go test ./... | tail -2", goOK + "FAIL\n", "failed"},
+		{"go test -v ./...", goFailed + goOK, "failed"},
+		{"go test -v ./...", goRun + "FAIL\nFAIL\tother\t0.1s\n--- PASS: TestA (0.00s)\nPASS\n" + goOK, ""},
+		{"go test -v ./...", goOK, "none"},
+		{"go test ./...", goOK, ""},
+		{"cargo test 2>&1 | tail", rustcError, "failed unfinished piped"},
+		{"cargo test 2>&1 | tail -2", "error: 1 target failed:\n    `--lib`\n", "failed"},
+		{"pytest", "1 passed in 0.1s\n!!! _pytest.outcomes.Exit: x !!!\n", "unfinished"},
+		{"go test ./... && pytest", goOK + "test_a.py .", "unfinished"},
+		{"mvn test | tail -1", "[INFO] ---\n", "unfinished piped"},
+		{"set -o pipefail; mvn test | tail -1", "[INFO] ---\n", "unfinished"},
+		{"tape a.js | tap-spec", "all good\n", "unfinished"},
+	} {
+		r := Parse(Run{Command: c.command, Output: c.output, Root: "/project", Files: project})
+		var got []string
+		for i, is := range []bool{r.Failed > 0, r.NoTests, r.Unfinished, r.Piped} {
+			if is {
+				got = append(got, []string{"failed", "none", "unfinished", "piped"}[i])
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s, printing %q: got %q, want %q", c.command, c.output, got, c.want)
+		}
+	}
+}
+
+func BenchmarkParseOfAFloodWithNoTests(b *testing.B) {
+	run := Run{Command: "./build", Output: strings.Repeat("a line of output\n", 1<<18), Root: "/project", Files: project}
+	b.SetBytes(int64(len(run.Output)))
+	for b.Loop() {
+		Parse(run)
 	}
 }

@@ -56,9 +56,10 @@ func settingsOf(files toolchain.Files, step policy.Step) (found []toolchain.Defi
 
 var (
 	iniHeading = lazy.Regexp(`^\[+([^\]]+)\]`)
-	cargoTests = lazy.Regexp(`(?m)^\s*(test|doctest|harness|autotests|default-members)\s*=.*`)
+	cargoTests = lazy.Regexp(`(?m)^\s*((test|doctest|harness|autotests|required-features)\s*=.*|` +
+		`(default-)?members\s*=\s*\[[^\]]*)`)
 	mavenTests = lazy.Regexp(`(?s)maven-surefire-plugin</artifactId>.*?</plugin>|<(skipTests|` +
-		`maven\.test\.[\w.]+|testSourceDirectory)>[^<]*`)
+		`maven\.test\.[\w.]+|testSourceDirectory|module)>[^<]*`)
 	testsBlocks = lazy.Regexp(`(?m)^.*\b[tT]est\b[^\n{]*\{`)
 )
 

@@ -25,6 +25,8 @@ type language struct {
 	name, marker lazy.Pattern
 	// skip is looked for in a test and in the heads of the classes around it, and skipAll in the whole text.
 	skip, skipAll lazy.Pattern
+	// redefines is set if a function or a class silently replaces an earlier one of its name.
+	redefines bool
 }
 
 var java = language{
@@ -38,7 +40,7 @@ var languages = map[string]language{
 		skip: lazy.Regexp(`\.Skip(f|Now)?\(`), skipAll: lazy.Regexp(`(?m)^//go:build ignore`),
 	},
 	".py": {
-		name: lazy.Regexp(`^test`),
+		name: lazy.Regexp(`^test`), redefines: true,
 		skip: lazy.Regexp(`@[\w.]*\b(skip\w*|xfail|expectedFailure)\b|\b(skipTest|pytest\.(skip|xfail))\(|` +
 			`\bSkipTest\b`),
 		skipAll: lazy.Regexp(`(?m)^(pytestmark\b.*\.(skip|xfail)|pytest\.skip\(|raise [\w.]*SkipTest|` +
@@ -72,13 +74,18 @@ func isPythonTest(file string) bool {
 
 func (l language) declared(s *source) (found []Declaration) {
 	allSkipped := l.skipAll != nil && l.skipAll().MatchString(s.text)
+	outline, lastOfName := symbols.Outline(s.path, s.text), map[string]int{}
+	for _, symbol := range outline {
+		lastOfName[symbol.Name] = symbol.NameLine
+	}
+	isReplaced := func(symbol symbols.Symbol) bool { return l.redefines && lastOfName[symbol.Name] != symbol.NameLine }
 	var around []symbols.Symbol
-	for _, symbol := range symbols.Outline(s.path, s.text) {
+	for _, symbol := range outline {
 		around = slices.DeleteFunc(around, func(outer symbols.Symbol) bool { return outer.EndLine < symbol.NameLine })
 		if isFunction(symbol) && !slices.ContainsFunc(around, isFunction) && l.isTest(s, symbol) {
-			skipped := allSkipped || l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
+			skipped := allSkipped || isReplaced(symbol) || l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
 				slices.ContainsFunc(around, func(outer symbols.Symbol) bool {
-					return l.skip().MatchString(head(s, outer))
+					return isReplaced(outer) || l.skip().MatchString(head(s, outer))
 				})
 			found = append(found, Declaration{symbol.Name, symbol.StartLine, symbol.EndLine, skipped})
 		}

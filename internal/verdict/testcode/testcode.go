@@ -29,9 +29,9 @@ const (
 
 var (
 	testName = lazy.Regexp(`^(` +
-		`.*_test\.(go|py|rb|exs|c|cc|cpp|dart|lua|ts)|test_.*\.(py|rb|c|cc|cpp|lua)|(conftest|tests)\.py|` +
-		`tests?\.(rs|[cm]?[jt]s)|` +
-		`.*[.-](test|spec|test-d)\.[cm]?[jt]sx?|.*_spec\.(rb|lua)|.*_tests?\.rs|.*\.(snap|bats|golden)|` +
+		`.*_test\.(go|py|rb|exs|c|cc|cpp|dart|lua|ts)|test_.*\.(py|rb|c|cc|cpp|lua)|(conftest|.*_tests)\.py|` +
+		`tests?\.(py|rs|[cm]?[jt]s)|test-.*\.[cm]?[jt]s|` +
+		`.*[._-](test|spec|test-d)\.[cm]?[jt]sx?|.*_spec\.(rb|lua)|.*_tests?\.rs|.*\.(snap|bats|golden)|` +
 		`.*[a-z\d](Test|Tests|IT)\.(java|kt|scala|cs|php|swift)` +
 		`)$`)
 	testFolder = lazy.Regexp(`(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|__mocks__|__fixtures__)/`)

@@ -33,6 +33,9 @@ func TestSort(t *testing.T) {
 		{"src/main/java/test/LoadTest.java", "one", "two", Code},
 		{"a/b_test.go", "one", "two", Test},
 		{"a/sum.spec.ts", "one", "two", Test},
+		{"test.py", "", "one\n", Test},
+		{"sum_test.js", "", "one\n", Test},
+		{"test-sum.js", "", "one\n", Test},
 		{"tests/data.json", "1", "2", Test},
 		{"conftest.py", "", "collect_ignore = []\n", Test},
 		{"Makefile", "npm test", "true", Check},
@@ -77,6 +80,8 @@ var declarations = []struct{ path, text, want string }{
 		"@unittest.skip('x')\nclass T:\n    def test_b(self): pass\nclass U:\n    @pytest.mark.xfail\n    def test_c(self): pass\n",
 		"test_a 1-2, T.test_b 7-7 skipped, U.test_c 9-10 skipped"},
 	{"test_a.py", "pytestmark = pytest.mark.skip\ndef test_a(): pass\n", "test_a 2-2 skipped"},
+	{"test_a.py", "def test_a(): pass\ndef test_a(): pass\nclass T:\n    def test_b(self): pass\nclass T: pass\n",
+		"test_a 1-1 skipped, test_a 2-2, T.test_b 4-4 skipped"},
 	{"SumTest.java", "class SumTest {\n@Test\nvoid adds() {}\n@Disabled @Test void later() {}\nvoid helper() {}\n}\n",
 		"SumTest.adds 2-3, SumTest.later 4-4 skipped"},
 	{"a.test.js", "describe('sum', () => {\n  it(\"it's (\", () => {\n    /x/.test('no')\n  })\n  test.each([[1]])('case %i', f)\n" +
