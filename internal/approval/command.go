@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"tenon/internal/policy"
@@ -46,7 +45,9 @@ func (g *Gate) Command(ctx context.Context, request Request) error {
 		return nil
 	}
 	c.addOffer()
-	decision, err := g.askUnlessAllowed(ctx, c)
+	decision, err := g.askUnless(ctx, c.question(), func() bool {
+		return g.consider(request).verdict.Action == policy.Allow
+	})
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("the command was not run: %w", ctx.Err())
@@ -64,38 +65,11 @@ func (g *Gate) Command(ctx context.Context, request Request) error {
 					g.options.Secrets.Strictly(command))
 			}
 		})
-		g.withdrawAllowed()
 	}
 	return nil
 }
 
-var errAllowed = errors.New("the command is allowed by now")
-
-// askUnlessAllowed asks about a command, and withdraws the question if an answer to another comes to allow it.
-func (g *Gate) askUnlessAllowed(ctx context.Context, c *candidate) (Decision, error) {
-	ctx, withdraw := context.WithCancelCause(ctx)
-	defer withdraw(nil)
-	g.mu.Lock()
-	g.waiting[&c.Request] = withdraw
-	g.mu.Unlock()
-	defer func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		delete(g.waiting, &c.Request)
-	}()
-	return g.ask(ctx, c.question())
-}
-
-func (g *Gate) withdrawAllowed() {
-	g.mu.Lock()
-	waiting := maps.Clone(g.waiting)
-	g.mu.Unlock()
-	for request, withdraw := range waiting {
-		if g.consider(*request).verdict.Action == policy.Allow {
-			withdraw(errAllowed)
-		}
-	}
-}
+var errAllowed = errors.New("it is allowed by now")
 
 // candidate is a command under consideration.
 type candidate struct {
