@@ -31,6 +31,23 @@ t.case("a task streams, stages and is accepted", function()
   t.equal({ t.virtual(), t.status() }, { {}, "" })
 end)
 
+t.case("long output is folded, so that the answer before it stays in view", function()
+  t.files({ ["a.txt"] = numbers })
+  t.setup({ task = { check = "seq 1001 1200" }, shell = { allow = { "seq" } } })
+  t.script(t.replace("a.txt", "two", "2"), { text = "It is shorter." })
+  t.tenon("edit shorten it", "task completed")
+  local panel = require("tenon.panel")
+  for _ = 1, 2 do -- the second time in a new window
+    local transcript, win = panel.shown()
+    vim.api.nvim_win_call(assert(win), function()
+      local first = vim.fn.search("^1001$", "nw")
+      t.equal(vim.fn.getline(vim.fn.foldclosedend(first) + 1), "1198")
+    end)
+    panel.close()
+    panel.show(assert(transcript))
+  end
+end)
+
 t.case("a task that leaves its tests failing says so", function()
   t.files({ ["a.c"] = numbers, ["check.sh"] = 'echo "a.c:2: error: too loud"; exit 1\n' })
   t.setup({ task = { check = "sh check.sh" } })

@@ -33,7 +33,9 @@ local window_options = {
   relativenumber = false,
   signcolumn = "no",
   foldcolumn = "0",
-  foldenable = false,
+  foldenable = true,
+  foldmethod = "manual",
+  foldtext = "'… ' .. (v:foldend - v:foldstart + 1) .. ' lines of output (zo)'",
   colorcolumn = "",
   list = false,
   spell = false,
@@ -174,6 +176,8 @@ function M.show(transcript)
   for name, value in pairs(window_options) do
     vim.wo[win][0][name] = value
   end
+  vim.fn.win_execute(win, "normal! zE")
+  transcript:fold(win, 0)
   Transcript.scroll_to_end(win)
   M.draw()
   return win

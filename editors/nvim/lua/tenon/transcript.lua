@@ -2,16 +2,19 @@
 local markdown = require("tenon.markdown")
 
 local ns = vim.api.nvim_create_namespace("tenon.transcript")
+local folds_ns = vim.api.nvim_create_namespace("tenon.transcript.folds")
 
 ---Older lines are dropped, so that a command that never stops printing can't exhaust memory.
 local most_lines = 20000
+---How much of the end of a command's output stays in view once something else is said.
+local unfolded_lines = 3
 
 ---@class tenon.Transcript
 ---@field session tenon.Session
 ---@field task? tenon.TaskState
 ---@field titles table<string, string> of the calls that are running, by id
 ---@field private rows table<string, integer> the extmark of each line that may be rewritten, by id
----@field private markdown_from? integer the row at which the Markdown that is streaming began
+---@field private from integer the row at which the source began
 ---@field private buf? integer
 ---@field private source? string what is streaming into the last line
 local Transcript = {}
@@ -21,13 +24,13 @@ Transcript.__index = Transcript
 ---@param task? tenon.TaskState
 ---@return tenon.Transcript
 function Transcript.new(session, task)
-  return setmetatable({ session = session, task = task, titles = {}, rows = {} }, Transcript)
+  return setmetatable({ session = session, task = task, titles = {}, rows = {}, from = 0 }, Transcript)
 end
 
 ---@return integer buf made afresh if the person has deleted it
 function Transcript:buffer()
   if not (self.buf and vim.api.nvim_buf_is_loaded(self.buf)) then
-    self.buf, self.rows, self.markdown_from = vim.api.nvim_create_buf(false, true), {}, nil
+    self.buf, self.rows, self.source = vim.api.nvim_create_buf(false, true), {}, nil
     vim.api.nvim_buf_set_name(self.buf, ("tenon://%d/panel"):format(self.buf))
     vim.b[self.buf].tenon_root = self.session.root
     vim.bo[self.buf].undolevels = -1
@@ -63,9 +66,9 @@ function Transcript:append(text, group)
   end
   local excess = row + #lines - most_lines
   if excess > 0 then
-    vim.api.nvim_buf_clear_namespace(buf, ns, 0, excess)
+    vim.api.nvim_buf_clear_namespace(buf, -1, 0, excess)
     vim.api.nvim_buf_set_lines(buf, 0, excess, true, {})
-    self.markdown_from = nil
+    self.from = math.max(self.from - excess, 0)
   end
   vim.bo[buf].modifiable, vim.bo[buf].modified = false, false
   for _, win in ipairs(following) do
@@ -81,18 +84,43 @@ function Transcript.scroll_to_end(win)
   end)
 end
 
+---Folds the long output of commands in a window, from a row on.
+---@param win integer
+---@param from integer
+function Transcript:fold(win, from)
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(self:buffer(), folds_ns, { from, 0 }, -1, { details = true })) do
+    vim.fn.win_execute(win, ("%d,%dfold"):format(mark[2] + 1, mark[4].end_row + 1), true)
+  end
+end
+
+---Colours the model's words, or folds a command's output, which would push those words out of view.
+---@private
+function Transcript:end_source()
+  local buf = self:buffer()
+  if self.source == "markdown" then
+    markdown.highlight(buf, ns, self.from, vim.api.nvim_buf_line_count(buf))
+  elseif self.source and self.source ~= "thinking" then
+    local last = vim.api.nvim_buf_call(buf, function()
+      return vim.fn.prevnonblank(vim.fn.line("$")) - 1 - unfolded_lines
+    end)
+    if last > self.from then
+      vim.api.nvim_buf_set_extmark(buf, folds_ns, self.from, 0, { end_row = last })
+      for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+        self:fold(win, self.from)
+      end
+    end
+  end
+end
+
 ---Continues what a source was saying, or starts a new line if another has spoken since.
----@param source string? "markdown" is coloured as such, once another source speaks
+---@param source string? "markdown", "thinking", or the id of the call whose output this is
 ---@param text string
 ---@param group? string
 function Transcript:stream(source, text, group)
   if not source or source ~= self.source then
-    local buf = self:buffer()
-    if self.markdown_from then
-      markdown.highlight(buf, ns, self.markdown_from, vim.api.nvim_buf_line_count(buf))
-    end
+    self:end_source()
     self:append(self:line_from_end(1) == "" and "" or "\n")
-    self.source, self.markdown_from = source, source == "markdown" and vim.api.nvim_buf_line_count(buf) - 1 or nil
+    self.source, self.from = source, vim.api.nvim_buf_line_count(self:buffer()) - 1
   end
   self:append(text, group)
 end
@@ -145,11 +173,11 @@ end
 
 function Transcript:clear()
   local buf = self:buffer()
-  vim.api.nvim_buf_clear_namespace(buf, ns, 0, -1)
+  vim.api.nvim_buf_clear_namespace(buf, -1, 0, -1)
   vim.bo[buf].modifiable = true
   vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
   vim.bo[buf].modifiable = false
-  self.source, self.rows, self.markdown_from = nil, {}, nil
+  self.source, self.rows = nil, {}
 end
 
 return Transcript
