@@ -236,3 +236,37 @@ func (in indents) become(indent string) (string, bool) {
 	}
 	return "", false
 }
+
+// FollowFormatter anchors each chosen applied hunk that a formatter has rewritten at its lines as they are now, so
+// that it can be undone. Those lines become its new side, and so are not lost.
+func (f *File) FollowFormatter(chosen Choice) {
+	for i := range f.Hunks {
+		h := &f.Hunks[i]
+		if f.Text == nil || !h.Applied || !h.Unplaced || h.Superseded || h.Above+h.Below != "" || !chosen(h.Status) {
+			continue
+		}
+		held, found := h.Held(), f.Text.Data[h.At:h.AtEnd]
+		fits := f.fits(placeOf(heldSide, h.At, h.AtEnd), h.Other)
+		if fits && linediff.HasWord(held) && sameButForLayout(held, found) && !sameButForLayout(held, h.Other) {
+			h.Base, h.Start, h.End, h.Unplaced = f.Text, h.At, h.AtEnd, false
+		}
+	}
+}
+
+// sameButForLayout reports whether two runs of lines start at one depth, and differ only in spacing, wrapping, the
+// kind of quotes, semicolons, and commas before a closing bracket.
+func sameButForLayout(a, b string) bool {
+	depth := func(text string) string { return linediff.Indent(strings.TrimLeft(text, "\r\n")) }
+	content := func(text string) (kept []string) {
+		for _, token := range linediff.Tokens(strings.ReplaceAll(text, "'", `"`)) {
+			if last := len(kept) - 1; last >= 0 && kept[last] == "," && strings.Contains(")]}", token.Text) {
+				kept = kept[:last]
+			}
+			if token.Text != ";" {
+				kept = append(kept, token.Text)
+			}
+		}
+		return kept
+	}
+	return depth(a) == depth(b) && slices.Equal(content(a), content(b))
+}
