@@ -143,6 +143,7 @@ func TestABufferThatWasNotReloadedIsNeverSavedOverTheDisk(t *testing.T) {
 	c, asking := editor.proposes("1\n\ntwo\n"), terminal.Asking(background, true)
 	project.put(tree{"a": "one\n\nsaved elsewhere\n"})
 	project.fails(errOf(c.Apply(asking, nil, nil)), Stale, "reload")
+	project.fails(errOf(c.Apply(project.attach().Asking(background, false), nil, nil)), Stale, "reload")
 
 	editor.open("a")
 	project.must(errOf(c.Apply(asking, nil, nil)))

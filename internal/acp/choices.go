@@ -34,7 +34,9 @@ func (s *session) configOptions(ctx context.Context) []acp.SessionConfigOption {
 	s.mu.Unlock()
 	var modeChoices, modelChoices acp.SessionConfigSelectOptionsUngrouped
 	for _, m := range modes {
-		modeChoices = append(modeChoices, acp.SessionConfigSelectOption{Name: m.Name, Description: m.Description, Value: acp.SessionConfigValueId(m.Id)})
+		modeChoices = append(modeChoices, acp.SessionConfigSelectOption{
+			Name: m.Name, Description: m.Description, Value: acp.SessionConfigValueId(m.Id),
+		})
 	}
 	options := []acp.SessionConfigOption{choice(acp.SessionConfigOptionCategoryMode, "Mode", string(mode), modeChoices)}
 	if model == "" {
@@ -44,12 +46,15 @@ func (s *session) configOptions(ctx context.Context) []acp.SessionConfigOption {
 		listed.Models = append(listed.Models, api.ModelInfo{Name: model})
 	}
 	for _, m := range listed.Models {
-		modelChoices = append(modelChoices, acp.SessionConfigSelectOption{Name: m.Name, Value: acp.SessionConfigValueId(m.Name)})
+		modelChoices = append(modelChoices, acp.SessionConfigSelectOption{
+			Name: m.Name, Value: acp.SessionConfigValueId(m.Name),
+		})
 	}
 	return append(options, choice(acp.SessionConfigOptionCategoryModel, "Model", model, modelChoices))
 }
 
-func choice(category acp.SessionConfigOptionCategory, name, current string, choices acp.SessionConfigSelectOptionsUngrouped) acp.SessionConfigOption {
+func choice(category acp.SessionConfigOptionCategory, name, current string,
+	choices acp.SessionConfigSelectOptionsUngrouped) acp.SessionConfigOption {
 	return acp.SessionConfigOption{Select: &acp.SessionConfigOptionSelect{
 		Type: "select", Id: acp.SessionConfigId(category), Category: &category, Name: name,
 		CurrentValue: acp.SessionConfigValueId(current), Options: acp.SessionConfigSelectOptions{Ungrouped: &choices},
@@ -72,7 +77,8 @@ func (s *session) choose(category acp.SessionConfigOptionCategory, value string)
 	return nil
 }
 
-func (a *agent) SetSessionMode(_ context.Context, params acp.SetSessionModeRequest) (response acp.SetSessionModeResponse, _ error) {
+func (a *agent) SetSessionMode(_ context.Context,
+	params acp.SetSessionModeRequest) (response acp.SetSessionModeResponse, _ error) {
 	s, err := a.session(params.SessionId)
 	if err != nil {
 		return response, err
@@ -80,7 +86,8 @@ func (a *agent) SetSessionMode(_ context.Context, params acp.SetSessionModeReque
 	return response, s.choose(acp.SessionConfigOptionCategoryMode, string(params.ModeId))
 }
 
-func (a *agent) SetSessionConfigOption(ctx context.Context, params acp.SetSessionConfigOptionRequest) (response acp.SetSessionConfigOptionResponse, _ error) {
+func (a *agent) SetSessionConfigOption(ctx context.Context,
+	params acp.SetSessionConfigOptionRequest) (response acp.SetSessionConfigOptionResponse, _ error) {
 	if params.ValueId == nil {
 		return response, refusal(errors.New("the options are mode and model, and each takes a name"))
 	}
@@ -88,7 +95,8 @@ func (a *agent) SetSessionConfigOption(ctx context.Context, params acp.SetSessio
 	if err != nil {
 		return response, err
 	}
-	if err := s.choose(acp.SessionConfigOptionCategory(params.ValueId.ConfigId), string(params.ValueId.Value)); err != nil {
+	category := acp.SessionConfigOptionCategory(params.ValueId.ConfigId)
+	if err := s.choose(category, string(params.ValueId.Value)); err != nil {
 		return response, err
 	}
 	return acp.SetSessionConfigOptionResponse{ConfigOptions: s.configOptions(ctx)}, nil
@@ -104,5 +112,6 @@ func (s *session) offerCommands() {
 	for _, command := range listed.Commands {
 		offered = append(offered, acp.AvailableCommand{Name: command.Name, Description: command.Description})
 	}
-	s.update(acp.SessionUpdate{AvailableCommandsUpdate: &acp.SessionAvailableCommandsUpdate{AvailableCommands: offered}})
+	commands := &acp.SessionAvailableCommandsUpdate{AvailableCommands: offered}
+	s.update(acp.SessionUpdate{AvailableCommandsUpdate: commands})
 }

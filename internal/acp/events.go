@@ -12,7 +12,8 @@ import (
 )
 
 var kinds = map[string]acp.ToolKind{
-	"view": acp.ToolKindRead, "outline": acp.ToolKindRead, "list_dir": acp.ToolKindRead, "diagnostics": acp.ToolKindRead,
+	"view": acp.ToolKindRead, "outline": acp.ToolKindRead,
+	"list_dir": acp.ToolKindRead, "diagnostics": acp.ToolKindRead,
 	"grep": acp.ToolKindSearch, "glob": acp.ToolKindSearch, "find_symbol": acp.ToolKindSearch,
 	"str_replace": acp.ToolKindEdit, "write_file": acp.ToolKindEdit, "make_dir": acp.ToolKindEdit,
 	"delete": acp.ToolKindDelete, "move": acp.ToolKindMove,
@@ -62,7 +63,8 @@ func (s *session) show(event api.TaskEvent) {
 			usage.Cost = &acp.Cost{Amount: event.Total.Cost, Currency: "USD"}
 		}
 		s.update(acp.SessionUpdate{UsageUpdate: usage})
-	case event.Type == api.EventNotice, event.Type == api.EventDone && event.Status != api.Failed && event.Message != "":
+	case event.Type == api.EventNotice,
+		event.Type == api.EventDone && event.Status != api.Failed && event.Message != "":
 		s.say(strings.ReplaceAll(event.Message, "\n", "  \n")) // Markdown would join the lines
 	}
 }

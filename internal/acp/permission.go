@@ -18,21 +18,28 @@ type request struct {
 	options []acp.PermissionOption
 }
 
+func option(id, name string, kind acp.PermissionOptionKind) acp.PermissionOption {
+	return acp.PermissionOption{OptionId: acp.PermissionOptionId(id), Name: name, Kind: kind}
+}
+
 func allow(id, name string) acp.PermissionOption {
-	return acp.PermissionOption{OptionId: acp.PermissionOptionId(id), Name: name, Kind: acp.PermissionOptionKindAllowOnce}
+	return option(id, name, acp.PermissionOptionKindAllowOnce)
 }
 
 func decline(id, name string) acp.PermissionOption {
-	return acp.PermissionOption{OptionId: acp.PermissionOptionId(id), Name: name, Kind: acp.PermissionOptionKindRejectOnce}
+	return option(id, name, acp.PermissionOptionKindRejectOnce)
 }
 
 // ask returns the id of the option that the person chose, or "" if there was no answer.
 func (s *session) ask(ctx context.Context, r request) (chosen string) {
 	id := acp.ToolCallId("question-" + rand.Text())
-	s.update(acp.StartToolCall(id, r.title, acp.WithStartKind(r.kind), acp.WithStartStatus(acp.ToolCallStatusPending), acp.WithStartContent(r.content)))
+	s.update(acp.StartToolCall(id, r.title,
+		acp.WithStartKind(r.kind), acp.WithStartStatus(acp.ToolCallStatusPending), acp.WithStartContent(r.content)))
 	response, err := s.editor.RequestPermission(ctx, acp.RequestPermissionRequest{
 		SessionId: s.id, Options: r.options,
-		ToolCall: acp.ToolCallUpdate{ToolCallId: id, Title: acp.PatchSet(r.title), Kind: acp.PatchSet(r.kind), Content: acp.PatchSet(r.content)},
+		ToolCall: acp.ToolCallUpdate{
+			ToolCallId: id, Title: acp.PatchSet(r.title), Kind: acp.PatchSet(r.kind), Content: acp.PatchSet(r.content),
+		},
 	})
 	s.update(acp.UpdateToolCall(id, acp.WithUpdateStatus(acp.ToolCallStatusCompleted)))
 	if err != nil || response.Outcome.Selected == nil {
@@ -43,10 +50,11 @@ func (s *session) ask(ctx context.Context, r request) (chosen string) {
 
 func (s *session) approve(ctx context.Context, approval api.Approval) string {
 	once, deny := string(api.Once), string(api.Deny)
-	r := request{title: "Go on?", kind: acp.ToolKindOther, options: []acp.PermissionOption{allow(once, "Go on"), decline(deny, "Stop")}}
+	r := request{title: "Go on?", kind: acp.ToolKindOther}
+	r.options = []acp.PermissionOption{allow(once, "Go on"), decline(deny, "Stop")}
 	text := approval.Summary
 	if approval.Kind == "command" {
-		always := acp.PermissionOption{OptionId: acp.PermissionOptionId(api.Always), Name: "Always allow", Kind: acp.PermissionOptionKindAllowAlways}
+		always := option(string(api.Always), "Always allow", acp.PermissionOptionKindAllowAlways)
 		r.title, _, _ = strings.Cut(approval.Summary, ":")
 		r.options, text = []acp.PermissionOption{allow(once, "Allow"), always, decline(deny, "Deny")}, fenced(text)
 	}

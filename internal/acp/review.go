@@ -34,6 +34,11 @@ func (s *session) pending(ctx context.Context) (changeset api.Changeset, _ error
 	return changeset, err
 }
 
+func (s *session) sides(ctx context.Context, path string) (sides api.Sides, err error) {
+	err = s.tenon.Call(ctx, "tenon/changeset/file", api.FileParams{ChangesetID: s.task(), Path: path}, &sides)
+	return sides, err
+}
+
 func (s *session) offerPending(ctx context.Context) error {
 	changeset, err := s.pending(ctx)
 	if err == nil && changeset.HunkCount() == 0 {
@@ -58,7 +63,7 @@ func (s *session) offer(ctx context.Context, changeset api.Changeset) error {
 	}
 	files, size := make([]shownFile, len(changeset.Files)), 0
 	for i, file := range changeset.Files {
-		files[i] = s.showFile(ctx, changeset.ID, file)
+		files[i] = s.showFile(ctx, file)
 		all.content, size = append(all.content, files[i].content...), size+files[i].size
 	}
 	if size > maxShownBytes {
@@ -82,18 +87,18 @@ func (s *session) offer(ctx context.Context, changeset api.Changeset) error {
 }
 
 // showFile adds words for what a diff can't say: a deletion, a move, or a file that is no text.
-func (s *session) showFile(ctx context.Context, changesetID string, file api.ChangedFile) shownFile {
+func (s *session) showFile(ctx context.Context, file api.ChangedFile) shownFile {
 	shown := shownFile{ChangedFile: file}
 	for _, hunk := range file.Hunks {
 		if note := hunk.Note; note != "" || file.Change == "delete" {
-			shown.content = append(shown.content, textContent(fmt.Sprintf("`%s`: %s", file.Path, cmp.Or(note, "deleted"))))
+			shown.content = append(shown.content, textContent("`"+file.Path+"`: "+cmp.Or(note, "deleted")))
 		}
 	}
 	if len(shown.content) == 0 { // Zed doesn't say which file a diff is of
 		shown.content = append(shown.content, textContent("`"+file.Path+"`"))
 	}
-	var sides api.Sides
-	if s.tenon.Call(ctx, "tenon/changeset/file", api.FileParams{ChangesetID: changesetID, Path: file.Path}, &sides) != nil {
+	sides, err := s.sides(ctx, file.Path)
+	if err != nil {
 		return shown
 	}
 	old := []string{sides.Current}
@@ -144,8 +149,8 @@ func (s *session) isUnsaved(ctx context.Context, path string) bool {
 	if err != nil {
 		return false // it is missing, or no text
 	}
-	var sides api.Sides
-	if s.tenon.Call(ctx, "tenon/changeset/file", api.FileParams{ChangesetID: s.task(), Path: path}, &sides) != nil {
+	sides, err := s.sides(ctx, path)
+	if err != nil {
 		return false
 	}
 	plain := strings.NewReplacer("\r\n", "\n", "\uFEFF", "")

@@ -33,7 +33,7 @@ type session struct {
 	titles map[string]string // of the calls that are running
 }
 
-func (a *agent) connect(ctx context.Context, id acp.SessionId, cwd string, servers []acp.McpServer) (_ *session, err error) {
+func (a *agent) connect(ctx context.Context, id acp.SessionId, cwd string, servers []acp.McpServer) (*session, error) {
 	s := &session{id: id, mode: api.ModeEdit, done: make(chan api.TaskEvent, 1), titles: map[string]string{}}
 	a.mu.Lock()
 	s.editor, s.canRead = a.editor, a.canRead
@@ -43,6 +43,7 @@ func (a *agent) connect(ctx context.Context, id acp.SessionId, cwd string, serve
 	options.Approve, options.OnTaskEvent = s.approve, s.onEvent
 	options.Settings = map[string]any{"mcp": serverSettings(servers)}
 	maps.Copy(options.Settings, a.options.Settings)
+	var err error
 	if s.tenon, err = lsp.Connect(ctx, options); err != nil {
 		return nil, err
 	}
@@ -75,13 +76,15 @@ func (a *agent) NewSession(ctx context.Context, params acp.NewSessionRequest) (a
 }
 
 // reopen takes a session's id, or that of a task which was started elsewhere.
-func (a *agent) reopen(ctx context.Context, id acp.SessionId, cwd string, servers []acp.McpServer) (*session, []api.TaskEvent, error) {
+func (a *agent) reopen(ctx context.Context, id acp.SessionId, cwd string,
+	servers []acp.McpServer) (*session, []api.TaskEvent, error) {
 	s, err := a.connect(ctx, id, cwd, servers)
 	if err != nil {
 		return nil, nil, err
 	}
 	var task api.TaskDetail
-	if err := s.tenon.Call(ctx, "tenon/task/get", api.TaskParams{TaskID: cmp.Or(s.storedTasks()[id], string(id))}, &task); err != nil {
+	which := api.TaskParams{TaskID: cmp.Or(s.storedTasks()[id], string(id))}
+	if err := s.tenon.Call(ctx, "tenon/task/get", which, &task); err != nil {
 		_ = s.tenon.Close()
 		return nil, nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 const (
 	maxCommands        = 500
+	maxCommandBytes    = 16 << 20 // of all the files of one kind
 	maxFolderDepth     = 3
 	longestDescription = 1024
 )
@@ -69,6 +70,8 @@ type collection struct {
 	commands []Command
 	// looked counts the entries read, which links could make endless.
 	looked int
+	size   int
+	isFull bool
 }
 
 func (c *collection) sorted() []Command {
@@ -77,10 +80,12 @@ func (c *collection) sorted() []Command {
 }
 
 func (c *collection) hasRoom(entry place) bool {
-	if c.looked++; c.looked == maxCommands+1 {
-		c.report("%s and those after it are not used: the most is %d.", c.name(entry), maxCommands)
+	if c.looked++; !c.isFull && (c.looked > maxCommands || c.size > maxCommandBytes) {
+		c.isFull = true
+		c.report("%s and those after it are not used: the most is %d, and %d MiB in all.",
+			c.name(entry), maxCommands, maxCommandBytes>>20)
 	}
-	return c.looked <= maxCommands
+	return !c.isFull
 }
 
 func (c *collection) addPrompts(folder place, within []string) {
@@ -136,6 +141,7 @@ func (c *collection) addSkill(folder place) {
 
 func (c *collection) load(file place, name string) (_ Command, fields map[string]string, ok bool) {
 	text, err := c.read(file)
+	c.size += len(text)
 	fields, body := splitFrontMatter(text)
 	if err == nil && body == "" {
 		err = errors.New("it is empty")

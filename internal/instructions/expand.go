@@ -46,22 +46,25 @@ func fill(body, arguments string) string {
 	if strings.Contains(body, "$0") {
 		first = 0
 	}
-	used := false
+	used, added := false, 0
 	filled := placeholder.ReplaceAllStringFunc(body, func(place string) string {
 		match := placeholder.FindStringSubmatch(place)
 		n, err := strconv.Atoi(match[1] + match[2])
 		if match[2] != "" {
 			n -= first
 		}
+		value := arguments
 		switch {
+		case added > maxFileBytes: // many places and long arguments would multiply
+			return place
 		case place == "$ARGUMENTS":
-			used = true
-			return arguments
 		case err != nil || n < 0 || n >= len(words):
 			return place
+		default:
+			value = words[n]
 		}
-		used = true
-		return words[n]
+		used, added = true, added+len(value)
+		return value
 	})
 	if !used && arguments != "" {
 		return filled + "\n\n" + arguments

@@ -142,6 +142,9 @@ func (r *Reader) readRaw(p place) (string, error) {
 		}
 		return "", err
 	}
+	if statErr == nil && info.Size() > maxFileBytes {
+		return "", errLarge
+	}
 	if inRoot {
 		document, err := r.view.Read(real)
 		if err != nil {
@@ -156,9 +159,6 @@ func readOutside(path string, info fs.FileInfo) (string, error) {
 	errNotText := errors.New("it is not a text file")
 	if !info.Mode().IsRegular() {
 		return "", errNotText
-	}
-	if info.Size() > maxFileBytes {
-		return "", errLarge
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

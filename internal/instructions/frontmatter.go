@@ -7,6 +7,12 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
+const (
+	maxFields = 100
+	// maxYAML is the longest value that is parsed, since the parser can take the square of that.
+	maxYAML = 8 << 10
+)
+
 var (
 	frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)`)
 	fieldStart  = regexp.MustCompile(`(?m)^([A-Za-z][\w-]*)[ \t]*:`)
@@ -21,7 +27,7 @@ func splitFrontMatter(text string) (fields map[string]string, body string) {
 		return nil, strings.TrimSpace(text)
 	}
 	head, fields := match[1], map[string]string{}
-	starts := fieldStart.FindAllStringSubmatchIndex(head, -1)
+	starts := fieldStart.FindAllStringSubmatchIndex(head, maxFields)
 	if len(starts) == 0 && strings.TrimSpace(head) != "" { // prose between two rules
 		return nil, strings.TrimSpace(text)
 	}
@@ -32,7 +38,7 @@ func splitFrontMatter(text string) (fields map[string]string, body string) {
 		}
 		value := head[start[1]:end]
 		var field struct{ Value string }
-		if yaml.Unmarshal([]byte("value: "+value), &field) == nil {
+		if len(value) <= maxYAML && yaml.Unmarshal([]byte("value: "+value), &field) == nil {
 			value = field.Value
 		}
 		fields[strings.ToLower(head[start[2]:start[3]])] = strings.Join(strings.Fields(value), " ")

@@ -177,6 +177,12 @@ func TestProseBetweenTwoRulesIsNoFrontMatter(t *testing.T) {
 	equal(t, open(t, files{"config/commands/hello.md": text}).Expand("/hello"), text)
 }
 
+func TestLongArgumentsAreNotRepeatedWithoutEnd(t *testing.T) {
+	if filled := fill(strings.Repeat("$ARGUMENTS $1 ", 1000), strings.Repeat("x", 100<<10)); len(filled) > 2<<20 {
+		t.Errorf("it has %d bytes", len(filled))
+	}
+}
+
 func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 	const text = "---\ndescription: Café\n---\nSay hello.\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)

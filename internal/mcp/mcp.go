@@ -154,7 +154,8 @@ func (f *front) submit(ctx context.Context, arguments json.RawMessage) *mcp.Call
 	if needsWork || !result.OK && evidence.Outcome == "untested" {
 		text = append(text, result.Text)
 	}
-	text = append(text, fmt.Sprintf("The change (%s in %s) waits for the person in their editor, or in `tenon review %s`.",
+	text = append(text, fmt.Sprintf(
+		"The change (%s in %s) waits for the person in their editor, or in `tenon review %s`.",
 		words.Count(changeset.HunkCount(), "hunk"), words.Count(len(changeset.Files), "file"), changeset.ID))
 	return answer(strings.Join(text, "\n\n"), !needsWork)
 }

@@ -100,8 +100,9 @@ func (p *Pool) allowed(ctx context.Context, options Options) (wanted map[string]
 		if !isAnswered {
 			yes = options.Gate.Outside(ctx, "server "+what, approval.Question{
 				TaskID: options.TaskID, Command: what,
-				Summary: fmt.Sprintf("Use the MCP server %s, from this repository's %s: %s", name, RepositoryFile, what),
-				Reason:  "It acts outside the shadow, with your files and network. A change to it asks again.",
+				Summary: fmt.Sprintf("Use the MCP server %s, from this repository's %s: %s",
+					name, RepositoryFile, what),
+				Reason: "It acts outside the shadow, with your files and network. A change to it asks again.",
 			})
 			if ctx.Err() == nil {
 				p.answered[what] = yes

@@ -43,7 +43,8 @@ func ParseRepository(text string) (servers map[string]settings.MCPServer, proble
 		}
 		// A command or a url says what the type does, which every agent spells its own way.
 		if kind, _ := table["type"].(string); strings.EqualFold(kind, "sse") {
-			report(`%.40q is ignored: Tenon does not speak "sse". Give its "http" url, which often ends in /mcp.`, written)
+			report(`%.40q is ignored: Tenon does not speak "sse". Give its "http" url, which often ends in /mcp.`,
+				written)
 			continue
 		}
 		if unused := dropUnknown(table); len(unused) > 0 {

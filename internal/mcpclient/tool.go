@@ -83,7 +83,7 @@ func (t *Tool) Call(ctx context.Context, arguments map[string]any) (Output, erro
 			"%s gave no answer in %v, and may still have acted. Go on without it.", t.Name, callLimit)
 	case errors.Is(err, mcp.ErrConnectionClosed):
 		return Output{}, fault.Errorf(fault.Failed,
-			"%s failed, because its server has stopped (%.300s). It may still have acted. Go on without it.",
+			"%s failed, and its server is disconnected (%.300s). It may still have acted. Go on without it.",
 			t.Name, cmp.Or(t.server.stderr.lastLine(), err.Error()))
 	}
 	return Output{}, fault.Errorf(fault.Failed, "%s failed: %.2000s. Go on without it if that happens again.",

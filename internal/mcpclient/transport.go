@@ -97,8 +97,13 @@ func (w withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header[name] = values
 	}
 	response, err := w.base.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, 2*maxMessage)
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	if response.StatusCode == http.StatusUnauthorized {
+		response.Body.Close()
+		return nil, errors.New("it wants a login, which Tenon can't do: give it a valid token in its headers")
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, 2*maxMessage)
+	return response, nil
 }

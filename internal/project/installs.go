@@ -31,7 +31,8 @@ func (c *Client) offerInstall(ctx context.Context, command string) (installed bo
 	if !c.Tools.Ask(ctx, tools.Question{
 		Kind: "command", Command: command, Where: "live", Cwd: ".",
 		Summary: "Install for real: " + command,
-		Reason:  "The accepted change needs packages that exist only in the shadow. It would run on your real files and network, so save the changed files first.",
+		Reason: "The accepted change needs packages that exist only in the shadow. " +
+			"It would run on your real files and network, so save the changed files first.",
 	}) {
 		return false
 	}

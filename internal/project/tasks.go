@@ -93,7 +93,8 @@ func (c *Client) describeTask(task agent.Summary, pending []workspace.Summary) a
 		Model: task.Model, Usage: task.Usage, Outcome: task.Outcome,
 	}
 	if at := slices.IndexFunc(pending, func(s workspace.Summary) bool { return s.ID == task.ChangesetID }); at >= 0 {
-		entry.Hunks, entry.Outcome, entry.Headline = pending[at].Hunks, string(pending[at].Outcome), pending[at].Headline
+		now := pending[at]
+		entry.Hunks, entry.Outcome, entry.Headline = now.Hunks, string(now.Outcome), now.Headline
 	}
 	return entry
 }

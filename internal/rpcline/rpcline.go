@@ -19,7 +19,7 @@ import (
 const (
 	// mostSkipped is how many times the limit a server may print between two responses.
 	mostSkipped = 4
-	// mostRequests is how many requests and notifications a server may send in a second. The SDK would queue any number.
+	// mostRequests is how many requests and notifications a server may send in a second. The SDK queues them all.
 	mostRequests = 20
 )
 
@@ -30,7 +30,7 @@ func Serve(in io.Reader, out io.Writer, limit int) (io.Reader, io.Writer) {
 	return &reader{in: bufio.NewReaderSize(in, 64<<10), limit: limit, client: shared}, shared
 }
 
-// FromServer gives the messages, shorter than limit, in a server's output. It drops the log lines that some print there.
+// FromServer gives the messages, shorter than limit, in a server's output. It drops any log lines.
 func FromServer(in io.Reader, limit int) io.Reader {
 	return &reader{in: bufio.NewReaderSize(in, 64<<10), limit: limit}
 }

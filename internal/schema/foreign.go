@@ -88,7 +88,9 @@ func compileForeign(value any) (*jsonschema.Schema, *jsonschema.Resolved) {
 // has reports whether any member of decoded JSON is wanted. A list's members have no key.
 func has(value any, wanted func(key string, depth int) bool, depth int) bool {
 	if list, ok := value.([]any); ok {
-		return slices.ContainsFunc(list, func(member any) bool { return wanted("", depth) || has(member, wanted, depth+1) })
+		return slices.ContainsFunc(list, func(member any) bool {
+			return wanted("", depth) || has(member, wanted, depth+1)
+		})
 	}
 	object, _ := value.(map[string]any)
 	for key, member := range object {

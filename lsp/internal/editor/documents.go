@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"tenon/internal/api"
-
 	"go.lsp.dev/uri"
+
+	"tenon/internal/api"
 )
 
 // Buffers is the layer of the workspace that holds open documents.

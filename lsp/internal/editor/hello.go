@@ -50,7 +50,8 @@ func (h Hello) Root() (string, error) {
 	if location == "" && filepath.IsAbs(h.RootPath) {
 		return filepath.Clean(h.RootPath), nil
 	} else if location == "" {
-		return "", rpc.InvalidParams("Tenon needs a project folder, and the editor named none. Open a folder, or set rootUri.")
+		return "", rpc.InvalidParams("Tenon needs a project folder, and the editor named none. " +
+			"Open a folder, or set rootUri.")
 	}
 	root, ok := FilePath(location)
 	if !ok {

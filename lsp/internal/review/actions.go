@@ -146,7 +146,8 @@ func reviewCommand(summary workspace.Summary) protocol.Command {
 }
 
 // wholeCommands act on all of a changeset, from a file that it changes or from its page p.
-func wholeCommands(summary workspace.Summary, evidence api.Evidence, p *page, from string) (commands []protocol.Command) {
+func wholeCommands(summary workspace.Summary, evidence api.Evidence, p *page,
+	from string) (commands []protocol.Command) {
 	revision := summary.Revision
 	if p != nil && *p.choice.Revision != revision {
 		return []protocol.Command{command("Open the newer diff", commandReview, api.Choice{ChangesetID: summary.ID})}

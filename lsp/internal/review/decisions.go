@@ -107,7 +107,8 @@ func (r *Review) settle(ctx context.Context, t target, _ string) (any, error) {
 }
 
 // decide carries out a decision on pending hunks.
-func (r *Review) decide(ctx context.Context, t target, act func(context.Context, api.Choice) (tools.Result, error)) (any, error) {
+func (r *Review) decide(ctx context.Context, t target,
+	act func(context.Context, api.Choice) (tools.Result, error)) (any, error) {
 	t, err := r.resolve(ctx, t)
 	if err != nil {
 		return nil, err

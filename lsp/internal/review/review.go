@@ -84,9 +84,10 @@ func (r *Review) Advertise(capabilities *protocol.ServerCapabilities) {
 	capabilities.ExecuteCommandProvider.Commands = slices.Sorted(maps.Keys(r.commands()))
 	if r.editor.Can.RootsEachFile {
 		// Or a page would get a server of its own whenever the project lies below its repository's top.
-		capabilities.Workspace = &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
+		folders := &protocol.WorkspaceFoldersServerCapabilities{
 			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
-		}}
+		}
+		capabilities.Workspace = &protocol.WorkspaceOptions{WorkspaceFolders: folders}
 	}
 }
 

@@ -104,9 +104,10 @@ func (s *stream) header() (length int64, err error) {
 // it. If it turns out to be a request, that gets the error too.
 func (s *stream) skip(length int64) error {
 	refusal := &jsonrpc2.Error{
-		Code:    jsonrpc2.InvalidRequest,
-		Message: fmt.Sprintf("The message is too large (%d bytes; the limit is %d MiB) and was ignored. Send less at a time.", length, s.limit>>20),
-		Data:    jsonrpc2.RawMessage(`{"kind":"too_large"}`),
+		Code: jsonrpc2.InvalidRequest,
+		Message: fmt.Sprintf("The message is too large (%d bytes; the limit is %d MiB) and was ignored. "+
+			"Send less at a time.", length, s.limit>>20),
+		Data: jsonrpc2.RawMessage(`{"kind":"too_large"}`),
 	}
 	s.refuse(jsonrpc2.ID{}, refusal)
 	head, tail := make([]byte, min(rpcline.Edge, length/2)), make([]byte, min(rpcline.Edge, length/2))

@@ -32,7 +32,8 @@ func omits(e *editor.Editor, detail api.Detail, part api.Part) bool {
 }
 
 // ChangesetOf renders a changeset for an editor.
-func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Changeset, detail api.Detail) *api.Changeset {
+func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Changeset,
+	detail api.Detail) *api.Changeset {
 	snapshot := changeset.SnapshotOf(ctx, workspace.Parts{
 		Files: !omits(e, detail, api.PartFiles), Edits: !omits(e, detail, api.PartEdit),
 		Diff: !omits(e, detail, api.PartDiff), Checks: true, Paths: detail.Paths,

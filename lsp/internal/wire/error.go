@@ -12,7 +12,7 @@ import (
 	"tenon/workspace"
 )
 
-// Error gives a lower room's error its JSON-RPC code, with its kind as data.
+// Error gives another package's error its JSON-RPC code, with its kind as data.
 func Error(err error) error {
 	if _, hasCode := errors.AsType[*jsonrpc2.Error](err); err == nil || hasCode || errors.Is(err, context.Canceled) {
 		return err

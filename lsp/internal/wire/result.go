@@ -47,7 +47,7 @@ func bound(text string) string {
 	return text
 }
 
-// Plain wraps a lower room's value, so that its omitempty tags mean what they do in encoding/json.
+// Plain wraps another package's value, so that its omitempty tags mean what they do in encoding/json.
 func Plain(value any) json.MarshalerTo {
 	return plain{value}
 }

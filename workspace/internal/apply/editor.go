@@ -42,13 +42,14 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 	}
 	if err := e.Editor.Edit(ctx, edits); err != nil {
 		if len(changes) > 1 {
-			e.await(min(grace, e.Patience), changes,
-				e.done) // Helix keeps the files that came before the one it refused
+			// Helix keeps the files that came before the one it refused.
+			e.await(min(grace, e.Patience), changes, e.done)
 		}
 		return fault.Errorf(fault.Failed, "%w: %w", errRefused, err)
 	}
 	if behind := e.await(e.Patience, changes, e.done); len(behind) > 0 {
-		return fault.Errorf(fault.Failed, "the editor accepted the edit, but %s didn't follow; try again, or close the file first", behind[0].Source())
+		return fault.Errorf(fault.Failed, "the editor accepted the edit, but %s didn't follow; "+
+			"try again, or close the file first", behind[0].Source())
 	}
 	// A file that was renamed with unsaved text may be about to open again, and then it mustn't be written.
 	e.await(min(grace, e.Patience), changes, func(c staging.Change) bool {
@@ -62,13 +63,15 @@ func (e *Engine) send(ctx context.Context, changes []staging.Change) error {
 	}
 	moves := slices.DeleteFunc(slices.Clone(changes), func(c staging.Change) bool { return c.From == "" })
 	if behind := e.await(e.Patience, moves, e.done); len(behind) > 0 {
-		return fault.Errorf(fault.Failed, "the editor renamed %s, and then opened it without the edits; try again, or close the file first", behind[0].Path)
+		return fault.Errorf(fault.Failed, "the editor renamed %s, and then opened it without the edits; "+
+			"try again, or close the file first", behind[0].Path)
 	}
 	return nil
 }
 
 // await waits for a condition to have held of each change, and returns those of which it never did.
-func (e *Engine) await(patience time.Duration, changes []staging.Change, holds func(staging.Change) bool) []staging.Change {
+func (e *Engine) await(patience time.Duration, changes []staging.Change,
+	holds func(staging.Change) bool) []staging.Change {
 	deadline := time.After(patience)
 	for changes = slices.Clone(changes); ; {
 		changed := e.Buffers.Changed()

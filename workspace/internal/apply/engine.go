@@ -2,9 +2,7 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,76 +62,6 @@ func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {
 	return lock.Release, nil
 }
 
-// Recover rolls back an apply that a crash cut short. It leaves alone one that is still running.
-func (e *Engine) Recover() {
-	if _, err := os.Lstat(e.journalFile()); err != nil {
-		return
-	}
-	// A server that was killed a moment ago may not have let go yet.
-	lock, err := statefile.Try(e.lockFile(), statefile.Exclusive, time.Second)
-	if err != nil {
-		return
-	}
-	defer lock.Release()
-	if err := e.recover(); err != nil {
-		e.Report(err.Error())
-	}
-}
-
-func (e *Engine) recover() error {
-	j, err := journal.Load(e.Disk, e.journalFile())
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case errors.Is(err, store.ErrDamaged):
-		aside, asideErr := e.Store.SetAside(e.journalFile(), "journal")
-		e.Report(fmt.Sprintf("An apply was cut short and its journal can't be used (%v), so some files may have changed and others not. The journal is now at %s.", err, aside))
-		return asideErr
-	case err != nil:
-		return fmt.Errorf("an apply was cut short, and its journal %s can't be read: %w", e.journalFile(), err)
-	}
-	j.Probe = e.Probe
-	if stored, err := e.Store.Read(j.Changeset); err == nil && stored.Committed == j.ID {
-		return j.End()
-	}
-	kept, err := e.keepUnsaved(j)
-	if err != nil {
-		return fmt.Errorf("an apply was cut short, and the unsaved text in its journal can't be kept: %w", err)
-	}
-	spared, err := j.Rollback()
-	if err != nil {
-		return fmt.Errorf("an apply was cut short and can't be rolled back: %w; put that right, or remove %s to keep the files as they are", err, e.journalFile())
-	}
-	problem := fmt.Sprintf("An apply or undo in changeset %s was cut short, and has been rolled back.", j.Changeset)
-	if len(spared) > 0 {
-		problem += " These have changed since, and were left as they are: " + strings.Join(spared, ", ") + "."
-	}
-	if len(kept) > 0 {
-		problem += " If your editor has lost text that was not saved, it is in " + strings.Join(kept, ", ") + "."
-	}
-	e.Report(problem)
-	return nil
-}
-
-// keepUnsaved copies a journal's unsaved text to the state folder. Whether the editor still has it can't be known,
-// so it is not written to the project.
-func (e *Engine) keepUnsaved(j *journal.Journal) (kept []string, _ error) {
-	for _, unsaved := range j.Unsaved {
-		if unsaved.Before.Data == nil || !filepath.IsLocal(unsaved.Path) {
-			continue
-		}
-		file := filepath.Join(e.Store.Dir, "unsaved", j.ID, unsaved.Path)
-		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			return nil, err
-		}
-		if err := statefile.Write(file, statefile.Synced, []byte(unsaved.Before.Data.Data)); err != nil {
-			return nil, err
-		}
-		kept = append(kept, file)
-	}
-	return kept, nil
-}
-
 // Run carries out a plan under Lock. commit must durably store the journal's id in the changeset's record:
 // that is the moment at which the apply has happened. After an error nothing has changed, unless the error says so.
 func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit func(journalID string) error) error {
@@ -148,7 +76,8 @@ func (e *Engine) Run(ctx context.Context, changeset string, plan *Plan, commit f
 	j.Probe = e.Probe
 	for _, c := range plan.open {
 		if removes(c) && c.Before.Unsaved() {
-			j.Unsaved = append(j.Unsaved, journal.Step{Path: c.Source(), Before: c.Before.Closed(), After: layer.Nothing})
+			dropped := journal.Step{Path: c.Source(), Before: c.Before.Closed(), After: layer.Nothing}
+			j.Unsaved = append(j.Unsaved, dropped)
 		}
 	}
 	if err := j.Begin(); err != nil {
@@ -200,7 +129,8 @@ func rollBack(ctx context.Context, j *journal.Journal, editors routes) string {
 	case err != nil:
 		return fmt.Sprintf("Rolling back failed too (%v); Tenon tries again at the next apply or start.", err)
 	case len(doubtful) > 0:
-		return "Everything was rolled back, except that these changed meanwhile and need a look: " + strings.Join(doubtful, ", ") + "."
+		return "Everything was rolled back, except that these changed meanwhile and need a look: " +
+			strings.Join(doubtful, ", ") + "."
 	}
 	return "Nothing was changed."
 }

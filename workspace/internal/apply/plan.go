@@ -54,7 +54,8 @@ func NewPlan(base *layer.Tree, changes []staging.Change, undone store.Apply) (*P
 		if err := p.admit(c); err != nil {
 			return nil, err
 		}
-		if saved := c.Before.OnDisk(); saved.Type != layer.Missing && (c.After.Type == layer.Missing || c.After.Type == layer.Dir) {
+		saved := c.Before.OnDisk()
+		if saved.Type != layer.Missing && (c.After.Type == layer.Missing || c.After.Type == layer.Dir) {
 			p.add(roleFor(c), journal.Step{Path: c.Path, Before: saved, After: layer.Nothing})
 		}
 	}
@@ -93,7 +94,8 @@ func (p *planner) admit(c staging.Change) error {
 	if c.Before.Open() {
 		edit, ok := render.EditFor(c)
 		if !ok {
-			return fault.Errorf(fault.Unsupported, "%s is open, and the editor can't make this change to it (to its encoding, or to what isn't text); close it and try again", c.Source())
+			return fault.Errorf(fault.Unsupported, "%s is open, and the editor can't make this change to it "+
+				"(to its encoding, or to what isn't text); close it and try again", c.Source())
 		}
 		if edit.Change != render.Modify && c.Before.Outdated {
 			// The buffer is what was reviewed, and all that a move or an undo would keep.
@@ -106,7 +108,8 @@ func (p *planner) admit(c staging.Change) error {
 	}
 	rewrites := c.Before.Type == layer.Regular && c.After.Type == layer.Regular && !c.Before.SameContent(c.After)
 	if rewrites && (c.Before.Mode|c.After.Mode)&0o200 == 0 {
-		return fault.Errorf(fault.Failed, "%s is read-only, so nothing was changed; make it writable, or leave its hunks out", c.Source())
+		return fault.Errorf(fault.Failed, "%s is read-only, so nothing was changed; "+
+			"make it writable, or leave its hunks out", c.Source())
 	}
 	return nil
 }

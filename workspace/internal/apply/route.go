@@ -90,12 +90,13 @@ func (e *Engine) route(ctx context.Context, changes []staging.Change) (r routes,
 				"was to be edited; try again", c.Source())
 		}
 		r.needed.add(holders[0], c)
+		untyped, elsewhere := !slices.ContainsFunc(holders, holder.typed), holders[0].Engine != asker.Engine
+		// Saving outdated text would erase what was written since. Only the person in that editor can judge that.
+		if untyped && holders[0].standing == layer.Behind && (asker.Save || elsewhere && asker.Engine != nil) {
+			return r, changedOnDisk(c.Source())
+		}
 		// An editor that asks saves its own buffers, but can't reach another window's.
-		elsewhere := holders[0].Engine != asker.Engine && holders[0].canSave()
-		if (asker.Save || elsewhere) && !slices.ContainsFunc(holders, holder.typed) {
-			if holders[0].standing == layer.Behind { // saving it would erase whatever was written since
-				return r, changedOnDisk(c.Source())
-			}
+		if untyped && (asker.Save || elsewhere && holders[0].canSave()) {
 			r.saves.add(holders[0], c)
 		}
 		if removes(c) { // which can be done only once
