@@ -40,7 +40,6 @@ type Gate struct {
 	rules policy.Rules
 	// offered holds the grants that this server has offered, and whether each was given.
 	offered map[Grant]bool
-	waiting map[*Request]context.CancelCauseFunc
 }
 
 // New makes a gate with no rules.
@@ -49,7 +48,7 @@ func New(options Options) *Gate {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	return &Gate{
 		options: options, answers: answerFile{filepath.Join(options.StateDir, "approvals.json")},
-		offered: map[Grant]bool{}, waiting: map[*Request]context.CancelCauseFunc{},
+		offered: map[Grant]bool{},
 	}
 }
 

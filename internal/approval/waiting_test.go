@@ -27,9 +27,9 @@ func TestAlwaysAnswersTheSameQuestionsThatAreWaiting(t *testing.T) {
 	dir, person := t.TempDir(), make(slowPerson)
 	log := audit.Open(dir, new(redact.Secrets))
 	defer log.Close()
-	gate := New(Options{Root: "/project", StateDir: dir, Approver: person, Audit: log})
-	ask := func(line string) (answer chan Decision, result chan error) {
-		result = make(chan error, 1)
+	anotherClient := func() *Gate { return New(Options{Root: "/project", StateDir: dir, Approver: person, Audit: log}) }
+	ask := func(line string) (answer chan Decision, _ chan error) {
+		gate, result := anotherClient(), make(chan error, 1)
 		go func() { result <- gate.Command(t.Context(), Request{Command: line, Cwd: ".", Where: policy.Live}) }()
 		return <-person, result
 	}
@@ -43,5 +43,14 @@ func TestAlwaysAnswersTheSameQuestionsThatAreWaiting(t *testing.T) {
 	}
 	if other <- Deny; <-otherResult == nil {
 		t.Error("another command ran on that answer")
+	}
+
+	called := make(chan bool)
+	for range 2 {
+		go func() { called <- anotherClient().Outside(t.Context(), "a tool", Question{}) }()
+		first = <-person
+	}
+	if first <- Always; !<-called || !<-called {
+		t.Error("an MCP tool was refused")
 	}
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -214,4 +217,19 @@ func TestWithNoEditorAnotherAgentsQuestionIsElicitedOrElseDenied(t *testing.T) {
 		}
 		p.WantFile("log", "ran\n")
 	}
+}
+
+func TestWhatAnMCPServerStartedEndsWhenTenonIsKilled(t *testing.T) {
+	t.Parallel()
+	p := harness.NewProject(t, nil)
+	p.Run("mkfifo", "../alive")
+	launcher := harness.Object{"command": "sh", "args": []string{"-c", "sleep 90 >../alive & wait"}}
+	e := p.Start(withServers(agenttest.New(t), harness.Object{"slow": launcher}))
+	e.StartTask(harness.Object{"prompt": "Hello"})
+	alive := succeeded[*os.File](t)(os.Open(p.Path("../alive")))
+	defer alive.Close()
+	e.Kill()
+	deadline := time.AfterFunc(time.Minute, func() { t.Error("it is still running") })
+	defer deadline.Stop()
+	succeeded[[]byte](t)(io.ReadAll(alive))
 }
