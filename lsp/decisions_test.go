@@ -216,3 +216,17 @@ func TestAChangeOnDiskBringsACaution(t *testing.T) {
 	write(t, root+"/closed.txt", "y\n")
 	contains(t, e.act("get", changeset), `"outcome":"stale"`, `"caution":`)
 }
+
+func TestAPartialAcceptGivesTheVerdictOnThatPart(t *testing.T) {
+	for verifyPart, want := range map[bool]string{false: "This part alone is untested.", true: "This part alone: Passed"} {
+		settings := object{"task": object{"check": "grep A a.txt"}, "shell": object{"allow": []string{"grep"}}}
+		e := start(t, newRoot(t, files{"a.txt": "a\n", "b.txt": "b\n"}), plugin, settings)
+		id := e.replace(e.replace("", "a.txt", "a", "A"), "b.txt", "b", "B")
+		contains(t, e.act("verify", object{"changesetId": id}), `"outcome":"passed"`)
+		part := object{"changesetId": id, "hunkIds": []string{"h1"}}
+		if verifyPart {
+			e.act("verify", part)
+		}
+		contains(t, e.act("apply", part), want)
+	}
+}

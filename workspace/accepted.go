@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
+	"tenon/internal/api"
 	"tenon/internal/linediff"
 	"tenon/workspace/internal/hunks"
 	"tenon/workspace/internal/layer"
@@ -110,6 +112,19 @@ func differsOnlyBy(before, after string, texts []string) bool {
 		}
 	}
 	return true
+}
+
+// EvidenceFor is the verdict on what an apply of the given hunks would leave.
+func (c *Changeset) EvidenceFor(ctx context.Context, hunkIDs []string) (api.Evidence, error) {
+	view, err := c.Subset(hunkIDs)
+	if err != nil {
+		return api.Evidence{}, err
+	}
+	c.mu.Lock()
+	stored := storedChecks{c.record.Checks, view}
+	c.mu.Unlock()
+	checks, _ := stored.judge(ctx)
+	return Snapshot{Checks: checks}.Evidence(), nil
 }
 
 // SetTitle renames the changeset.

@@ -90,7 +90,10 @@ func (c *Client) asking(ctx context.Context) context.Context {
 
 func (c *Client) apply(ctx context.Context, choice api.Choice) (tools.Result, error) {
 	return c.act("apply", choice, func(changeset *workspace.Changeset) (tools.Result, error) {
-		_, before := changeset.Checks(ctx)
+		var part api.Evidence
+		if choice.HunkIDs != nil {
+			part, _ = changeset.EvidenceFor(ctx, choice.HunkIDs) // the apply says what is wrong with the ids
+		}
 		applied, err := changeset.Apply(ctx, choice.HunkIDs, choice.Revision)
 		if err != nil {
 			return tools.Result{}, err
@@ -102,7 +105,7 @@ func (c *Client) apply(ctx context.Context, choice api.Choice) (tools.Result, er
 		if applied.Hunks > 0 && !applied.Partial {
 			c.finish(changeset, outcome.Installs)
 		}
-		return tools.Result{Text: describeApply(outcome, before) + c.leftToSave(applied), Data: outcome}, nil
+		return tools.Result{Text: describeApply(outcome, part) + c.leftToSave(applied), Data: outcome}, nil
 	})
 }
 

@@ -12,14 +12,18 @@ import (
 	"tenon/workspace"
 )
 
-// describeApply takes the verdict of the whole changeset from before the apply.
-func describeApply(applied Applied, tested workspace.Tested) string {
+// describeApply takes the verdict on just the applied hunks.
+func describeApply(applied Applied, part api.Evidence) string {
 	if applied.Hunks == 0 {
 		return "There was nothing to apply."
 	}
 	text := fmt.Sprintf("Applied %s to %s.", words.Count(applied.Hunks, "hunk"), describeFiles(applied.Files))
-	if applied.Partial && (tested == workspace.TestsPassed || tested == workspace.TestsStale) {
+	switch {
+	case !applied.Partial || part.Outcome == "" || part.Outcome == api.OutcomeUntested:
+	case part.Outcome == api.OutcomeStale:
 		text += " This part alone is untested."
+	default:
+		text += fmt.Sprintf(" This part alone: %s.", part.Headline)
 	}
 	if len(applied.Installs) > 0 {
 		text += fmt.Sprintf(" Your files still lack what was installed in the shadow: run `%.2000s`.",
