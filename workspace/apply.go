@@ -67,6 +67,9 @@ func (c *Changeset) UndoApply(ctx context.Context, id string) (Applied, error) {
 			return Errorf(NotFound, "apply %s of changeset %s has already been undone", id, c.id)
 		}
 		t.chosen = hunks.Among(ids)
+		for _, file := range c.state.Texts {
+			file.FollowFormatter(t.chosen)
+		}
 		if unplaced := c.unplaced(t.chosen); unplaced != "" {
 			return Errorf(Stale, "nothing was changed, because later edits overlap %s; "+
 				"take those back first, or edit it by hand", unplaced)

@@ -248,3 +248,28 @@ func TestASnapshotHoldsOnlyThePartsAskedFor(t *testing.T) {
 		t.Fatalf("the snapshot is %+v", s)
 	}
 }
+
+func TestUndoFollowsAFormatterButNoOtherEditOfItsLines(t *testing.T) {
+	file := func(lines string) string { return "def f(x):\n    start()\n" + lines + "    return y\n" }
+	const old, accepted = "    y = g(x)\n", "    y = g(x,'a',b=2)\n"
+	for now, undoes := range map[string]bool{
+		"    y = g(x, \"a\", b=2);\n":                                   true,
+		"    y = g(\n        x,\n        \"a\",\n        b=2,\n    )\n": true,
+		"    y = g(x, \"a\", b=3)\n":                                    false,
+		"    y = g(x, \"a\", b=2)  # mine\n":                            false,
+		"    if x:\n        y = g(x, \"a\", b=2)\n":                     false,
+	} {
+		d := newFixture(t, tree{"a": file(old)})
+		c := d.proposes(file(accepted))
+		d.must(errOf(c.Apply(background, nil, nil)))
+		d.put(tree{"a": file(now)})
+		if undoes {
+			d.must(errOf(c.Undo(background)))
+			d.same("after the undo", d.onDisk(), tree{"a": file(old)})
+			d.must(errOf(c.Apply(background, nil, nil)))
+		} else {
+			d.fails(errOf(c.Undo(background)), Stale, "later edits overlap")
+		}
+		d.same("in the end", d.onDisk(), tree{"a": file(now)})
+	}
+}
