@@ -54,11 +54,8 @@ func (w *Workspace) digestAbove(ctx context.Context) (string, error) {
 	above := &w.files.above
 	above.mu.Lock()
 	defer above.mu.Unlock()
-	if err := w.openAbove(); err != nil || above.table == nil {
-		return "", err
-	}
-	files, err := above.table.Snapshot(ctx)
-	if err != nil {
+	files, err := w.snapshotAbove(ctx)
+	if err != nil || files == nil {
 		return "", err
 	}
 	if files != above.files {
@@ -69,6 +66,21 @@ func (w *Workspace) digestAbove(ctx context.Context) (string, error) {
 		above.files, above.digest = files, digest
 	}
 	return above.digest, nil
+}
+
+// filesAbove is Files for what lies under Top and outside the root. It is nil if the root is the top.
+func (w *Workspace) filesAbove(ctx context.Context) (*Files, error) {
+	w.files.above.mu.Lock()
+	defer w.files.above.mu.Unlock()
+	return w.snapshotAbove(ctx)
+}
+
+// snapshotAbove is filesAbove for a caller that holds the lock.
+func (w *Workspace) snapshotAbove(ctx context.Context) (*Files, error) {
+	if err := w.openAbove(); err != nil || w.files.above.table == nil {
+		return nil, err
+	}
+	return w.files.above.table.Snapshot(ctx)
 }
 
 func (w *Workspace) openAbove() error {

@@ -46,12 +46,12 @@ func (w *Workspace) waiting() []*Changeset {
 // announce looks at the disk again and again until ctx ends. Where each look is a walk of the tree, it looks less
 // often, so as to take a small share of one core.
 func (w *Workspace) announce(ctx context.Context) {
-	var last *Files
-	var lastAbove string
+	// Lists are compared, not digests: a client may have seen a change that was taken back between two looks.
+	var last, lastAbove *Files
 	for {
 		began := time.Now()
 		files, filesErr := w.Files(ctx)
-		above, aboveErr := w.digestAbove(ctx)
+		above, aboveErr := w.filesAbove(ctx)
 		pause := max(followInterval, min(20*time.Since(began), 30*time.Second))
 		if filesErr == nil && aboveErr == nil && (files != last || above != lastAbove) {
 			w.notifyAffected(ctx, last, files, above != lastAbove)

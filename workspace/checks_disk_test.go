@@ -45,16 +45,17 @@ func TestAChangeOnDiskIsAnnouncedAndOutdatesAPass(t *testing.T) {
 			stopped := make(chan struct{})
 			go func() { w.AnnounceDiskChanges(ctx); close(stopped) }()
 			defer func() { stop(); <-stopped }()
-			put(name, "two\n")
-			select {
-			case <-changed:
-				d.wantTested(c, TestsStale)
-			case <-time.After(30 * time.Second):
-				t.Fatal("nothing was announced")
+			announced := func(text string, want Tested) {
+				put(name, text)
+				select {
+				case <-changed:
+					d.wantTested(c, want)
+				case <-time.After(30 * time.Second):
+					t.Fatal("nothing was announced")
+				}
 			}
-			put(name, "one\n")
-			<-changed
-			d.wantTested(c, TestsPassed)
+			announced("two\n", TestsStale)
+			announced("one\n", TestsPassed)
 		})
 	}
 }
