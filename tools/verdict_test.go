@@ -269,6 +269,17 @@ func TestTheSquare(t *testing.T) {
 			check: detect, steps: []step{fix, create("web/a.js", "1\n")}, want: "passed narrow",
 			headline: "Passed, but it doesn't test web/a.js", runs: 1,
 		},
+		"a failure that is fixed and rewritten": {
+			steps: []step{fix, edit("test_add.py", "test_add(self):\n", "test_sums(self):\n        assert add(2, 2) == 4\n")},
+			want:  "passed proven:test_sums tests_changed", runs: 4,
+		},
+		"a check that brings a lock file up to date": {
+			more: files{"Cargo.lock": "1\n"}, check: "echo 2 > Cargo.lock", steps: []step{fix}, want: "passed", runs: 1,
+		},
+		"a check that rewrites the code": {
+			check: "echo >> calc.py", steps: []step{fix}, runs: 1,
+			headline: "Not tested: it changed the files that it was testing (calc.py)",
+		},
 		"a deleted failure": {steps: []step{remove("test_add.py")}, want: "passed tests_changed withheld", runs: 2},
 		"a feature that goes with its test": {
 			steps: []step{fix, edit("calc.py", "def mul(a, b):\n    return a * b\n", ""), remove("test_mul.py")},

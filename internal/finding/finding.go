@@ -41,6 +41,8 @@ type Finding struct {
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Committed is set, on a command that need be no test, if it made a commit that only its shadow has.
 	Committed bool `json:"committed,omitempty"`
+	// NotRun marks a record that is of no run, and whose Detail says why the check didn't start.
+	NotRun bool `json:"notRun,omitempty"`
 }
 
 // Run is a recorded run of a test command.

@@ -1,6 +1,8 @@
 package shadowrun
 
 import (
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -8,6 +10,7 @@ import (
 	"tenon/internal/runner"
 	"tenon/internal/shadow"
 	"tenon/internal/shadowrun/blocked"
+	"tenon/internal/words"
 	"tenon/workspace"
 )
 
@@ -73,14 +76,23 @@ func (result *Result) Doubt() string {
 
 // Altered says how the run changed files that it didn't stage, so that its success isn't that of the view, or is "".
 func (result *Result) Altered() string {
-	switch {
-	case len(result.outcome.AboveRoot) > 0:
+	if len(result.outcome.AboveRoot) > 0 {
 		return "it changed files above the workspace's root, which can't be applied"
-	case result.inputs.Mode != shadow.Capture && len(result.changed(false)) > 0:
-		return "it changed the files that it was testing"
 	}
-	return ""
+	if result.inputs.Mode == shadow.Capture {
+		return ""
+	}
+	changed := slices.DeleteFunc(result.changed(false), func(name string) bool {
+		return slices.Contains(selfUpdatingLocks, path.Base(name))
+	})
+	if len(changed) == 0 {
+		return ""
+	}
+	return "it changed the files that it was testing (" + words.Some(changed, 2) + ")"
 }
+
+// selfUpdatingLocks are brought up to date before any test runs, as they would be in the person's tree.
+var selfUpdatingLocks = []string{"Cargo.lock", "uv.lock"}
 
 // explain reads a failure's output for what the shadow kept from it.
 func (result *Result) explain(c *Command) {

@@ -24,6 +24,8 @@ type Expansion struct {
 	Definitions []Definition
 	// Recipes holds the steps of each line of the make recipes among them.
 	Recipes [][]policy.Step
+	// SkipsAhead is set if a failure skips only some of the later steps, as with `make -k`.
+	SkipsAhead bool
 }
 
 // Definition is a part of a file that says what a command runs.
@@ -65,7 +67,7 @@ func (e *expander) follow(step policy.Step, depth int) bool {
 		return e.make(step, depth)
 	case "npm", "pnpm", "yarn", "bun":
 		call, ok := ScriptCallOf(step)
-		return ok && e.packageScript(step, call, depth)
+		return ok && e.packageScript(step, call, depth) || !ok && e.npmWorkspaces(step, depth)
 	case "run-s", "npm-run-all":
 		return e.scriptsInTurn(step, depth)
 	case "c8", "nyc", "cross-env":
@@ -147,6 +149,25 @@ func (e *expander) packageScript(step policy.Step, call ScriptCall, depth int) b
 	return true
 }
 
+// npmWorkspaces follows `npm test --workspaces`, which goes on to the next package after a failure.
+func (e *expander) npmWorkspaces(step policy.Step, depth int) bool {
+	all := slices.IndexFunc(step.Args, func(a string) bool { return a == "--workspaces" || a == "-ws" || a == "--ws" })
+	if step.Program != "npm" || all < 0 {
+		return false
+	}
+	step.Args = slices.Delete(slices.Clone(step.Args), all, all+1)
+	call, ok := ScriptCallOf(step)
+	dirs := workspacesOf(Below(e.files, call.Dir))
+	if !ok || len(dirs) == 0 {
+		return false
+	}
+	e.SkipsAhead = true
+	for _, dir := range dirs {
+		e.packageScript(step, ScriptCall{path.Join(call.Dir, dir), call.Name, call.Args}, depth)
+	}
+	return true
+}
+
 func (e *expander) scriptsInTurn(step policy.Step, depth int) bool {
 	if slices.ContainsFunc(step.Args, func(name string) bool { return Script(e.files, step.Dir, name) == "" }) {
 		return false
@@ -202,6 +223,8 @@ func (e *expander) make(step policy.Step, depth int) bool {
 			dir, args = path.Join(dir, args[1]), args[1:]
 		case argument == "-f" && len(args) > 1:
 			name, args = args[1], args[1:]
+		case argument == "-k" || argument == "--keep-going":
+			e.SkipsAhead = true
 		case strings.HasPrefix(argument, "-") || strings.Trim(argument, "0123456789") == "":
 		case strings.Contains(argument, "="):
 			overrides = append(overrides, argument)

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func ScriptCommand(files Files, name string) (string, error) {
 type manifest struct {
 	PackageManager string
 	Scripts        map[string]any
+	Workspaces     any
 }
 
 func readManifest(files Files) (m manifest, err error) {
@@ -45,6 +47,30 @@ func readManifest(files Files) (m manifest, err error) {
 		err = json.Unmarshal([]byte(text), &m)
 	}
 	return m, err
+}
+
+// workspacesOf lists the folders of a package's workspaces. It is nil unless each is given by name, or as folder/*.
+func workspacesOf(files Files) (dirs []string) {
+	m, _ := readManifest(files) // a broken manifest has none
+	patterns, _ := m.Workspaces.([]any)
+	for _, item := range patterns {
+		pattern, _ := item.(string)
+		parent, isAll := strings.CutSuffix(pattern, "/*")
+		switch {
+		case parent == "" || strings.ContainsAny(parent, "*?[{!"):
+			return nil
+		case !isAll:
+			dirs = append(dirs, path.Clean(parent))
+		default:
+			for _, name := range files.Names(parent) {
+				dirs = append(dirs, path.Join(parent, name))
+			}
+		}
+		if len(dirs) > maxFolders {
+			return nil
+		}
+	}
+	return dirs
 }
 
 var lockFiles = [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"pnpm-workspace.yaml", "pnpm"}, {"yarn.lock", "yarn"},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tenon/internal/api"
@@ -40,6 +41,9 @@ func (c *change) weakening() *weakening { return &weakening{change: c} }
 func (e *experiment) findWeakening(ctx context.Context, s *subject, now, old *cell, w *weakening) *cell {
 	if w.editsOldTests {
 		e.runOldTests(ctx, s, now, w)
+	}
+	if now.report.UnnamedPasses && now.report.Passed == 0 && w.maySkip() { // nor does its runner count skips
+		now = e.withNames(ctx, s, now, nil)
 	}
 	// A skip that the change doesn't spell out, as after a broken import, is worth a further run only if that is quick.
 	maySkip := now.report.Skipped > 0 && (w.maySkip() || now.took < quickRun)
@@ -123,15 +127,19 @@ func (w *weakening) compare(now *cell) {
 	ranFewer := now.ranFewer(before)
 	ranNone := now.ranNone() && !before.ranNone()
 	ranNow := map[string]bool{}
+	hasCases := map[[2]string]bool{}
 	for _, test := range now.report.Tests {
 		ranNow[test.Name] = ranNow[test.Name] || test.Status != report.Skipped
+		if name, _, isCase := strings.Cut(test.Name, "["); isCase && test.Status != report.Skipped {
+			hasCases[[2]string{test.File, name}] = true
+		}
 	}
 	arrived := map[int]bool{}
 	for _, test := range before.report.Tests {
 		if test.Status == report.Skipped || w.declaresGone(test) {
 			continue
 		}
-		isMoved := ranNow[test.Name] && len(w.moved) > 0
+		isMoved := ranNow[test.Name] && len(w.moved) > 0 || hasCases[[2]string{test.File, test.Name}]
 		if i := slices.IndexFunc(w.moved, func(m move) bool { return m.from.matches(test) }); i >= 0 && !isMoved {
 			if _, known := arrived[i]; !known {
 				arrived[i] = now.report.UnnamedPasses && !ranFewer || slices.ContainsFunc(now.report.Tests, w.moved[i].to.covers)

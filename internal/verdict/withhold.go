@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tenon/internal/finding"
+	"tenon/internal/verdict/report"
 )
 
 // groundToWithhold says how the change gets rid of a failing test, or is "". A test that passed may go along with
@@ -14,7 +15,7 @@ import (
 func (w *weakening) groundToWithhold(now, old *cell) string {
 	if old != nil {
 		for _, test := range old.report.Failing() {
-			if w.drops(test) {
+			if w.drops(test) && !w.mendsAndRewrites(test) {
 				return fmt.Sprintf("The change stops running %s, which fails without it.", finding.Short(test.Name))
 			}
 		}
@@ -41,6 +42,15 @@ func (w *weakening) groundToWithhold(now, old *cell) string {
 		return "The change removes or skips a test, and it isn't known whether that test passes without the change."
 	}
 	return ""
+}
+
+// mendsAndRewrites reports whether a test passes in its old form, and gives way to one that the change writes.
+func (w *weakening) mendsAndRewrites(test report.Test) bool {
+	isReplaced := func(gone declared) bool {
+		return gone.matches(test) &&
+			slices.ContainsFunc(w.edited, func(d declared) bool { return d.added && !d.Skipped && d.path == gone.path })
+	}
+	return w.oldTests != nil && w.oldTests.statusOf(test) == report.Passed && slices.ContainsFunc(w.removed, isReplaced)
 }
 
 // bringsTheCheck reports whether the check ran no tests until the change made or mended it.

@@ -108,11 +108,12 @@ func (r *reading) reachedLastStep() bool {
 	}
 	unclaimed := map[*runner]int{}
 	for _, s := range r.sessions {
-		unclaimed[s.runner]++
+		unclaimed[s.runner] += max(s.runs, 1)
 	}
+	first := slices.IndexFunc(r.steps, func(s policy.Step) bool { return runnerOf(s) != nil })
 	for i, step := range r.steps {
 		switch runner := runnerOf(step); {
-		case step.Looped:
+		case step.Looped, r.expansion.SkipsAhead && first >= 0 && i > first && (runner == nil || runner.silentIfPassed):
 			return false
 		case runner != nil && runner.silentIfPassed && unclaimed[runner] == 0 && i < len(r.steps)-1:
 		case runner != nil && len(r.steps) == 1:

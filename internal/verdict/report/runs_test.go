@@ -131,6 +131,24 @@ func TestCompleteNeedsProofOfTheLastStep(t *testing.T) {
 	}
 }
 
+func TestALaterRunnerProvesNothingOfAStepThatWasSkipped(t *testing.T) {
+	run, _, _ := realRun(t, "unittest-plain")
+	run.Output += run.Output
+	run.Files = toolchaintest.Files{
+		"package.json":     `{"workspaces": ["one", "p/*"]}`,
+		"one/package.json": `{"scripts": {"test": "python3 -m unittest", "all": "python3 -m unittest && mypy"}}`,
+		"p/a/package.json": `{"scripts": {"test": "python3 -m unittest", "all": "python3 -m unittest"}}`,
+		"Makefile":         "test: a b\nall: a c b\na b:\n\tpython3 -m unittest\nc: a\n\tmypy\n",
+	}
+	for command, want := range map[string]bool{
+		"npm test --workspaces": true, "npm run all -ws": false, "make -k test": true, "make -k all": false,
+	} {
+		if run.Command = command; Parse(run).Complete != want {
+			t.Errorf("%s: Complete should be %v", command, want)
+		}
+	}
+}
+
 func TestAnotherRunnersOutputIsNotTheChecks(t *testing.T) {
 	run, _, _ := realRun(t, "go-passes")
 	other, _, _ := realRun(t, "pytest-plain")

@@ -20,8 +20,8 @@ type session struct {
 	uncountedPasses bool
 	// failedGroups is how many of the counted failures are tests that only failed because tests within them did.
 	failedGroups int
-	// failedRuns is how many runs ended in failure, for a runner whose runs are all read as one session.
-	failedRuns int
+	// runs and failedRuns are set, where they are known, for a runner whose runs are all read as one session.
+	runs, failedRuns int
 	// finished and crashed are Report.Finished and Report.Crashed.
 	finished, crashed []string
 }

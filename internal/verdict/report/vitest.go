@@ -64,7 +64,7 @@ func vitest(r *reading) sessions {
 		}
 	}
 	explain(group, explanation)
-	s.ended = runs > 0
+	s.runs, s.ended = runs, runs > 0
 	s.dropRepeats()
 	s.countFiles(failedFiles)
 	return sessions{s}
