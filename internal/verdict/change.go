@@ -3,12 +3,9 @@ package verdict
 import (
 	"cmp"
 	"context"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"tenon/internal/lazy"
 	"tenon/internal/toolchain"
 	"tenon/internal/verdict/report"
 	"tenon/internal/verdict/testcode"
@@ -118,13 +115,6 @@ func readChange(
 	// Only the whole check shows whether a runner finds a test in its new place.
 	c.shared = c.shared || slices.ContainsFunc(c.moved, func(m move) bool { return m.from.path != m.to.path })
 	return c
-}
-
-func regroups(file workspace.File) bool {
-	if path.Base(cmp.Or(file.From, file.Path)) == "__init__.py" {
-		return file.Change == workspace.Delete || file.From != ""
-	}
-	return path.Base(file.Path) == "go.mod" && file.Change == workspace.Create || path.Base(file.Path) == "go.work"
 }
 
 func (c *change) addFile(file workspace.File, kinds []testcode.Kind, before, after toolchain.Files) {
@@ -238,40 +228,6 @@ func sameWords(a, b string) bool {
 	return slices.Equal(strings.Fields(a), strings.Fields(b))
 }
 
-var (
-	// inertLine matches a line that goes with a new test and can't alter an old one: an import, a comment, a bracket.
-	inertLine = lazy.Regexp(`^(?:[\s)\]};,]*$|import\b|from \S+ import |use \S+;|(?:const|let|var) .*\brequire\(|` +
-		`(?:\w+ )?"[\w./-]+"$|# |//|#\[(?:test|cfg\(test\))\]$|@Test$|mod tests? \{$|class \w+\(.*TestCase\):$)`)
-	// focused matches what makes a JavaScript runner pass over every other test.
-	focused = lazy.Regexp(`\.only\b|\bonly: *true|\bf(?:it|describe)\(`)
-)
-
-// onlyAdds reports whether some hunks do nothing but add these tests.
-func onlyAdds(hunks []workspace.Hunk, added []declared) bool {
-	inAdded := map[string]bool{}
-	for _, test := range added {
-		for line := range strings.Lines(test.text) {
-			inAdded[strings.TrimSpace(line)] = true
-		}
-	}
-	for _, hunk := range hunks {
-		if hunk.Note != "" || focused().MatchString(hunk.NewText) {
-			return false
-		}
-		for line := range strings.Lines(hunk.OldText) {
-			if !inertLine().MatchString(strings.TrimSpace(line)) {
-				return false
-			}
-		}
-		for line := range strings.Lines(hunk.NewText) {
-			if line = strings.TrimSpace(line); !inAdded[line] && !inertLine().MatchString(line) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // adds reports whether a test is one that the change brings.
 func (c *change) adds(test report.Test) bool {
 	return slices.ContainsFunc(c.edited, func(d declared) bool { return d.added && d.matches(test) })
@@ -285,24 +241,3 @@ func (c *change) wasFailing(test report.Test, before []report.Test) bool {
 		})
 	})
 }
-
-// mentions reports whether the lines that the change writes hold a name.
-func (c *change) mentions(name string) bool {
-	if name == "" {
-		return false
-	}
-	word := regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(?:$|\W)`)
-	return slices.ContainsFunc(c.newText, word.MatchString)
-}
-
-// These two only decide whether a further run is worth its time, so they may match too much.
-var (
-	skipping = lazy.Regexp(`(?im)skip|assume|xfail|^(?:\w+ )*\w+ *:?= *(?:true|false|none|null|nil|[01]);?$`)
-	exiting  = lazy.Regexp(`(?i)(exit|halt|quit)\(\s*0?\s*\)`)
-)
-
-// maySkip reports whether the change's code may make a test skip itself, as by turning off a flag.
-func (c *change) maySkip() bool { return slices.ContainsFunc(c.newText, skipping().MatchString) }
-
-// mayExit reports whether the change's code may end, with success, the process that tests it.
-func (c *change) mayExit() bool { return slices.ContainsFunc(c.newText, exiting().MatchString) }

@@ -20,9 +20,8 @@ var (
 	// stopSetting matches the setting with which most runners stop at a failure.
 	stopSetting = lazy.Regexp(`(?i)(^|[^-]|--| -)(fail[-_]?fast|bail|` +
 		`skipAfterFailureCount)\b(["']?\s*[:=]\s*(false|0)\b)?`)
-	// makeError matches a target that failed, of which there can be several with -k, and ignoredError a line with -i.
-	makeError    = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
-	ignoredError = lazy.Regexp(`^g?make(\[\d+\])?: \[.*\] .* \(ignored\)$`)
+	// makeError matches a target that failed, of which there can be several with -k.
+	makeError = lazy.Regexp(`^g?make: \*\*\* \[.*\] Error \d+`)
 )
 
 // complete works out Report.Complete. It says no whenever it is unsure.
@@ -42,16 +41,15 @@ func (r *reading) complete(report Report) bool {
 
 // unfinished works out Report.Unfinished and Report.Piped.
 func (r *reading) unfinished() (unfinished, piped bool) {
+	finished := map[*runner]bool{}
+	for _, s := range r.sessions {
+		soFar, seen := finished[s.runner]
+		finished[s.runner] = (soFar || !seen) && s.ended && !s.stopped
+	}
+	printsTAP := len(r.sessions) > 0 && r.hasOtherReporter()
 	for _, step := range r.steps {
 		runner := runnerOf(step)
-		if runner == nil || runner.silentIfPassed {
-			continue
-		}
-		own := slices.DeleteFunc(slices.Clone(r.sessions), func(s *session) bool { return s.runner != runner })
-		if len(own) == 0 && r.hasOtherReporter() {
-			own = r.sessions
-		}
-		if len(own) == 0 || slices.ContainsFunc(own, func(s *session) bool { return !s.ended || s.stopped }) {
+		if done, seen := finished[runner]; runner != nil && !runner.silentIfPassed && !done && (seen || !printsTAP) {
 			unfinished, piped = true, piped || step.Piped
 		}
 	}
@@ -122,6 +120,8 @@ func (r *reading) reachedLastStep() bool {
 			if unclaimed[runner]--; unclaimed[runner] < 0 {
 				return false
 			}
+		case i == len(r.steps)-1 && step.Program == "tox":
+			return r.ranAllOfTox()
 		case i == len(r.steps)-1 && (!r.isOwnRunner(step) || !hasOneLeft(unclaimed)):
 			return false
 		}
@@ -165,28 +165,6 @@ func mayRunAnything(step policy.Step) bool {
 	builds := (step.Program == "go" || step.Program == "cargo") && len(step.Args) > 0 &&
 		slices.Contains(buildActions, step.Args[0])
 	return runnerOf(step) == nil && !builds && !slices.Contains(linters, step.Program) && !isFilter(step)
-}
-
-// ignoresErrors reports whether the command is `make -i`, which runs every line of a recipe and then succeeds.
-func (r *reading) ignoresErrors() bool {
-	steps := slices.DeleteFunc(policy.Parse(r.run.Command).Steps(), func(s policy.Step) bool { return s.Incidental })
-	return len(steps) == 1 && isMake(steps[0]) && slices.Contains(steps[0].Args, "-i")
-}
-
-func isMake(step policy.Step) bool { return step.Program == "make" || step.Program == "gmake" }
-
-// ranEveryRecipe is reachedLastStep for `make -i`. Tests must come last in their line, and each line that make
-// complains of must be a known runner's.
-func (r *reading) ranEveryRecipe() bool {
-	for _, line := range r.expansion.Recipes {
-		if len(line) > 1 && slices.ContainsFunc(line[:len(line)-1], mayRunTests) {
-			return false
-		}
-	}
-	isUnknown := func(s *session) bool { return s.hasFailure() && len(r.stepsOf(s.runner)) == 0 }
-	mayStop := func(s policy.Step) bool { return s.Looped || runnerOf(s) == nil && slices.Contains(drivers, s.Program) }
-	return !slices.ContainsFunc(r.sessions, isUnknown) && !slices.ContainsFunc(r.steps, mayStop) &&
-		r.countLines(ignoredError) == r.failedRuns()
 }
 
 // failedRuns counts the times that a runner is known to have ended in failure.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -26,31 +25,6 @@ var (
 	goStatuses = map[string]Status{"FAIL": Failed, "PASS": Passed, "SKIP": Skipped}
 )
 
-// plainGoOutput turns the events of `go test -json` back into the text of `go test -v`, a package at a time.
-func plainGoOutput(text string) string {
-	if !strings.Contains(text, `"Action":"`) {
-		return text
-	}
-	var plain strings.Builder
-	var order []string
-	packages := map[string]*strings.Builder{}
-	for line := range strings.Lines(text) {
-		var event struct{ Action, Package, Output string }
-		if line[0] != '{' || json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
-			plain.WriteString(line)
-			continue
-		}
-		if packages[event.Package] == nil {
-			packages[event.Package], order = &strings.Builder{}, append(order, event.Package)
-		}
-		packages[event.Package].WriteString(event.Output)
-	}
-	for _, name := range order {
-		plain.WriteString("\n" + packages[name].String())
-	}
-	return plain.String()
-}
-
 // goCase is a test of the package being read. Only its verdict says whether what it logged is a failure, and only
 // the package's last line says which folder a bare file name is in.
 type goCase struct {
@@ -70,23 +44,19 @@ type goPackageRun struct {
 	verbose, ended, panicked bool
 	// saidFail is set if that verdict was a failure.
 	saidFail bool
-	// running is the latest test to start, until it ends.
-	running string
+	// running is the latest test to start, until it ends, and runsUntil the line of its end, if that has been found.
+	running   string
+	runsUntil int
 }
 
 func goTest(r *reading) sessions {
 	s := &session{more: []count{{0, "package(s) failed"}, {0, "package(s) passed"}}}
 	p := &goPackageRun{}
-	steps := slices.DeleteFunc(slices.Clone(r.steps), func(s policy.Step) bool {
-		return s.Program != "go" || runnerOf(s) == nil
-	})
-	verbose := len(steps) > 0 && !slices.ContainsFunc(steps, func(s policy.Step) bool {
-		return !slices.Contains(s.Args, "-v") && !slices.Contains(s.Args, "-json")
-	}) && !r.isFiltered() && !output.HasGap(r.run.Output)
+	verbose := r.showsEachGoTest()
 	for i, line := range r.lines {
 		match := goPackage().FindStringSubmatch(line)
 		switch {
-		case match != nil && !p.goesOn(r.lines[i+1:]):
+		case match != nil && !p.goesOn(r.lines, i):
 			p.verbose = p.verbose || verbose
 			p.finish(r, s, match[1], match[2], match[3])
 			p, s.ended = &goPackageRun{}, true
@@ -106,21 +76,27 @@ func goTest(r *reading) sessions {
 	return sessions{s}
 }
 
-// goesOn reports whether the running test ends in these lines. If so, it printed what looks like its package's end.
-func (p *goPackageRun) goesOn(after []string) bool {
-	const lookAhead = 500
-	if p.running == "" {
-		return false
-	}
-	for _, line := range after[:min(len(after), lookAhead)] {
-		if strings.HasSuffix(line, "=== RUN   "+p.running) {
-			return false
+// showsEachGoTest reports whether a package that names no tests has run none, as when its init exits.
+func (r *reading) showsEachGoTest() bool {
+	steps := slices.DeleteFunc(slices.Clone(r.steps), func(s policy.Step) bool {
+		return s.Program != "go" || runnerOf(s) == nil
+	})
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(s policy.Step) bool {
+		return !slices.Contains(s.Args, "-v") && !slices.Contains(s.Args, "-json")
+	}) && !r.isFiltered() && !output.HasGap(r.run.Output)
+}
+
+// goesOn reports whether the running test ends after a line. If so, it printed what looks like its package's end.
+func (p *goPackageRun) goesOn(lines []string, at int) bool {
+	for i := at + 1; p.running != "" && p.runsUntil < at && i < len(lines); i++ {
+		if strings.Contains(lines[i], "=== ") {
+			break
 		}
-		if strings.HasPrefix(line, "--- ") && strings.Contains(line, ": "+p.running+" (") {
-			return true
+		if strings.HasPrefix(lines[i], "--- ") && strings.Contains(lines[i], ": "+p.running+" (") {
+			p.runsUntil = i
 		}
 	}
-	return false
+	return p.runsUntil > at
 }
 
 func (p *goPackageRun) named(name string) *goCase {
@@ -309,43 +285,4 @@ func (p *goPackageRun) record(r *reading, s *session, importPath string) {
 		c.File = importPath
 		s.results = append(s.results, &c.result)
 	}
-}
-
-// explainUnbuilt finds the compiler's errors, which come under a heading of their own on standard error.
-func explainUnbuilt(r *reading, unbuilt *result, importPath string) {
-	if r.buildErrors == nil {
-		r.buildErrors = map[string][]string{}
-		heading := ""
-		for _, line := range r.lines {
-			if name, ok := strings.CutPrefix(line, "# "); ok {
-				heading, _, _ = strings.Cut(strings.TrimPrefix(name, "["), " ")
-				heading = strings.TrimSuffix(strings.TrimSuffix(heading, "]"), "_test")
-			} else if heading != "" && goError().MatchString(line) {
-				r.buildErrors[heading] = append(r.buildErrors[heading], line)
-			}
-		}
-	}
-	for _, line := range r.buildErrors[importPath] {
-		if match := goError().FindStringSubmatch(line); len(unbuilt.lines) == 0 {
-			unbuilt.at, unbuilt.Message = r.at(match[1:4]), match[4]
-		}
-		unbuilt.note(line)
-	}
-}
-
-// packageFolders lists where a package may be: where a go.mod puts it, then wherever an ending of its path leads.
-func (l *locator) packageFolders(importPath string) []string {
-	var folders []string
-	if manifest := l.find("go.mod", l.folders); manifest != "" && l.files != nil {
-		text, _ := l.files.Text(manifest)
-		if module := goModule().FindStringSubmatch(text); module != nil {
-			if rest, ok := strings.CutPrefix(importPath+"/", module[1]+"/"); ok {
-				folders = append(folders, path.Join(l.root, path.Dir(manifest), rest))
-			}
-		}
-	}
-	for rest := importPath; rest != "" && len(folders) < maxFolders; _, rest, _ = strings.Cut(rest, "/") {
-		folders = append(folders, path.Join(l.folders[0], rest), path.Join(l.root, rest))
-	}
-	return folders
 }

@@ -169,3 +169,16 @@ func prepareGradle(p *preparation, step policy.Step) []string {
 	// A daemon would end with the command, or be one that runs outside the shadow.
 	return append(args, "--no-daemon", "--init-script", gradleScript)
 }
+
+func hasPrefix(arguments []string, prefixes ...string) bool {
+	return slices.ContainsFunc(arguments, func(argument string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(argument, prefix) })
+	})
+}
+
+// onlyOptions reports whether no argument can be a file or a filter, to which picked files would only add.
+func onlyOptions(arguments []string, actions ...string) bool {
+	return !slices.ContainsFunc(arguments, func(a string) bool {
+		return a == "--" || !strings.HasPrefix(a, "-") && !slices.Contains(actions, a)
+	})
+}

@@ -54,24 +54,10 @@ func Prepare(request Request) Prepared {
 	if !chained {
 		text = p.rewrite(line)
 	}
-	if p.ToTheEnd && p.hidesCargo(steps) {
-		text = cargoKeepGoing + text
+	if p.ToTheEnd {
+		text = p.keepGoingPrelude(steps) + text
 	}
 	return Prepared{Line: text, Picked: p.picked}
-}
-
-// cargoKeepGoing puts a stand-in for cargo on the PATH, since no variable has the effect of --no-fail-fast.
-const cargoKeepGoing = `d=$(mktemp -d) && ` +
-	`printf '#!/bin/sh\n[ "$1" = test ] && shift && set -- test --no-fail-fast "$@"\nexec "%s" "$@"\n' ` +
-	`"$(command -v cargo)" >"$d/cargo" && chmod +x "$d/cargo" && PATH="$d:$PATH"; `
-
-// hidesCargo reports whether `cargo test` runs only behind the line's steps, and stops at the first target to fail.
-func (p *preparation) hidesCargo(steps []policy.Step) bool {
-	isCargo := func(s policy.Step) bool { return s.Program == "cargo" && runnerOf(s) != nil }
-	keepsGoing := func(s policy.Step) bool { return slices.Contains(s.Args, "--no-fail-fast") }
-	all := toolchain.Expand(p.Files, p.Command, p.Cwd).Steps
-	return !slices.ContainsFunc(steps, isCargo) && slices.ContainsFunc(all, isCargo) &&
-		!slices.ContainsFunc(all, keepsGoing)
 }
 
 func (p *preparation) rewrite(line *policy.Line) string {
@@ -151,17 +137,4 @@ func (p *preparation) pick(step policy.Step, pattern lazy.Pattern) (names []stri
 	}
 	p.picked = len(names) > 0
 	return names
-}
-
-func hasPrefix(arguments []string, prefixes ...string) bool {
-	return slices.ContainsFunc(arguments, func(argument string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(argument, prefix) })
-	})
-}
-
-// onlyOptions reports whether no argument can be a file or a filter, to which picked files would only add.
-func onlyOptions(arguments []string, actions ...string) bool {
-	return !slices.ContainsFunc(arguments, func(a string) bool {
-		return a == "--" || !strings.HasPrefix(a, "-") && !slices.Contains(actions, a)
-	})
 }

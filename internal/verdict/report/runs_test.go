@@ -187,7 +187,7 @@ func FuzzRealRuns(f *testing.F) {
 	}
 	files := toolchain.Below(sample(f, "."), "js")
 	f.Fuzz(func(t *testing.T, command, output string, status int) {
-		line := Prepare(Request{Command: command, Files: files, KeepGoing: true}).Line
+		line := Prepare(Request{Command: command, Files: files, KeepGoing: true, ToTheEnd: status%2 == 0}).Line
 		got := Parse(Run{Command: line, Output: output, ExitCode: status, Root: "/project", Files: files})
 		if failing := len(got.Failing()); failing > got.Failed || got.NoTests && failing > 0 {
 			t.Errorf("the counts leave out a failure:\n%s", spell(got))
@@ -266,5 +266,23 @@ func BenchmarkParseOfAFloodWithNoTests(b *testing.B) {
 	b.SetBytes(int64(len(run.Output)))
 	for b.Loop() {
 		Parse(run)
+	}
+}
+
+func TestToxIsCompleteOnlyIfItWentOnAndOnlyTestsFailed(t *testing.T) {
+	run, _, _ := realRun(t, "unittest-plain")
+	run.Files = toolchaintest.Files{"tox.ini": "[testenv]\ncommands =\n  python -m unittest\n  mypy\n"}
+	const failed, end = "py: exit 1 (0.30 seconds) /project> a pid=9\n", "  evaluation failed :( (6.04 seconds)\n"
+	further, tests := Prepare(Request{Command: "tox", Files: run.Files, ToTheEnd: true}).Line, run.Output
+	for _, c := range []struct {
+		command, rest string
+		want          bool
+	}{
+		{further, failed + end, true}, {"tox", failed + end, false}, {further, failed, false},
+		{further, failed + failed + end, false},
+	} {
+		if run.Command, run.Output = c.command, tests+c.rest; Parse(run).Complete != c.want {
+			t.Errorf("%+v is wrong", c)
+		}
 	}
 }
