@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"tenon/internal/words"
 	"tenon/workspace"
@@ -51,6 +52,18 @@ func (l *Lease) StageReverts() {
 	}
 }
 
+const threwAway = "Git threw away the person's uncommitted work in "
+
+// AgreeToReverts adds the Reverts to the writes, and corrects the note which says that they are not staged.
+func (o *Outcome) AgreeToReverts() {
+	o.Writes = append(o.Writes, o.Reverts...)
+	for i, note := range o.Notes {
+		if strings.HasPrefix(note, threwAway) {
+			o.Notes[i] = "Git threw away some of the person's uncommitted work, and they agreed to stage that."
+		}
+	}
+}
+
 // settleGit takes out of an outcome's writes those with which git threw away uncommitted work, and says what became
 // of the writes to .git.
 func (r *leasedRun) settleGit(ctx context.Context, git gitUse, outcome *Outcome) {
@@ -72,10 +85,10 @@ func (r *leasedRun) settleGit(ctx context.Context, git gitUse, outcome *Outcome)
 	}
 	switch {
 	case len(added) > 0 && !lasts:
-		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+words.Some(added, 5)+
+		outcome.Notes = append(outcome.Notes, threwAway+words.Some(added, 5)+
 			". That was not staged, and the next command will see their work again.")
 	case len(added) > 0:
-		outcome.Notes = append(outcome.Notes, "Git threw away the person's uncommitted work in "+words.Some(added, 5)+
+		outcome.Notes = append(outcome.Notes, threwAway+words.Some(added, 5)+
 			". That stays in this shadow: their work, and any edits staged in those files, are still in the changeset "+
 			"and are what Tenon tests. Use git stash pop, or edit a file, to see it again. To run a command on the code as "+
 			"it was, use without_edits.")

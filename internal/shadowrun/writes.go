@@ -69,7 +69,7 @@ func (r *Runner) askAboutReverts(ctx context.Context, c *Command, result *Result
 		Reason:  "Your files are unchanged. Staged, the discarding is a change to review like any other.",
 	}
 	if r.Gate.Ask(ctx, question).Yes() {
-		result.outcome.Writes = append(result.outcome.Writes, reverts...)
+		result.outcome.AgreeToReverts()
 		lease.StageReverts()
 	}
 }
