@@ -17,7 +17,16 @@ func (c *Changeset) Evidence(ctx context.Context) api.Evidence {
 
 // Evidence is the verdict that the snapshot's checks add up to.
 func (s Snapshot) Evidence() api.Evidence {
-	return finding.Combine(s.TestRuns())
+	evidence := finding.Combine(s.TestRuns())
+	if evidence.Outcome != api.OutcomeUntested && evidence.Outcome != api.OutcomeStale || evidence.Detail != "" {
+		return evidence
+	}
+	for _, check := range s.Checks {
+		if check.Current && check.Finding != nil && check.Finding.NotRun {
+			evidence.Detail = check.Finding.Detail
+		}
+	}
+	return evidence
 }
 
 // TestRuns lists the checks that have a say in the verdict, oldest first.

@@ -50,12 +50,15 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	evidence := snapshot.Evidence()
 	lines := []string{t.noteCommits(snapshot.Checks)}
 	t.Memory.checked.lastTurn, t.Memory.checked.remark = time.Now(), lines[0]
-	if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed && evidence.Outcome != api.OutcomePassed {
+	detail := evidence.Detail
+	if t.untested != "" && strings.EqualFold(t.untested, detail) {
+		detail = "" // the lead says it
+	} else if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed && evidence.Outcome != api.OutcomePassed {
 		t.Memory.checked.remark = strings.TrimSpace(lines[0] + "\n" + t.lead(evidence))
 	}
 	ranNow := snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed
 	if ranNow || t.Changeset.Summary(ctx).Hunks > 0 {
-		lines = append(lines, t.lead(evidence), evidence.Detail, evidence.Summary())
+		lines = append(lines, t.lead(evidence), detail, evidence.Summary())
 	}
 	return snapshot.Tested, strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
