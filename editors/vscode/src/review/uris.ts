@@ -25,7 +25,7 @@ function queryOf({ project, changeset }: Choice): string {
 }
 
 /** A preview keeps its file's path, which gives it the right language, icon and label. */
-export function previewUri(choice: Choice, path: string, side: Side): vscode.Uri {
+function previewUri(choice: Choice, path: string, side: Side): vscode.Uri {
   return vscode.Uri.joinPath(choice.project.folder.uri, path).with({ scheme: schemes[side], query: queryOf(choice) });
 }
 
@@ -42,7 +42,7 @@ export function evidenceUri(choice: Choice): vscode.Uri {
 }
 
 /** The changeset that a preview or a page of evidence belongs to. */
-export function ownerOf(projects: Projects, uri: vscode.Uri): Pick<Address, 'project' | 'changesetId'> | undefined {
+function ownerOf(projects: Projects, uri: vscode.Uri): Pick<Address, 'project' | 'changesetId'> | undefined {
   if (!uri.query || ![evidenceScheme, ...Object.values(schemes)].includes(uri.scheme)) return undefined;
   const [root, changesetId] = JSON.parse(uri.query) as [string, string];
   const project = projects.at(root);

@@ -15,7 +15,7 @@ const serverKeys = Object.keys(contributes.configuration.properties)
   .filter((key) => key !== 'server.path');
 
 /** The person's own value. A workspace's never counts, and a default would hide the config file's. */
-export function ownSetting(key: string): unknown {
+function ownSetting(key: string): unknown {
   return vscode.workspace.getConfiguration('tenon').inspect(key)?.globalValue;
 }
 

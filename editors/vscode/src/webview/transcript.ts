@@ -1,5 +1,5 @@
 import type { TaskEvent, Usage } from '../protocol';
-import { firstLine, outcomes, statuses, withoutAdvice } from '../wording';
+import { outcomes, statuses, withoutAdvice } from '../wording';
 import { button, element, icon, labelled, withCode } from './dom';
 import { FileLinks } from './files';
 import { drawMarkdown, fileName } from './markdown';
@@ -81,12 +81,14 @@ export class Transcript {
   }
 
   /** A run made for comparison may be meant to fail, so a row only says how it went. The evidence judges. */
-  private drawCheck({ callId, status, title = '', activity = title, command, delta, text }: Of<'check'>): void {
+  private drawCheck({ callId, status, title = '', activity = title, command, delta, ok, text }: Of<'check'>): void {
     if (status === 'running') this.begin(callId, new ToolCall(activity, title, command), 'own');
     const printed = delta ?? text;
     if (printed) this.running.get(callId)?.print(printed);
     if (!status || status === 'running') return;
-    const summary = status === 'cancelled' ? 'stopped' : firstLine(text ?? '');
+    // The runner's whole summary would crowd out the title.
+    const failures = /\d+ failed/.exec(text ?? '')?.[0] ?? 'failed';
+    const summary = status === 'cancelled' ? 'stopped' : ok ? 'passed' : failures;
     this.end(callId, { title: title || undefined, mark: 'beaker', summary });
   }
 
