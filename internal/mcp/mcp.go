@@ -110,7 +110,10 @@ func (f *front) changeset() string {
 
 func (f *front) call(ctx context.Context, spec api.ToolSpec, arguments json.RawMessage) *mcp.CallToolResult {
 	if !spec.Reads && f.changeset() == "" {
-		f.staging.Lock()
+		if !f.staging.TryLock() {
+			f.questions.withdraw() // an agent need not say that it has given one up, and its call would never end
+			f.staging.Lock()
+		}
 		defer f.staging.Unlock()
 	}
 	call := api.ToolCall{Name: &spec.Name, Arguments: arguments, ChangesetID: f.changeset(), AsModel: true}

@@ -105,6 +105,16 @@ func (q *questions) pause(call pausedCall) *mcp.CallToolResult {
 	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{inputName: elicit}}
 }
 
+// withdraw stops the calls that wait for an answer.
+func (q *questions) withdraw() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, call := range q.paused {
+		call.cancel()
+	}
+	clear(q.paused)
+}
+
 func (q *questions) resume(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	q.mu.Lock()
 	call, isPaused := q.paused[request.Params.RequestState]

@@ -219,6 +219,27 @@ func TestWithNoEditorAnotherAgentsQuestionIsElicitedOrElseDenied(t *testing.T) {
 	}
 }
 
+func TestAQuestionThatAnotherAgentLeavesOpenHoldsUpNoEdit(t *testing.T) {
+	t.Parallel()
+	asked, dismissed := make(chan struct{}), make(chan string)
+	unanswered := func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		close(asked)
+		dismissed <- "late"
+		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{}}, nil
+	}
+	use := otherAgent(t, harness.NewProject(t, nil), &mcp.ClientOptions{ElicitationHandler: unanswered}, "")
+	go func() {
+		text, _ := use("bash", harness.Object{"command": "touch live.txt", "live": true})
+		dismissed <- text
+	}()
+	<-asked
+	if text, ok := use("write_file", harness.Object{"path": "a.txt", "content": "a\n"}); !ok {
+		t.Error(text)
+	}
+	<-dismissed
+	wantPhrases(t, <-dismissed, "no longer waiting")
+}
+
 func TestWhatAnMCPServerStartedEndsWhenTenonIsKilled(t *testing.T) {
 	t.Parallel()
 	p := harness.NewProject(t, nil)
