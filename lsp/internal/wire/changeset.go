@@ -62,7 +62,9 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	}
 	if !omits(e, detail, api.PartChecks) {
 		for _, check := range snapshot.Checks {
-			rendered.Checks = append(rendered.Checks, checkOf(e, check))
+			if check.Finding == nil || !check.Finding.NotRun {
+				rendered.Checks = append(rendered.Checks, checkOf(e, check))
+			}
 		}
 	}
 	return rendered
