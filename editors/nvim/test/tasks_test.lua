@@ -33,6 +33,7 @@ end)
 
 t.case("long output is folded, so that the answer before it stays in view", function()
   t.files({ ["a.txt"] = numbers })
+  vim.o.lines, vim.o.columns = 40, 160
   t.setup({ task = { check = "seq 1001 1200" }, shell = { allow = { "seq" } } })
   t.script(t.replace("a.txt", "two", "2"), { text = "It is shorter." })
   t.tenon("edit shorten it", "task completed")
@@ -42,6 +43,7 @@ t.case("long output is folded, so that the answer before it stays in view", func
     vim.api.nvim_win_call(assert(win), function()
       local first = vim.fn.search("^1001$", "nw")
       t.equal(vim.fn.getline(vim.fn.foldclosedend(first) + 1), "1198")
+      t.equal({ vim.fn.line("w0") <= vim.fn.search("It is shorter", "nw"), vim.fn.line("w$") }, { true, vim.fn.line("$") })
     end)
     panel.close()
     panel.show(assert(transcript))

@@ -80,7 +80,10 @@ end
 function Transcript.scroll_to_end(win)
   vim.api.nvim_win_call(win, function()
     vim.fn.cursor(vim.fn.line("$"), vim.v.maxcol)
-    vim.fn.winline() -- scrolls to the cursor, which Neovim does by itself only in the current window
+    -- winline scrolls to the cursor, which Neovim does by itself only in the current window.
+    if vim.fn.winline() < vim.fn.winheight(0) and vim.fn.line("w0") > 1 then
+      vim.cmd("normal! zb") -- a fold has made room for earlier lines
+    end
   end)
 end
 
