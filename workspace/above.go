@@ -48,8 +48,8 @@ type aboveTable struct {
 	digest string // of files
 }
 
-// digestAbove identifies the content of the files under Top that are outside the root and not ignored, such as a sibling
-// package. It is "" if the root is the top, and stays the same across restarts.
+// digestAbove identifies the content of the files under Top that are outside the root and not ignored, such as a
+// sibling package. It is "" if the root is the top, and stays the same across restarts.
 func (w *Workspace) digestAbove(ctx context.Context) (string, error) {
 	above := &w.files.above
 	above.mu.Lock()

@@ -46,7 +46,9 @@ type transition struct {
 func (c *Changeset) Apply(ctx context.Context, hunkIDs []string, revision *int) (Applied, error) {
 	return c.carryOut(ctx, func(t *transition) (err error) {
 		if revision != nil && *revision != c.record.Revision {
-			return Errorf(Stale, "nothing was changed, because revision %d was reviewed and changeset %s is now at %d; review it again", *revision, c.id, c.record.Revision)
+			return Errorf(Stale,
+				"nothing was changed, because revision %d was reviewed and changeset %s is now at %d; review it again",
+				*revision, c.id, c.record.Revision)
 		}
 		t.chosen, err = c.choosePending(t.base, hunkIDs)
 		return err

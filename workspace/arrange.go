@@ -141,7 +141,8 @@ func (c *Changeset) leaves(base *layer.Tree, path string) (target, []Entry, erro
 			return t, nil, layer.TooLargeToStage(entry.Path, entry.Size)
 		}
 		if len(leaves)+len(queue)-1 > maxFolderEntries || size > maxFolderBytes {
-			return t, nil, Errorf(TooLarge, "%s holds more than the %d files or %d MiB that one deletion or move can take; use a live command",
+			return t, nil, Errorf(TooLarge,
+				"%s holds more than the %d files or %d MiB that one deletion or move can take; use a live command",
 				t.name, maxFolderEntries, maxFolderBytes>>20)
 		}
 	}

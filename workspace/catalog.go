@@ -32,7 +32,8 @@ func (w *Workspace) unusable(id string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%w: there is no changeset %.80q in %s", ErrUnknownID, id, w.root)
 	case errors.Is(err, statefile.ErrLocked):
-		return Errorf(Failed, "changeset %s is held by another running Tenon server; use it in that editor, or close that first", id)
+		return Errorf(Failed,
+			"changeset %s is held by another running Tenon server; use it in that editor, or close that first", id)
 	}
 	err = Errorf(Failed, "changeset %s can't be read, and was left as it is: %w", id, err)
 	if !errors.Is(err, store.ErrDamaged) { // that is reported when it is set aside

@@ -17,7 +17,9 @@ func (c *Changeset) choose(hunkIDs []string) (hunks.Choice, error) {
 	}
 	for _, id := range hunkIDs {
 		if _, known := unresolved[id]; !known {
-			return nil, fmt.Errorf("%w: changeset %s has no hunk %q; it may have been rejected or staged over, so get the changeset again", ErrUnknownID, c.id, id)
+			return nil, fmt.Errorf(
+				"%w: changeset %s has no hunk %q; it may have been rejected or staged over, so get the changeset again",
+				ErrUnknownID, c.id, id)
 		}
 		chosen[id] = unresolved[id]
 	}
@@ -31,7 +33,8 @@ func (c *Changeset) choosePending(base *layer.Tree, hunkIDs []string) (hunks.Cho
 		return nil, err
 	}
 	if unplaced := c.unplaced(chosen); unplaced != "" {
-		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what conflicts, or choose the other hunks", unplaced)
+		return nil, Errorf(Stale, "nothing was changed, because the text has changed under %s; reject or amend what "+
+			"conflicts, or choose the other hunks", unplaced)
 	}
 	return chosen, c.state.Feasible(base, chosen, nil)
 }

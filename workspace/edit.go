@@ -48,7 +48,8 @@ func (t target) creatable() error {
 		return Errorf(InvalidArgument, "%s can't be made, because %s is a file and not a folder", t.name, file)
 	}
 	if slices.ContainsFunc(strings.Split(t.name, "/"), func(part string) bool { return len(part) > longestName }) {
-		return Errorf(InvalidArgument, "%.200s has a name of more than %d bytes, which the file system can't hold", t.name, longestName)
+		return Errorf(InvalidArgument, "%.200s has a name of more than %d bytes, which the file system can't hold",
+			t.name, longestName)
 	}
 	return nil
 }
@@ -77,7 +78,9 @@ func (c *Changeset) Edit(path string, edit func(*Document) ([]Splice, error)) (e
 
 // splice stages splices of shown, which is node's text as tools see it.
 func (c *Changeset) splice(t target, node *layer.Node, shown string, splices []Splice) (Edited, error) {
-	splices = slices.SortedStableFunc(slices.Values(splices), func(a, b Splice) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	splices = slices.SortedStableFunc(slices.Values(splices), func(a, b Splice) int {
+		return cmp.Or(a.Start-b.Start, a.End-b.End)
+	})
 	end, size := 0, len(node.Data.Data)
 	for _, s := range splices {
 		if s.Start < end || s.End < s.Start || s.End > len(shown) {
@@ -100,8 +103,11 @@ func (c *Changeset) splice(t target, node *layer.Node, shown string, splices []S
 		return Edited{}, err
 	}
 	c.state.Splice(t.base, t.name, node, after, restored)
-	edited := Edited{Path: t.name, Before: shown, After: textform.WithLF(after.Text.Data), Staged: after.Text.Data != node.Text.Data}
-	edited.Diff = textform.WithLF(patch.Unified(t.name, node.Text.Data, linediff.Narrow(node.Text.Data, restored), false))
+	edited := Edited{
+		Path: t.name, Before: shown, After: textform.WithLF(after.Text.Data), Staged: after.Text.Data != node.Text.Data,
+	}
+	edited.Diff = textform.WithLF(patch.Unified(t.name, node.Text.Data,
+		linediff.Narrow(node.Text.Data, restored), false))
 	return edited, nil
 }
 
@@ -110,7 +116,8 @@ func admitText(name, text string, size int) error {
 		return layer.TooLargeForText(name, int64(size))
 	}
 	if strings.Contains(text, "\x00") {
-		return Errorf(Unsupported, "the text for %s holds a NUL byte, which would make it a binary file; write an escape instead, or use a command", name)
+		return Errorf(Unsupported, "the text for %s holds a NUL byte, which would make it a binary file; write an "+
+			"escape instead, or use a command", name)
 	}
 	return nil
 }
@@ -160,7 +167,10 @@ func (c *Changeset) write(t target, text string, guard func(*Document) error) (E
 	}
 	c.state.Put(t.base, t.name, node)
 	shown := newDocument(t.name, node).Text
-	return Edited{Path: t.name, After: shown, Diff: patch.Unified(t.name, "", linediff.Diff("", shown), true), Created: true, Staged: true}, nil
+	return Edited{
+		Path: t.name, After: shown, Diff: patch.Unified(t.name, "", linediff.Diff("", shown), true), Created: true,
+		Staged: true,
+	}, nil
 }
 
 // Amend makes the person's own text the proposal for a file, which settles its conflicts.

@@ -36,7 +36,8 @@ func (c *Changeset) decide(action string, excerpts []render.Excerpt) {
 		excerpts = append(excerpts[:maxDecisionFiles], rest)
 	}
 	for _, e := range excerpts {
-		c.record.Decisions = append(c.record.Decisions, Decision{Action: action, Path: e.Path, Hunks: e.Hunks, Diff: e.Diff})
+		c.record.Decisions = append(c.record.Decisions,
+			Decision{Action: action, Path: e.Path, Hunks: e.Hunks, Diff: e.Diff})
 	}
 }
 

@@ -20,7 +20,9 @@ const keepAwake = 12
 // NewChangeset makes an empty changeset. It is stored once it is used, or by Keep.
 func (w *Workspace) NewChangeset(title string) *Changeset {
 	now := time.Now()
-	c := &Changeset{w: w, id: store.NewID(), state: staging.New(), record: store.Record{Title: title, Created: now, Updated: now}}
+	c := &Changeset{
+		w: w, id: store.NewID(), state: staging.New(), record: store.Record{Title: title, Created: now, Updated: now},
+	}
 	w.hold(c)
 	w.rest()
 	return c

@@ -127,7 +127,8 @@ func (w *Workspace) recoverLive() {
 		}
 		problem := fmt.Sprintf("Tenon stopped during the live command %q.", title)
 		if n := len(difference.Changes); n > 0 {
-			problem += fmt.Sprintf(" It had changed %s, which undoing changeset %s reverses.", words.Count(n, "file"), c.id)
+			problem += fmt.Sprintf(" It had changed %s, which undoing changeset %s reverses.",
+				words.Count(n, "file"), c.id)
 		}
 		if left := append(difference.Spared, difference.Lost...); len(left) > 0 {
 			problem += fmt.Sprintf(" Undo leaves %s as now: %s.", words.Count(len(left), "changed file"),

@@ -95,7 +95,8 @@ func (c *Changeset) chooseRejected(hunkIDs []string) (map[string]bool, error) {
 		if rejected[id] {
 			wanted[id] = true
 		} else if !present[id] {
-			return nil, fmt.Errorf("%w: changeset %s has no rejected hunk %.80q; name none to restore the latest reject",
+			return nil, fmt.Errorf(
+				"%w: changeset %s has no rejected hunk %.80q; name none to restore the latest reject",
 				ErrUnknownID, c.id, id)
 		}
 	}

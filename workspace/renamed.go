@@ -39,7 +39,8 @@ func (w *Workspace) findEarlierNames(home string) {
 			}
 		case same && layer.Identify(root) != own:
 			if ids := w.fitting(other); len(ids) > 0 {
-				w.report(fmt.Sprintf("This folder was at %s. Its pending changesets (%s) open in the folder that is there now.",
+				w.report(fmt.Sprintf(
+					"This folder was at %s. Its pending changesets (%s) open in the folder that is there now.",
 					root, strings.Join(ids, ", ")))
 			}
 		case gone:

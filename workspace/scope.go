@@ -27,15 +27,16 @@ type Scope struct {
 	overrides map[string][]byte // the bytes of the staged or unsaved files among Others
 }
 
-// Scope finds the files at and below a path. One that is ignored, or is a link, is covered all the same, having been named.
-// The errors are those of Stat. Close the scope after use.
+// Scope finds the files at and below a path. One that is ignored, or is a link, is covered all the same, having been
+// named. The errors are those of Stat. Close the scope after use.
 func (v *View) Scope(ctx context.Context, path string) (*Scope, error) {
 	entry, err := v.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	if entry.Type != Regular && entry.Type != Dir {
-		return nil, Errorf(Unsupported, "%s is neither a regular file nor a folder, so it can't be searched", entry.Path)
+		return nil, Errorf(Unsupported, "%s is neither a regular file nor a folder, so it can't be searched",
+			entry.Path)
 	}
 	s := &Scope{Path: entry.Path, left: map[string]bool{}, overrides: map[string][]byte{}}
 	if filepath.IsAbs(entry.Path) {
@@ -173,7 +174,8 @@ func (s *Scope) Paths() []string {
 // or unsaved file's stamp only Size is set. The bytes are in buffer's memory if that is large enough.
 func (s *Scope) Read(path string, buffer []byte, offset, length int) ([]byte, Stamp, error) {
 	if data, overridden := s.overrides[path]; overridden {
-		return append(buffer[:0], data[min(offset, len(data)):min(offset+length, len(data))]...), Stamp{Size: int64(len(data))}, nil
+		return append(buffer[:0],
+			data[min(offset, len(data)):min(offset+length, len(data))]...), Stamp{Size: int64(len(data))}, nil
 	}
 	return s.folder.ReadPart(strings.TrimPrefix(path, s.outside), buffer, int64(offset), int64(length))
 }

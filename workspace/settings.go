@@ -36,8 +36,9 @@ func (w *Workspace) Configure(settings Settings) error {
 	w.chosen.encoding, w.chosen.globs, w.chosen.readable = legacy, globs, readable
 	w.mu.Unlock()
 	if w.combineSettings(); legacy != "" && legacy != w.disk.Encoding() {
-		encodingErr = Errorf(Failed, "files.encoding is %s here, but another editor or terminal on this project has %s, "+
-			"which counts until that one is closed", legacy, w.disk.Encoding())
+		encodingErr = Errorf(Failed,
+			"files.encoding is %s here, but another editor or terminal on this project has %s, "+
+				"which counts until that one is closed", legacy, w.disk.Encoding())
 	}
 	return errors.Join(encodingErr, globErr)
 }

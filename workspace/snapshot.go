@@ -88,7 +88,9 @@ func (c *Changeset) render(parts Parts) (Snapshot, storedChecks) {
 	var changes []staging.Change
 	if parts.Diff || parts.Edits {
 		changes = c.state.Pending(base, staging.All)
-		changes = slices.DeleteFunc(changes, func(change staging.Change) bool { return unwanted(change.Path, change.From) })
+		changes = slices.DeleteFunc(changes, func(change staging.Change) bool {
+			return unwanted(change.Path, change.From)
+		})
 	}
 	if parts.Diff {
 		// Wherever git apply runs, it takes a patch's paths from the top, and silently skips those outside its folder.

@@ -104,12 +104,15 @@ func Open(root string, options Options) (*Workspace, error) {
 	home := paths.Real(options.StateHome)
 	w.store.Dir = statefile.ProjectDir(home, root)
 	if err := errors.Join(os.MkdirAll(w.store.Dir, 0o700), os.Chmod(home, 0o700)); err != nil {
-		w.report(fmt.Sprintf("The state folder can't be used, so edits can't be staged: %v. Set XDG_STATE_HOME to a writable folder.", err))
+		w.report(fmt.Sprintf(
+			"The state folder can't be used, so edits can't be staged: %v. Set XDG_STATE_HOME to a writable folder.",
+			err))
 	}
 	w.engine = &apply.Engine{Disk: w.disk, Buffers: &w.buffers, Store: w.store, Editor: options.Editor,
 		Others: w.otherEngines, Report: w.report, Patience: editorPatience}
-	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"), RunDir: filepath.Join(w.store.Dir, "running"),
-		Disk: w.disk}
+	w.baselines = &baseline.Keeper{Dir: filepath.Join(w.store.Dir, "live"),
+		RunDir: filepath.Join(w.store.Dir, "running"),
+		Disk:   w.disk}
 	w.rules.Store(&confine.Rules{Root: root, State: home, IgnoresCase: w.disk.IgnoresCase()})
 	w.Hide([]string{home, w.store.Dir})
 	if err := w.Configure(options.Settings); err != nil {
@@ -136,7 +139,8 @@ func (w *Workspace) Close() error {
 // Root is the project's absolute path, with symlinks resolved.
 func (w *Workspace) Root() string { return w.root }
 
-// checkRoot fails once the root's path leads elsewhere, as after a fresh clone: all that is open is still the old folder.
+// checkRoot fails once the root's path leads elsewhere, as after a fresh clone: all that is open is still the old
+// folder.
 func (w *Workspace) checkRoot() error {
 	opened, openedErr := w.disk.Root.Stat(".")
 	named, namedErr := os.Stat(w.root)

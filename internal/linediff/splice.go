@@ -43,7 +43,9 @@ func WholeLines(text string, splices []Splice) []Splice {
 	var wide []Splice
 	for len(splices) > 0 {
 		start, end, n := LineStart(text, splices[0].Start), 0, 0
-		for n == 0 || n < len(splices) && (splices[n].Start < end || splices[n].Start == splices[n-1].End || !atLineStart(text, end)) {
+		for n == 0 ||
+			n < len(splices) &&
+				(splices[n].Start < end || splices[n].Start == splices[n-1].End || !atLineStart(text, end)) {
 			if s := splices[n]; s.End >= end {
 				end = widenedEnd(text, s)
 			}

@@ -15,7 +15,10 @@ var slips = []struct {
 	undo   func(string) string
 	advice string
 }{
-	{withoutLineNumbers, `old_str has line number prefixes such as "12: ". They are not in the file: leave them out of old_str and new_str.`},
+	{
+		withoutLineNumbers,
+		`old_str has line number prefixes such as "12: ". They are not in the file: leave them out of old_str and new_str.`,
+	},
 	{func(s string) string { return strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\"`, `"`).Replace(s) },
 		`old_str has backslash escapes such as \n where the file has the characters themselves. It was escaped twice.`},
 	{html.UnescapeString, "old_str has HTML entities such as &lt; where the file has the characters themselves."},
@@ -60,9 +63,12 @@ var respects = []struct {
 	{"trailing space", func(s string) string {
 		return mapLines(s, func(l string) string { return strings.TrimRight(l, " \t") })
 	}},
-	{"indentation", func(s string) string { return mapLines(s, func(l string) string { return strings.TrimLeft(l, " \t") }) }},
+	{"indentation", func(s string) string {
+		return mapLines(s, func(l string) string { return strings.TrimLeft(l, " \t") })
+	}},
 	{"blank lines", func(s string) string {
-		return strings.Join(slices.DeleteFunc(strings.Split(s, "\n"), func(l string) bool { return strings.TrimSpace(l) == "" }), "\n")
+		return strings.Join(slices.DeleteFunc(strings.Split(s, "\n"),
+			func(l string) bool { return strings.TrimSpace(l) == "" }), "\n")
 	}},
 	{"curly and straight quotes", func(s string) string { return plainOnly(s, `'"`) }},
 	{"the kind of dash", func(s string) string { return plainOnly(s, "-") }},
@@ -102,7 +108,8 @@ func difference(found []string, wanted string) string {
 	}
 	for i, line := range strings.Split(strings.Trim(wanted, "\n"), "\n") {
 		if i < len(found) && !fits(found[i], line, i, wanted) {
-			return summary + tabsNote(found[i], line) + fmt.Sprintf("\n  old_str has:  %s\n  the file has: %s", quote(line, found[i]), quote(found[i], line))
+			return summary + tabsNote(found[i], line) +
+				fmt.Sprintf("\n  old_str has:  %s\n  the file has: %s", quote(line, found[i]), quote(found[i], line))
 		}
 	}
 	return summary

@@ -46,7 +46,9 @@ func closest(wanted string, candidates iter.Seq[string], split func(string) (out
 			found = append(found, scored{candidate, 2*cost + words.Distance(outer, itsOuter, 4)})
 		}
 	}
-	slices.SortFunc(found, func(a, b scored) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(found, func(a, b scored) int {
+		return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.name, b.name))
+	})
 	found = slices.Compact(found)
 	var names []string
 	for _, s := range found[:min(len(found), maxNames)] {

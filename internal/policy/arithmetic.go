@@ -30,7 +30,8 @@ func evaluatesText(node syntax.Node) bool {
 		if node.Exp != nil && slices.Contains([]string{"=", ":=", "@"}, node.Exp.Op.String()) {
 			return true
 		}
-		return node.Excl || !constant(node.Index) || node.Slice != nil && (!constant(node.Slice.Offset) || !constant(node.Slice.Length))
+		return node.Excl || !constant(node.Index) ||
+			node.Slice != nil && (!constant(node.Slice.Offset) || !constant(node.Slice.Length))
 	}
 	return false
 }

@@ -16,8 +16,9 @@ var (
 	powerPrograms = setOf("shutdown reboot halt poweroff")
 	powerActions  = setOf("poweroff reboot halt kexec suspend hibernate 0 6")
 	// diskPrograms rewrite whichever device they are given.
-	diskPrograms   = setOf("mke2fs mkswap wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted shred tee truncate")
-	systemFolders  = setOf("/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /var /Applications /Library /System /Users")
+	diskPrograms  = setOf("mke2fs mkswap wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted shred tee truncate")
+	systemFolders = setOf(
+		"/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /var /Applications /Library /System /Users")
 	harmlessDevice = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)/.*|shm(/.*)?)$`)
 	everyEntry     = regexp.MustCompile(`(/(\*+|\.\*|\.\[!\.\]\*|\.\?\?\*))+$`)
 	findFilters    = setOf("-name -iname -path -ipath -regex -iregex -newer -mtime -mmin -empty -size -user")
@@ -77,7 +78,8 @@ func (p Place) writesDevice(c *command) bool {
 	}
 	return slices.ContainsFunc(targets, func(target string) bool {
 		target = p.resolve(c.dir, target)
-		return strings.HasPrefix(target, "/dev/") && !harmlessDevice.MatchString(target) || target == "/proc/sysrq-trigger"
+		return strings.HasPrefix(target, "/dev/") && !harmlessDevice.MatchString(target) ||
+			target == "/proc/sysrq-trigger"
 	})
 }
 
@@ -98,7 +100,8 @@ func wiped(c *command) []string {
 	case name == "rsync" && len(files) > 1 && slices.Contains(arguments, "--delete"):
 		return files[len(files)-1:]
 	case name == "find" && !hasAny(arguments, findFilters):
-		if slices.Contains(arguments, "-delete") || anyCommand(c.runs, func(c *command) bool { return c.name() == "rm" }) {
+		if slices.Contains(arguments, "-delete") ||
+			anyCommand(c.runs, func(c *command) bool { return c.name() == "rm" }) {
 			return findRoots(arguments)
 		}
 	}

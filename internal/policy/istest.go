@@ -44,7 +44,8 @@ func (l *Line) assignedValues() []string {
 		}
 		for _, assign := range assigns {
 			_, value, _ := strings.Cut(assign.text, "=")
-			values = append(values, slices.DeleteFunc(strings.Fields(value), func(s string) bool { return !isOption(s) })...)
+			values = append(values,
+				slices.DeleteFunc(strings.Fields(value), func(s string) bool { return !isOption(s) })...)
 		}
 	}
 	return values
@@ -99,7 +100,8 @@ type tester struct {
 }
 
 func (t tester) isTest(c *command) bool {
-	isCheck := t.check != nil && len(c.words) > 0 && slices.Equal(c.words, t.check.words) && slices.Equal(c.assigns, t.check.assigns)
+	isCheck := t.check != nil && len(c.words) > 0 && slices.Equal(c.words, t.check.words) &&
+		slices.Equal(c.assigns, t.check.assigns)
 	return isCheck || runsTests(c, t.extra)
 }
 
@@ -199,7 +201,8 @@ func (t tester) binary(node *syntax.BinaryCmd, mode shellMode) bearing {
 		return left
 	}
 	right := t.statement(node.Y, t.modeAfter(node.X, mode))
-	if node.Op == syntax.OrStmt && max(left, right) != unrelated || isPipe(node) && left != unrelated && !mode.pipefail {
+	if node.Op == syntax.OrStmt && max(left, right) != unrelated ||
+		isPipe(node) && left != unrelated && !mode.pipefail {
 		return masking
 	}
 	return max(left, right)
@@ -221,7 +224,8 @@ func (t tester) hidesTestOrExit(outer *syntax.Stmt) bool {
 func (t tester) command(c *command) bearing {
 	switch {
 	case t.isTest(c):
-		if strings.ContainsAny(c.dir, "$`") || !paths.Contains(t.place.resolve("", t.place.Root+"/"), t.place.resolve(c.dir, ".")) {
+		if strings.ContainsAny(c.dir, "$`") ||
+			!paths.Contains(t.place.resolve("", t.place.Root+"/"), t.place.resolve(c.dir, ".")) {
 			return masking
 		}
 		return decisive

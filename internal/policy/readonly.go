@@ -10,7 +10,8 @@ import (
 
 var (
 	// printers open no file, whatever their arguments.
-	printers = setOf("echo true false : pwd whoami id uname nproc basename dirname seq sleep tr which type printenv exit expr")
+	printers = setOf(
+		"echo true false : pwd whoami id uname nproc basename dirname seq sleep tr which type printenv exit expr")
 	// readers only read, whatever their options.
 	readers = setOf(`cat head tail wc ls grep egrep fgrep cut nl tac rev paste join comm cmp diff fold column od hexdump
 		strings stat du df realpath readlink md5sum sha1sum sha256sum sha512sum shasum cksum jq cd`)
@@ -18,8 +19,9 @@ var (
 
 	findWrites = setOf("-delete -fls -fprint -fprint0 -fprintf -exec -execdir -ok -okdir")
 	rgRuns     = setOf("--pre --hostname-bin --search-zip")
-	gitReads   = setOf("status diff log show blame grep ls-files ls-tree rev-parse rev-list describe shortlog merge-base")
-	gitLists   = setOf("-a -r -v -vv --all --list --show-current")
+	gitReads   = setOf(
+		"status diff log show blame grep ls-files ls-tree rev-parse rev-list describe shortlog merge-base")
+	gitLists = setOf("-a -r -v -vv --all --list --show-current")
 	// sedReads matches scripts that print or drop lines by address, or substitute with no w or e flag.
 	sedReads = regexp.MustCompile(`^(((\d+|\$|/[^/\\\[]*/)(,(\+?\d+|\$|/[^/\\\[]*/))?)?([pdq=]|s/[^/\\\[\n]*/[^/\\\n]*/[gip\d]*)(;|$))+$`)
 )
@@ -68,7 +70,8 @@ func gitOnlyReads(arguments []string) bool {
 	if action == "branch" || action == "tag" || action == "remote" {
 		return all(rest, func(a string) bool { return gitLists[a] })
 	}
-	return gitReads[action] && !hasOption(rest, "O", "output", "ext-diff", "textconv", "open-files-in-pager", "show-signature", "help")
+	return gitReads[action] &&
+		!hasOption(rest, "O", "output", "ext-diff", "textconv", "open-files-in-pager", "show-signature", "help")
 }
 
 // onlyReads reports whether a command changes no file and runs no program that the line doesn't name.
@@ -120,7 +123,9 @@ func (p Place) readsNothingPersonal(c *command) bool {
 	if target, ok := cdTarget(c); ok {
 		files = slices.Concat(files, []word{target})
 	}
-	return all(c.runs, p.readsNothingPersonal) && all(files, func(w word) bool { return !w.dynamic && !p.personal(c.dir, w) })
+	return all(c.runs, p.readsNothingPersonal) && all(files, func(w word) bool {
+		return !w.dynamic && !p.personal(c.dir, w)
+	})
 }
 
 var attachedValue = regexp.MustCompile(`^(--[\w-]+=|-\w+)`)
@@ -134,9 +139,10 @@ func (p Place) personal(dir string, w word) bool {
 	if !strings.HasPrefix(joinDir(dir, name), "/") {
 		return !paths.Contains(p.Root, resolved)
 	}
-	return w.glob || slices.ContainsFunc([]string{p.Root, p.Home, "/proc", "/run", "/home", "/Users"}, func(folder string) bool {
-		return paths.Contains(folder, resolved) || paths.Contains(resolved, folder)
-	})
+	return w.glob ||
+		slices.ContainsFunc([]string{p.Root, p.Home, "/proc", "/run", "/home", "/Users"}, func(folder string) bool {
+			return paths.Contains(folder, resolved) || paths.Contains(resolved, folder)
+		})
 }
 
 // ReadOnly reports whether the line changes no file and runs no program of the project's.

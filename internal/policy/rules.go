@@ -39,7 +39,9 @@ func (r Rules) allows(c *command) bool {
 		}
 		// A rule for a wrapper doesn't vouch for what it wraps, unless the rule names that too.
 		return c.relay == launcher || len(prefix) == len(c.words) || all(c.runs, func(inner *command) bool {
-			return r.allows(inner) || inner.unadorned() && inner.fromPath() && len(inner.runs) == 0 && slices.Contains(prefix[1:], inner.words[0].text)
+			return r.allows(inner) ||
+				inner.unadorned() && inner.fromPath() && len(inner.runs) == 0 &&
+					slices.Contains(prefix[1:], inner.words[0].text)
 		})
 	})
 }
@@ -62,7 +64,8 @@ func goals(c *command) []string {
 }
 
 // runsOtherCode holds the options that turn a build or test command into any command at all.
-var runsOtherCode = setOf("-exec --exec -toolexec --toolexec -vettool --eval -E --script-shell --config --node-options -f --file --makefile")
+var runsOtherCode = setOf(
+	"-exec --exec -toolexec --toolexec -vettool --eval -E --script-shell --config --node-options -f --file --makefile")
 
 // inToolchain reports whether a command is one of the toolchain's, perhaps under a wrapper such as timeout.
 func (r Rules) inToolchain(c *command) bool {

@@ -23,7 +23,8 @@ func actions(pattern string) *regexp.Regexp {
 
 var (
 	helpOptions = setOf("-h -help --help --version")
-	pytest      = runner{idle: setOf("--collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V")}
+	pytest      = runner{idle: setOf("--collect-only --collectonly --co --fixtures --fixtures-per-test --markers " +
+		"--setup-only --setup-plan --cache-show -V")}
 	nodeManager = runner{
 		actions: actions(`t|(run |run-script )?(test(:\S+)?|jest|vitest|mocha)`),
 		valued:  setOf("--prefix -C --dir --cwd --filter -F --workspace"),
@@ -31,7 +32,8 @@ var (
 	}
 	maven = runner{
 		actions: actions(`(\S+ )*(test|verify|package|install)`),
-		idle:    setOf("-v -DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec -Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never"),
+		idle: setOf("-v -DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec -Dmaven.test.failure.ignore " +
+			"-DtestFailureIgnore -fn --fail-never"),
 	}
 	gradle = runner{actions: actions(`(\S+ )*(\S*:)?(test|check|build)`), idle: setOf("-x --exclude-task -m --dry-run")}
 	// plainTest is any program whose `test` subcommand runs tests.
@@ -39,11 +41,15 @@ var (
 )
 
 var runners = map[string]runner{
-	"go":        {actions: actions("test"), valued: setOf("-C"), idle: setOf("-c -n -list --list -count=0 -exec --exec -run=^$ -run=^$$ -run=NONE -run=none -skip=.")},
+	"go": {
+		actions: actions("test"), valued: setOf("-C"), idle: setOf(
+			"-c -n -list --list -count=0 -exec --exec -run=^$ -run=^$$ -run=NONE -run=none -skip=."),
+	},
 	"gotestsum": {idle: setOf("--raw-command tool")},
 	"cargo":     {actions: actions(`(\+\S+ )?(test|t|nextest run)`), idle: setOf("--no-run --list")},
 	"pytest":    pytest, "py.test": pytest, "unittest": {},
-	"tox": {idle: setOf("-l -a --listenvs --notest --showconfig list config")}, "nox": {idle: setOf("-l --list --install-only")},
+	"tox": {idle: setOf("-l -a --listenvs --notest --showconfig list config")},
+	"nox": {idle: setOf("-l --list --install-only")},
 	"npm": nodeManager, "pnpm": nodeManager, "yarn": nodeManager, "bun": nodeManager,
 	"jest":   {idle: setOf("--listTests --showConfig --clearCache --init -v")},
 	"vitest": {idle: setOf("list bench init -v")},
@@ -53,7 +59,8 @@ var runners = map[string]runner{
 	"phpunit": {idle: setOf("--list-tests --list-suites --list-groups")},
 	"ctest":   {idle: setOf("-N --show-only --print-labels")},
 	"mvn":     maven, "mvnw": maven, "gradle": gradle, "gradlew": gradle,
-	"bazel": plainTest, "dart": plainTest, "deno": plainTest, "dotnet": plainTest, "flutter": plainTest, "just": plainTest,
+	"bazel": plainTest, "dart": plainTest, "deno": plainTest, "dotnet": plainTest, "flutter": plainTest,
+	"just":      plainTest,
 	"manage.py": plainTest, "meson": plainTest, "mix": plainTest, "playwright": plainTest, "rails": plainTest,
 	"rake": plainTest, "sbt": plainTest, "swift": plainTest,
 	"zig": {actions: actions("(build )?test")},
@@ -91,9 +98,11 @@ func runsTests(c *command, extra []string) bool {
 	case hasAny(given, helpOptions):
 		return false
 	case name == "node":
-		return slices.Contains(arguments[:len(arguments)-len(afterOptions(c.words[1:], setOf("--import --require -r")))], "--test")
+		return slices.Contains(arguments[:len(arguments)-len(afterOptions(c.words[1:],
+			setOf("--import --require -r")))], "--test")
 	case name == "make" || name == "gmake":
-		return slices.ContainsFunc(goals(c), makeTestGoal.MatchString) && !slices.ContainsFunc(given, makeIdle.MatchString)
+		return slices.ContainsFunc(goals(c), makeTestGoal.MatchString) &&
+			!slices.ContainsFunc(given, makeIdle.MatchString)
 	}
 	r, known := runners[name]
 	if !known || hasAny(given, r.idle) || hasAny(joinedPairs(given), r.idle) {

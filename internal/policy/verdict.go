@@ -54,7 +54,8 @@ func (l *Line) Judge(place Place, rules Rules) Verdict {
 	case asked == yes:
 		return verdictf(AlwaysAsk, "shell.ask lists %q, which asks every time.", askRule)
 	case place.Where == UnconfinedCopy && l.namesRoot(place):
-		return verdictf(AlwaysAsk, "It names the project's real folder, and nothing here stops it from changing your files.")
+		return verdictf(AlwaysAsk,
+			"It names the project's real folder, and nothing here stops it from changing your files.")
 	case place.Way() == "overlay":
 		return Verdict{Action: Allow}
 	case denied == maybe:
@@ -84,7 +85,8 @@ func (p Place) reason() string {
 // refusal says why the line can never run, or "".
 func (l *Line) refusal(place Place) string {
 	if l.tooComplex {
-		return fmt.Sprintf("It is too much to judge: the limits are %d KiB, %d levels of nesting and %d inner shells. Use write_file for long text.",
+		return fmt.Sprintf("It is too much to judge: the limits are %d KiB, %d levels of nesting and %d inner "+
+			"shells. Use write_file for long text.",
 			maxLine>>10, maxDepth, maxScripts)
 	}
 	if l.forkBomb {
@@ -128,7 +130,8 @@ func (p Place) staysInside(c *command) bool {
 	return !leavesCopy && paths.Contains(p.Root, p.resolve(c.dir, target.text))
 }
 
-// namesRoot reports whether the line names the workspace's real folder, by which a command in a copy reaches the real tree.
+// namesRoot reports whether the line names the workspace's real folder, by which a command in a copy reaches the real
+// tree.
 func (l *Line) namesRoot(place Place) bool {
 	if place.Root == "" {
 		return false

@@ -116,10 +116,12 @@ func readWords(nodes []*syntax.Word) []word {
 func expandBraces(node *syntax.Word) []word {
 	whole := readWord(node)
 	split := *node
-	if !braceList.MatchString(whole.text) || !syntax.SplitBraces(&split) || !slices.ContainsFunc(split.Parts, isBraceList) {
+	if !braceList.MatchString(whole.text) || !syntax.SplitBraces(&split) ||
+		!slices.ContainsFunc(split.Parts, isBraceList) {
 		return []word{whole}
 	}
-	if strings.Count(whole.text, "{") > 3 || strings.Count(whole.text, ",") > 24 || slices.ContainsFunc(split.Parts, hasSequence) {
+	if strings.Count(whole.text, "{") > 3 || strings.Count(whole.text, ",") > 24 ||
+		slices.ContainsFunc(split.Parts, hasSequence) {
 		return []word{{text: whole.text, source: printed(node), dynamic: true}}
 	}
 	var words []word
@@ -173,7 +175,9 @@ func hasOption(arguments []string, letters string, long ...string) bool {
 	return slices.ContainsFunc(arguments, func(argument string) bool {
 		if given, isLong := strings.CutPrefix(argument, "--"); isLong {
 			given, _, _ = strings.Cut(given, "=")
-			return given != "" && slices.ContainsFunc(long, func(name string) bool { return strings.HasPrefix(name, given) })
+			return given != "" && slices.ContainsFunc(long, func(name string) bool {
+				return strings.HasPrefix(name, given)
+			})
 		}
 		return isOption(argument) && strings.ContainsAny(argument[1:], letters)
 	})

@@ -74,8 +74,12 @@ func isWordByte(c byte) bool {
 }
 
 var (
-	secretWords = []string{"password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key", "credential"}
-	namedValue  = regexp.MustCompile(`(?i)((?:--[\w-]*(?:password|token|secret|api-key) |(?:` + strings.Join(secretWords, "|") +
+	secretWords = []string{
+		"password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key",
+		"credential",
+	}
+	namedValue = regexp.MustCompile(`(?i)((?:--[\w-]*(?:password|token|secret|api-key) |(?:` +
+		strings.Join(secretWords, "|") +
 		`)\w*(?:\\?["'])? ?[=:] ?)(?:\\?["'])?)[^\s"'\\$&;=][^\s"'\\&;]{3,}`)
 )
 

@@ -33,7 +33,8 @@ func listProcesses() []process {
 	for row := range strings.Lines(string(table)) {
 		p := process{usage: Usage{Processes: 1}}
 		var clock string
-		if _, err := fmt.Sscan(row, &p.pid, &p.parent, &p.group, &p.usage.Memory, &clock); err != nil || p.pid == ps.Process.Pid {
+		if _, err := fmt.Sscan(row, &p.pid, &p.parent, &p.group, &p.usage.Memory, &clock); err != nil ||
+			p.pid == ps.Process.Pid {
 			continue
 		}
 		p.usage.Memory <<= 10

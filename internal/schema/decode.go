@@ -36,7 +36,8 @@ func (s *Schema) Decode(raw json.RawMessage, unquote bool, args any) error {
 			}
 			continue
 		}
-		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" && property.Validate(text) != nil {
+		if text, isText := given[name].(string); isText && unquote && property.Schema().Type != "string" &&
+			property.Validate(text) != nil {
 			given[name], asWritten = unquoted(text), false
 		}
 		if _, isObject := given[name].(map[string]any); isObject {

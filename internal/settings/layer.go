@@ -81,5 +81,7 @@ func isAddress(raw any) bool {
 }
 
 func isGroup(name string) bool {
-	return name == envKey || name == mcpKey || slices.ContainsFunc(keys, func(k key) bool { return strings.HasPrefix(k.name, name+".") })
+	return name == envKey || name == mcpKey || slices.ContainsFunc(keys, func(k key) bool {
+		return strings.HasPrefix(k.name, name+".")
+	})
 }

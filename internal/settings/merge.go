@@ -50,7 +50,8 @@ func tighten(chosen map[string]api.Setting, repository *layer) {
 			chosen[name] = api.Setting{Key: name, Value: value, Source: repository.source}
 		} else if more, isList := value.([]string); isList {
 			chosen[name] = api.Setting{
-				Key: name, Value: slices.Concat(own.Value.([]string), more), Source: own.Source + " and " + repository.source,
+				Key: name, Value: slices.Concat(own.Value.([]string), more),
+				Source: own.Source + " and " + repository.source,
 			}
 		}
 	}

@@ -64,7 +64,9 @@ func (s *Sources) Reload(repository []byte, repositoryErr error) bool {
 
 // update keeps the last good layers of a file that has broken, so that a slip
 // while editing it lifts no restriction.
-func (f *file) update(path string, data []byte, err error, layers func(string, map[string]any) []*layer) (changed bool) {
+func (f *file) update(
+	path string, data []byte, err error, layers func(string, map[string]any) []*layer,
+) (changed bool) {
 	if err == nil && !f.unread && bytes.Equal(data, f.data) {
 		return false
 	}
@@ -106,7 +108,8 @@ func repositoryLayers(path string, tree map[string]any) []*layer {
 	for _, name := range slices.Sorted(maps.Keys(l.values)) {
 		if name != checkKey && !slices.Contains(tightening, name) {
 			delete(l.values, name)
-			l.report("%s is ignored: a repository may only set %s and %s. Your own config file can set it for this project.",
+			l.report(
+				"%s is ignored: a repository may only set %s and %s. Your own config file can set it for this project.",
 				name, strings.Join(tightening, ", "), checkKey)
 		}
 	}

@@ -65,7 +65,8 @@ func address(raw any) (string, error) {
 	if err != nil || value == "" {
 		return "", err
 	}
-	if parsed, err := url.Parse(value); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+	if parsed, err := url.Parse(value); err != nil || parsed.Host == "" ||
+		(parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return "", errors.New("must be a URL that starts with http:// or https://")
 	}
 	return value, nil

@@ -37,6 +37,7 @@ func (b *Budget) SpareSources(outcome *Outcome) {
 	isDeletion := func(write workspace.Content) bool { return write.Type == workspace.Missing }
 	if b.refused && slices.ContainsFunc(outcome.Writes, isDeletion) {
 		outcome.Writes = slices.DeleteFunc(outcome.Writes, isDeletion)
-		outcome.Notes = append(outcome.Notes, "No deletion was staged, in case what was too large had been moved. Use the move and delete tools.")
+		outcome.Notes = append(outcome.Notes,
+			"No deletion was staged, in case what was too large had been moved. Use the move and delete tools.")
 	}
 }

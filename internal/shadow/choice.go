@@ -54,7 +54,8 @@ func (s *Shadows) ChooseFor(ctx context.Context, wanted Preference) Choice {
 	choice := s.copyBecause(ctx, fmt.Sprintf("The overlay shadow can't work here: %v.", err))
 	if wanted.Kind == "overlay" {
 		choice.Refusal = workspace.Errorf(workspace.Failed,
-			`%s Nothing was run, because shell.shadow is "overlay". Set it to "auto" to use a copy instead.`, choice.Reason)
+			`%s Nothing was run, because shell.shadow is "overlay". Set it to "auto" to use a copy instead.`,
+			choice.Reason)
 	}
 	return choice
 }
@@ -66,7 +67,8 @@ func (s *Shadows) copyBecause(ctx context.Context, reason string) Choice {
 		return Choice{Backend: s.copy, Reason: reason}
 	}
 	if err := s.probe(ctx, sandboxed.WithSeatbelt()); err != nil {
-		return Choice{Backend: s.copy, Reason: fmt.Sprintf("%s Seatbelt failed its self-test, so commands ask first: %v.",
+		return Choice{Backend: s.copy, Reason: fmt.Sprintf(
+			"%s Seatbelt failed its self-test, so commands ask first: %v.",
 			reason, err)}
 	}
 	return Choice{Backend: sandboxed.WithSeatbelt(),

@@ -27,7 +27,8 @@ func (s *RunInputs) committed(ctx context.Context, names []string) map[string][]
 	_, _ = runner.Run(ctx, runner.Command{
 		Args: append(args, "cat-file", "--batch=%(objecttype) %(objectsize)"),
 		Env: []string{
-			"PATH=" + runner.PathOutside(s.Env, s.Top), "HOME=" + runner.Getenv(s.Env, "HOME"), "GIT_ALLOW_PROTOCOL=none",
+			"PATH=" + runner.PathOutside(s.Env, s.Top), "HOME=" + runner.Getenv(s.Env, "HOME"),
+			"GIT_ALLOW_PROTOCOL=none",
 		},
 		Dir: s.Root, Stdin: &request, Stdout: &answer, Timeout: time.Minute,
 	})

@@ -23,7 +23,8 @@ const (
 	ShadowOnly
 	// InGit is at or under a .git. It stays in the shadow after a run that captures, and is dropped after any other.
 	InGit
-	// AboveRoot is dropped: it is in the repository but outside the workspace. A folder's entries may still be ShadowOnly.
+	// AboveRoot is dropped: it is in the repository but outside the workspace. A folder's entries may still be
+	// ShadowOnly.
 	AboveRoot
 )
 

@@ -42,7 +42,9 @@ func (h *history) withReverts(view *fileSet, layout *Layout) []workspace.Content
 		}
 		h.reverts[name], merged[name] = now, now.Content
 	}
-	return slices.SortedFunc(maps.Values(merged), func(a, b workspace.Content) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.SortedFunc(maps.Values(merged), func(a, b workspace.Content) int {
+		return cmp.Compare(a.Path, b.Path)
+	})
 }
 
 // StageReverts records that the person has agreed to the last outcome's Reverts, which the caller stages.
@@ -93,8 +95,9 @@ func (r *leasedRun) settleGit(ctx context.Context, git gitUse, outcome *Outcome)
 			"and are what Tenon tests. Use git stash pop, or edit a file, to see it again. To run a command on the code as "+
 			"it was, use without_edits.")
 	case len(history.reverts) > 0:
-		outcome.Notes = append(outcome.Notes, "In this shadow only, git's earlier revert still hides uncommitted work in "+
-			words.Some(slices.Sorted(maps.Keys(history.reverts)), 5)+". What commands write there is not staged.")
+		outcome.Notes = append(outcome.Notes,
+			"In this shadow only, git's earlier revert still hides uncommitted work in "+
+				words.Some(slices.Sorted(maps.Keys(history.reverts)), 5)+". What commands write there is not staged.")
 	}
 	outcome.Committed = git.committed && len(outcome.InGit) > 0
 	switch {

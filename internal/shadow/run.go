@@ -120,7 +120,8 @@ func (r *leasedRun) Finish(ctx context.Context) (Outcome, error) {
 	}
 	r.shareDownloads()
 	outcome.Extra = r.extra
-	if r.lease.slot.isClean && !outcome.Offline && (r.jobListened || r.lease.shadows.jobMayListen(ctx, r.lease.owner())) {
+	if r.lease.slot.isClean && !outcome.Offline &&
+		(r.jobListened || r.lease.shadows.jobMayListen(ctx, r.lease.owner())) {
 		outcome.Doubt = cmp.Or(outcome.Doubt, "it could reach a background job, which your own tree won't have")
 	}
 	if r.inputs.Mode == Job {

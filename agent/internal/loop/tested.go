@@ -53,7 +53,8 @@ func (t *turn) verdict(ctx context.Context) (workspace.Tested, string) {
 	detail := evidence.Detail
 	if t.untested != "" && strings.EqualFold(t.untested, detail) {
 		detail = "" // the lead says it
-	} else if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed && evidence.Outcome != api.OutcomePassed {
+	} else if t.untested != "" && evidence.Outcome.Tested() != api.TestsFailed &&
+		evidence.Outcome != api.OutcomePassed {
 		t.Memory.checked.remark = strings.TrimSpace(lines[0] + "\n" + t.lead(evidence))
 	}
 	ranNow := snapshot.Tested == workspace.TestsPassed || snapshot.Tested == workspace.TestsFailed

@@ -49,7 +49,8 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 	switch {
 	case slices.ContainsFunc(refusals, r.leadsToRealTree):
 		outcome.Doubt = "it tried to reach the real tree, which the copy shadow keeps from commands"
-		note := "Something in the project leads to the real tree by an absolute path. Make that path relative, or use the overlay shadow."
+		note := "Something in the project leads to the real tree by an absolute path. Make that path relative, or " +
+			"use the overlay shadow."
 		if leaks := slices.DeleteFunc(r.leaks, isInert); len(leaks) > 0 {
 			note += " It is written in " + words.Some(leaks, 5) + "."
 		}
@@ -57,11 +58,13 @@ func (r *run) explainRefusals(outcome *shadow.Outcome, refusals []string) {
 	case slices.ContainsFunc(refusals, sharedTemp.MatchString):
 		outcome.Notes = append(outcome.Notes, "The copy shadow can't write in /tmp. Use $TMPDIR.")
 	case len(refusals) > 0 && r.seatbelt != "" && !r.inputs.Network:
-		outcome.Notes = append(outcome.Notes, "The copy shadow can write only the project, $TMPDIR and toolchain caches, and "+
-			"can't read credentials. It reaches the network only with network: true, and other programs' ports only if they "+
-			"are in shell.exposePorts.")
+		outcome.Notes = append(outcome.Notes,
+			"The copy shadow can write only the project, $TMPDIR and toolchain caches, and "+
+				"can't read credentials. It reaches the network only with network: true, and other programs' ports only if they "+
+				"are in shell.exposePorts.")
 	case len(refusals) > 0:
-		outcome.Notes = append(outcome.Notes, "The copy shadow can write only the project, $TMPDIR and toolchain caches, and can't read credentials.")
+		outcome.Notes = append(outcome.Notes,
+			"The copy shadow can write only the project, $TMPDIR and toolchain caches, and can't read credentials.")
 	}
 }
 
@@ -76,7 +79,8 @@ func (r *run) reportDrift(outcome *shadow.Outcome) (sources bool) {
 		return false
 	}
 	outcome.Notes = append(outcome.Notes, fmt.Sprintf(
-		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command may have done that.", words.Some(changed, 5)))
+		"The real tree changed during the run: %s. Nothing confines the copy shadow here, so the command "+
+			"may have done that.", words.Some(changed, 5)))
 	return slices.ContainsFunc(changed, func(name string) bool {
 		inRoot, isInRoot := r.inputs.ToRoot(name)
 		return isInRoot && r.inputs.Files.Lookup(inRoot) != nil

@@ -35,7 +35,9 @@ func (r *run) environment(real []string) []string {
 		env[i] = r.site.moves.String(pair)
 	}
 	add := func(name, separator string, values ...string) {
-		values = slices.DeleteFunc(append(values, runner.Getenv(env, name)), func(value string) bool { return value == "" })
+		values = slices.DeleteFunc(append(values, runner.Getenv(env, name)), func(value string) bool {
+			return value == ""
+		})
 		if len(values) > 0 {
 			env = runner.Setenv(env, name, strings.Join(values, separator))
 		}

@@ -57,7 +57,8 @@ func (s *copyShadow) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
 			if dir := filepath.Dir(next.File); paths.Real(dir) != dir {
 				continue // a later command has put a link on the way
 			}
-			if info, err := os.Lstat(next.File); (err != nil || !info.IsDir() || folders.IsEmpty(next.File)) && !yield(next) {
+			if info, err := os.Lstat(next.File); (err != nil || !info.IsDir() || folders.IsEmpty(next.File)) &&
+				!yield(next) {
 				return
 			}
 		}

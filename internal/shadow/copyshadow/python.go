@@ -14,7 +14,8 @@ import (
 
 // homePythons match the environments that tools keep in the home folder.
 var homePythons = []string{
-	".local", ".pyenv/versions/*", ".virtualenvs/*", ".local/share/virtualenvs/*", ".local/share/hatch/env/virtual/*/*/*",
+	".local", ".pyenv/versions/*", ".virtualenvs/*", ".local/share/virtualenvs/*",
+	".local/share/hatch/env/virtual/*/*/*",
 	".cache/pypoetry/virtualenvs/*", "Library/Caches/pypoetry/virtualenvs/*",
 }
 

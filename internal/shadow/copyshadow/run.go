@@ -32,7 +32,9 @@ func (r *run) Start(ctx context.Context, command runner.Command) (*runner.Proces
 			command.Args[i] = moves.String(arg)
 		}
 	} else {
-		r.named = slices.ContainsFunc(command.Args, func(arg string) bool { return r.site.moves.Mentioned([]byte(arg)) })
+		r.named = slices.ContainsFunc(command.Args, func(arg string) bool {
+			return r.site.moves.Mentioned([]byte(arg))
+		})
 	}
 	command.Env = r.environment(command.Env)
 	if r.seatbelt != "" {

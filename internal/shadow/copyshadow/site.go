@@ -48,7 +48,9 @@ func (s *copyShadow) newSite(parent *site) (_ *site, err error) {
 	}
 	open := func(move relocate.Move) (*mirror.Mirror, error) {
 		options.Source, options.Dir = move.From, move.To
-		options.Skip = func(name string) bool { return parent == nil && s.isNeverCopied(filepath.Join(move.From, name)) }
+		options.Skip = func(name string) bool {
+			return parent == nil && s.isNeverCopied(filepath.Join(move.From, name))
+		}
 		return mirror.New(options)
 	}
 	if site.tree, err = open(copies[0]); err != nil {

@@ -85,7 +85,8 @@ func (s *Store[S]) Lease(changesetID string, open func(dir string) (S, error)) (
 	lease := &Lease[S]{Shadow: t.shadow, Dir: t.dir, Done: sync.OnceFunc(func() { s.end(changesetID, t) })}
 	if s.evicted[changesetID] {
 		delete(s.evicted, changesetID)
-		lease.Note = "This changeset's shadow was cleared to keep within shell.shadowMb. Earlier build output is gone from it."
+		lease.Note = "This changeset's shadow was cleared to keep within shell.shadowMb. Earlier build " +
+			"output is gone from it."
 	}
 	return lease, nil
 }
@@ -144,7 +145,8 @@ func (s *Store[S]) Discard(dir string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ensureSession() == nil {
-		if holder, err := s.session.newFolder(); err == nil && os.Rename(dir, filepath.Join(holder, "discarded")) == nil {
+		if holder, err := s.session.newFolder(); err == nil &&
+			os.Rename(dir, filepath.Join(holder, "discarded")) == nil {
 			s.chore(func() error { return RemoveAll(holder) })
 			return
 		}

@@ -66,7 +66,8 @@ func (p *cachePlan) makeRoomFor(cache string, resolver resolver) bool {
 	}
 	i := slices.IndexFunc(p.grafts, func(graft keeper.Graft) bool { return graft.Dir == existing })
 	if i < 0 {
-		i, p.grafts, p.listed = len(p.grafts), append(p.grafts, keeper.Graft{Dir: existing}), append(p.listed, info.ModTime())
+		i, p.grafts, p.listed = len(p.grafts), append(p.grafts, keeper.Graft{Dir: existing}), append(p.listed,
+			info.ModTime())
 	}
 	p.grafts[i].New = append(p.grafts[i].New, cache)
 	return true

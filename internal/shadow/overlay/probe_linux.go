@@ -24,7 +24,8 @@ import (
 func (Backend) Probe(ctx context.Context, layout *shadow.Layout, dir string) error {
 	dir = paths.Real(dir)
 	if paths.Contains(layout.Top, dir) {
-		return fmt.Errorf("the project holds Tenon's state folder; set XDG_STATE_HOME to a folder outside %s", layout.Top)
+		return fmt.Errorf("the project holds Tenon's state folder; set XDG_STATE_HOME to a folder outside %s",
+			layout.Top)
 	}
 	if mount := mountInside(layout.Top); mount != "" {
 		return fmt.Errorf("another file system is mounted inside the project, at %s", mount)
@@ -51,7 +52,9 @@ func checkOwner(root string) error {
 	case int(stat.Uid) != os.Geteuid() && unix.Access(root, unix.W_OK) == nil:
 		return fmt.Errorf("the project belongs to user %d, and in an overlay only its owner can write to it", stat.Uid)
 	case int(stat.Uid) == os.Geteuid() && stat.Uid != 0 && int(stat.Gid) != os.Getegid():
-		return fmt.Errorf("the project belongs to group %d, which is not your primary one; start the editor with sg or newgrp", stat.Gid)
+		return fmt.Errorf(
+			"the project belongs to group %d, which is not your primary one; start the editor with sg or newgrp",
+			stat.Gid)
 	}
 	return nil
 }
@@ -75,7 +78,9 @@ func tryOverlay(ctx context.Context, layout *shadow.Layout, dir string) error {
 	defer k.Close()
 	// Replacing a folder takes an extended attribute, which not every file system that will hold layers has.
 	if err := unix.Setxattr(filepath.Join(dir, emptyFile), "user.tenon", nil, 0); err != nil {
-		return fmt.Errorf("the state folder's file system has no extended attributes (%w); set XDG_STATE_HOME to a folder on another", err)
+		return fmt.Errorf(
+			"the state folder's file system has no extended attributes (%w); set XDG_STATE_HOME to a folder on another",
+			err)
 	}
 	var stderr strings.Builder
 	command := runner.Command{Args: runner.Shell(": > .tenon-probe"), Dir: layout.Top, Stderr: &stderr,
@@ -114,12 +119,15 @@ func explain(err error, dir string) error {
 	_, spawnFailed := errors.AsType[*os.PathError](err)
 	switch {
 	case strings.HasPrefix(string(restricted), "1") && os.Geteuid() != 0:
-		return fmt.Errorf("AppArmor restricts unprivileged user namespaces (%w); docs/shadows.md has a profile that allows Tenon's", err)
+		return fmt.Errorf(
+			"AppArmor restricts unprivileged user namespaces (%w); docs/shadows.md has a profile that allows Tenon's",
+			err)
 	case spawnFailed && (errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.ENOSPC) ||
 		errors.Is(err, syscall.EINVAL)):
 		return errors.New("user namespaces are unavailable; docs/shadows.md says how to allow them in a container")
 	case unix.Statfs(dir, &holder) == nil && holder.Type == unix.OVERLAYFS_SUPER_MAGIC:
-		return errors.New("the state folder is itself on an overlay, as in a container; set XDG_STATE_HOME to a folder on a volume")
+		return errors.New(
+			"the state folder is itself on an overlay, as in a container; set XDG_STATE_HOME to a folder on a volume")
 	}
 	return err
 }

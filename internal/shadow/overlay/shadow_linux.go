@@ -144,7 +144,8 @@ func (o *overlay) Leftovers(since time.Time) iter.Seq[shadow.Leftover] {
 	}
 	for _, cache := range o.caches.paths {
 		if !shadow.IsHarmless(filepath.Base(cache)) {
-			dirs = append(dirs, shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache)), InCache: true})
+			dirs = append(dirs,
+				shadow.Leftover{Name: cache, File: filepath.Join(o.dir, cacheLayer(cache)), InCache: true})
 		}
 	}
 	mountPoints := maps.Clone(o.mountPoints)

@@ -49,8 +49,9 @@ func planWalls(dir string, inputs *shadow.RunInputs, mount *layers.Mount, caches
 		inputs: inputs}
 	p.Overlays = []keeper.Overlay{{Target: inputs.Top, Lower: mount.Lower, Upper: mount.Upper, Work: mount.Work}}
 	if inputs.GitDir != "" {
-		p.Overlays = append(p.Overlays, keeper.Overlay{Target: inputs.GitDir, Lower: mount.GitLower, Upper: mount.GitUpper,
-			Work: mount.GitWork})
+		p.Overlays = append(p.Overlays,
+			keeper.Overlay{Target: inputs.GitDir, Lower: mount.GitLower, Upper: mount.GitUpper,
+				Work: mount.GitWork})
 	}
 	if err := p.replaceScratch(); err != nil {
 		return p.Walls, err
@@ -165,8 +166,11 @@ func (p *wallPlan) isRevealed(path string) bool {
 func (p *wallPlan) hide(path string) {
 	path = p.resolve(path)
 	info := p.stat(path)
-	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool { return paths.Contains(cover.Target, path) })
-	if info == nil || isHidden || paths.Contains(path, p.inputs.Root) || info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
+	isHidden := slices.ContainsFunc(p.Hidden, func(cover keeper.Bind) bool {
+		return paths.Contains(cover.Target, path)
+	})
+	if info == nil || isHidden || paths.Contains(path, p.inputs.Root) ||
+		info.Mode()&(fs.ModeSymlink|fs.ModeDevice) != 0 {
 		return // a history that links to /dev/null is a common one
 	}
 	cover := keeper.Bind{Source: emptyFile, Target: path, Optional: true}

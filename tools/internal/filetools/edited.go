@@ -32,7 +32,8 @@ type syntaxError struct {
 func editResult(summary string, edited workspace.Edited) (tool.Result, editData) {
 	diff := strings.TrimSuffix(clip(edited.Diff, maxDiff), "\n")
 	if cut := len(edited.Diff) - maxDiff; cut > 0 {
-		diff += fmt.Sprintf("\n[%d more bytes of the diff were cut. The whole edit is staged; view the file to see it.]", cut)
+		diff += fmt.Sprintf(
+			"\n[%d more bytes of the diff were cut. The whole edit is staged; view the file to see it.]", cut)
 	}
 	var data editData
 	var warning string

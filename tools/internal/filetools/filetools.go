@@ -14,7 +14,10 @@ const maxBody = tool.MaxText - 8<<10
 
 // Tools lists the file tools.
 func Tools() []tool.Tool {
-	return []tool.Tool{viewTool(), outlineTool(), listDirTool(), strReplaceTool(), writeFileTool(), makeDirTool(), deleteTool(), moveTool()}
+	return []tool.Tool{
+		viewTool(), outlineTool(), listDirTool(), strReplaceTool(), writeFileTool(), makeDirTool(),
+		deleteTool(), moveTool(),
+	}
 }
 
 // clip cuts text to at most size bytes, between characters.

@@ -21,7 +21,8 @@ func viewImage(ctx context.Context, request *tool.Request, name string, notText 
 		return tool.Fail(notText)
 	}
 	if len(data) > picture.MaxBytes {
-		return tool.Failf(workspace.TooLarge, "%s is an image of over %d MiB. Make a smaller copy.", scope.Path, picture.MaxBytes>>20)
+		return tool.Failf(workspace.TooLarge, "%s is an image of over %d MiB. Make a smaller copy.",
+			scope.Path, picture.MaxBytes>>20)
 	}
 	return tool.Result{Text: fmt.Sprintf("%s is an image of %d bytes.", scope.Path, len(data)), Image: data}
 }

@@ -37,7 +37,8 @@ func (s scope) explainAmbiguity(old string) tool.Result {
 	}
 	lines := s.linesOf(offsets)
 	result := tool.Failf(workspace.Ambiguous, "old_str occurs %s times in %s, so nothing was staged: %s.\n"+
-		"Add neighbouring text to old_str until it is unique, name a symbol in within, or set replace_all.", times, s.name, s.places(lines))
+		"Add neighbouring text to old_str until it is unique, name a symbol in within, or set replace_all.", times,
+		s.name, s.places(lines))
 	result.Data = ambiguousData{lines}
 	return result
 }
@@ -46,28 +47,35 @@ func (s scope) explainMiss(args strReplaceArgs) tool.Result {
 	result := tool.Failf(workspace.NoMatch, "old_str is not in %s, so nothing was staged.", s.name)
 	whole := scope{Document: s.Document, end: len(s.Text)}
 	if elsewhere := whole.occurrences(args.OldStr, 1, maxPlaces); len(elsewhere) > 0 {
-		result.Text += fmt.Sprintf("\nIt does occur outside within: %s. Change within or leave it out.", s.places(s.linesOf(elsewhere)))
+		result.Text += fmt.Sprintf("\nIt does occur outside within: %s. Change within or leave it out.",
+			s.places(s.linesOf(elsewhere)))
 	}
 	const telling = 8 // a shorter new_str may well be there by chance
-	if done := s.occurrences(args.NewStr, 1, 2); len(strings.TrimSpace(args.NewStr)) >= telling && len(done) == 1 && !strings.Contains(args.OldStr, args.NewStr) {
-		result.Text += fmt.Sprintf("\nnew_str is already at %s, so this edit may have been made before.", s.places(s.linesOf(done)))
+	if done := s.occurrences(args.NewStr, 1, 2); len(strings.TrimSpace(args.NewStr)) >= telling && len(done) == 1 &&
+		!strings.Contains(args.OldStr, args.NewStr) {
+		result.Text += fmt.Sprintf("\nnew_str is already at %s, so this edit may have been made before.",
+			s.places(s.linesOf(done)))
 	}
 	if s.Encoding == "unknown" {
 		result.Text += "\n" + unknownEncoding
 	}
 	miss, ok := nearmiss.Nearest(s.Text[s.start:s.end], args.OldStr)
 	if !ok {
-		result.Text += "\nNothing there is like it. View the file and copy the text from it, or grep for the right file."
+		result.Text += "\nNothing there is like it. View the file and copy the text from it, or grep " +
+			"for the right file."
 		result.Data = missData{}
 		return result
 	}
 	line := miss.Line + strings.Count(s.Text[:s.start], "\n")
 	shown := newPage(s.Text, region{first: line, last: line + min(len(miss.Lines), maxNearestLines) - 1})
-	result.Text += fmt.Sprintf("\n%s\nCopy old_str exactly from the nearest text:\n%s", miss.Difference, strings.TrimSuffix(clip(shown.text, maxNearestBytes), "\n"))
+	result.Text += fmt.Sprintf("\n%s\nCopy old_str exactly from the nearest text:\n%s",
+		miss.Difference, strings.TrimSuffix(clip(shown.text, maxNearestBytes), "\n"))
 	if len(shown.text) > maxNearestBytes || len(miss.Lines) > maxNearestLines {
 		result.Text += "\n[Cut here. View the file for the rest.]"
 	}
-	result.Data = missData{&nearest{line, strings.ToValidUTF8(clip(strings.Join(miss.Lines, "\n"), maxNearestBytes), "\uFFFD")}}
+	result.Data = missData{&nearest{
+		line, strings.ToValidUTF8(clip(strings.Join(miss.Lines, "\n"), maxNearestBytes), "\uFFFD"),
+	}}
 	return result
 }
 

@@ -37,7 +37,10 @@ func outline(ctx context.Context, request *tool.Request, args outlineArgs) tool.
 	data := outlineData{Symbols: []outlineEntry{}}
 	size := words.Count(linediff.CountLines(document.Text), "line")
 	if err := symbols.Unparsed(document.Path, document.Text); err != nil {
-		return tool.Result{Text: fmt.Sprintf("%s (%s) has no outline because %v. View it by lines, or grep it.", document.Path, size, err), Data: data}
+		return tool.Result{
+			Text: fmt.Sprintf("%s (%s) has no outline because %v. View it by lines, or grep it.",
+				document.Path, size, err), Data: data,
+		}
 	}
 	lines := []string{""}
 	for _, s := range symbols.Outline(document.Path, document.Text) {
@@ -47,7 +50,8 @@ func outline(ctx context.Context, request *tool.Request, args outlineArgs) tool.
 	lines[0] = fmt.Sprintf("%s, %s, %s", document.Path, size, words.Count(len(data.Symbols), "symbol"))
 	text, count := fitting(lines)
 	if count < len(lines) {
-		text += fmt.Sprintf("\n[%d more were cut, from line %d on. Look for them with find_symbol or grep.]", len(lines)-count, data.Symbols[count-1].StartLine)
+		text += fmt.Sprintf("\n[%d more were cut, from line %d on. Look for them with find_symbol or grep.]",
+			len(lines)-count, data.Symbols[count-1].StartLine)
 	}
 	return tool.Result{Text: text, Data: data}
 }

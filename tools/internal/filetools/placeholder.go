@@ -26,7 +26,8 @@ var patterns = sync.OnceValue(func() (p struct{ comment, certain, likely *regexp
 	p.certain = anyOf(
 		`^\W*`+ellipsis+`.*`+hint,
 		hint+`.*`+ellipsis+`\W*$`,
-		`^\W*(?:keep |the )*`+remainder+`(?: of)?(?: the)?(?: `+sourceWord+`)?(?: is| are| remains?| stays?)?\W+(?:here|`+untouched+`)\W*$`,
+		`^\W*(?:keep |the )*`+remainder+`(?: of)?(?: the)?(?: `+sourceWord+
+			`)?(?: is| are| remains?| stays?)?\W+(?:here|`+untouched+`)\W*$`,
 		`^\W*(?:keep |the )*`+remainder+`(?: of)?(?: the)? `+sourceWord+`\W*$`,
 		`^\W*(?:unchanged|same as before|no changes)\W*$`)
 	p.likely = anyOf(`\b(?:`+remainder+`|`+sourceWord+`)\b.*\b`+untouched+`\b`, `\bunchanged\b`,
@@ -53,7 +54,8 @@ func findPlaceholder(current, proposed string) (placeholder, bool) {
 			continue
 		}
 		for i := gap.NewStart; i < gap.NewEnd; i++ {
-			if line := changed.lines[i]; standsIn(line.Text, lost > gained || shrank) && !slices.Contains(old.hashes, changed.hashes[i]) {
+			if line := changed.lines[i]; standsIn(line.Text, lost > gained || shrank) &&
+				!slices.Contains(old.hashes, changed.hashes[i]) {
 				return line, true
 			}
 		}

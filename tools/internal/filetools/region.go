@@ -43,7 +43,8 @@ func findSymbol(document *workspace.Document, name string) (region, error) {
 	found := symbols.Find(outline, name)
 	switch len(found) {
 	case 0:
-		return region{}, workspace.Errorf(workspace.NotFound, "%s has no symbol %.200q. %s", document.Path, name, otherSymbols(document, outline, name))
+		return region{}, workspace.Errorf(workspace.NotFound, "%s has no symbol %.200q. %s",
+			document.Path, name, otherSymbols(document, outline, name))
 	case 1:
 		return regionOf(found[0]), nil
 	}
@@ -58,7 +59,8 @@ func findSymbol(document *workspace.Document, name string) (region, error) {
 	if more := len(found) - most; more > 0 {
 		choices = append(choices, fmt.Sprintf("and %d more", more))
 	}
-	return region{}, workspace.Errorf(workspace.Ambiguous, "%q fits %d symbols in %s. Use the full name of one, or its anchor where names are the same:\n%s",
+	return region{}, workspace.Errorf(workspace.Ambiguous,
+		"%q fits %d symbols in %s. Use the full name of one, or its anchor where names are the same:\n%s",
 		name, len(found), document.Path, strings.Join(choices, "\n"))
 }
 
@@ -83,9 +85,12 @@ func findAnchor(document *workspace.Document, anchor string) (region, error) {
 	first, last, err := symbols.ResolveAnchor(document.Path, document.Text, anchor)
 	switch {
 	case errors.Is(err, symbols.ErrBadAnchor):
-		return region{}, workspace.Errorf(workspace.InvalidArgument, "%.100q is not an anchor. Copy one whole from the header of a view, with its @.", anchor)
+		return region{}, workspace.Errorf(workspace.InvalidArgument,
+			"%.100q is not an anchor. Copy one whole from the header of a view, with its @.", anchor)
 	case err != nil:
-		return region{}, workspace.Errorf(workspace.Stale, "The code of that anchor has changed or is no longer in %s. View it again by symbol or by lines.", document.Path)
+		return region{}, workspace.Errorf(workspace.Stale,
+			"The code of that anchor has changed or is no longer in %s. View it again by symbol or by lines.",
+			document.Path)
 	}
 	return region{first: first, last: last}, nil
 }

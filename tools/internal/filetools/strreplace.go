@@ -32,9 +32,11 @@ func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs)
 	args.OldStr, args.NewStr = withLF(args.OldStr), withLF(args.NewStr)
 	switch args.OldStr {
 	case "":
-		return tool.Failf(workspace.InvalidArgument, "old_str is empty. To insert, replace a nearby line with itself plus the new text. To fill a new or empty file, use write_file.")
+		return tool.Failf(workspace.InvalidArgument, "old_str is empty. To insert, replace a nearby line with itself "+
+			"plus the new text. To fill a new or empty file, use write_file.")
 	case args.NewStr:
-		return tool.Failf(workspace.InvalidArgument, "old_str and new_str are the same, so nothing would change. Put the changed text in new_str.")
+		return tool.Failf(workspace.InvalidArgument,
+			"old_str and new_str are the same, so nothing would change. Put the changed text in new_str.")
 	}
 	changeset := request.Open("Edit " + args.Path)
 	var searched scope
@@ -62,7 +64,8 @@ func strReplace(ctx context.Context, request *tool.Request, args strReplaceArgs)
 	} else {
 		seen.ReplaceAll(request.Seen, edited.Path, edited.Before, edited.After)
 	}
-	result, data := editResult(fmt.Sprintf("Staged %s in %s.", words.Count(len(splices), "replacement"), edited.Path), edited)
+	result, data := editResult(fmt.Sprintf("Staged %s in %s.", words.Count(len(splices), "replacement"), edited.Path),
+		edited)
 	result.Data, result.Changeset = data, changeset
 	return result
 }
@@ -100,7 +103,9 @@ func (s scope) splices(args strReplaceArgs) ([]workspace.Splice, error) {
 	}
 	count := strings.Count(s.Text[s.start:s.end], args.OldStr)
 	if len(s.Text)+count*(len(args.NewStr)-len(args.OldStr)) > workspace.MaxTextBytes {
-		return nil, workspace.Errorf(workspace.TooLarge, "That would make %s larger than %d MiB, the limit for text files. Nothing was staged.", s.Path, workspace.MaxTextBytes>>20)
+		return nil, workspace.Errorf(workspace.TooLarge,
+			"That would make %s larger than %d MiB, the limit for text files. Nothing was staged.",
+			s.Path, workspace.MaxTextBytes>>20)
 	}
 	splices := make([]workspace.Splice, 0, count)
 	for _, offset := range s.occurrences(args.OldStr, len(args.OldStr), count) {

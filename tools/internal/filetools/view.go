@@ -49,7 +49,8 @@ func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result
 		return tool.Fail(err)
 	}
 	document, err := request.View().Read(args.Path)
-	if kind := workspace.KindOf(err); (kind == workspace.Unsupported || kind == workspace.TooLarge) && request.IsByModel() {
+	if kind := workspace.KindOf(err); (kind == workspace.Unsupported || kind == workspace.TooLarge) &&
+		request.IsByModel() {
 		return viewImage(ctx, request, args.Path, err) // only a model can be shown one
 	}
 	if err != nil {
@@ -78,21 +79,26 @@ func view(ctx context.Context, request *tool.Request, args viewArgs) tool.Result
 
 func (a viewArgs) check() error {
 	ways := 0
-	for _, given := range []bool{a.StartLine != nil || a.EndLine != nil, a.Symbol != "", a.Around != nil, a.Anchor != ""} {
+	for _, given := range []bool{a.StartLine != nil ||
+		a.EndLine != nil, a.Symbol != "", a.Around != nil, a.Anchor != ""} {
 		if given {
 			ways++
 		}
 	}
 	if ways > 1 {
-		return workspace.Errorf(workspace.InvalidArgument, "Give only one of start_line/end_line, symbol, around and anchor, and leave the others out.")
+		return workspace.Errorf(workspace.InvalidArgument,
+			"Give only one of start_line/end_line, symbol, around and anchor, and leave the others out.")
 	}
 	for _, line := range []*int{a.StartLine, a.EndLine, a.Around} {
 		if line != nil && *line < 1 {
-			return workspace.Errorf(workspace.InvalidArgument, "There is no line %d: lines count from 1. Leave an argument out to get its default.", *line)
+			return workspace.Errorf(workspace.InvalidArgument,
+				"There is no line %d: lines count from 1. Leave an argument out to get its default.", *line)
 		}
 	}
 	if a.StartLine != nil && a.EndLine != nil && *a.EndLine < *a.StartLine {
-		return workspace.Errorf(workspace.InvalidArgument, "end_line %d is before start_line %d. Both are line numbers, and end_line is included.", *a.EndLine, *a.StartLine)
+		return workspace.Errorf(workspace.InvalidArgument,
+			"end_line %d is before start_line %d. Both are line numbers, and end_line is included.",
+			*a.EndLine, *a.StartLine)
 	}
 	return nil
 }
@@ -111,9 +117,12 @@ func (a viewArgs) region(document *workspace.Document, total int) (region, error
 	line := *cmp.Or(a.Around, a.StartLine, new(1))
 	switch {
 	case line > max(total, 1):
-		return region{}, workspace.Errorf(workspace.InvalidArgument, "Line %d is past the end of %s, which has %s. Ask for an earlier one.", line, document.Path, words.Count(total, "line"))
+		return region{}, workspace.Errorf(workspace.InvalidArgument,
+			"Line %d is past the end of %s, which has %s. Ask for an earlier one.",
+			line, document.Path, words.Count(total, "line"))
 	case a.Around != nil:
-		if s, ok := symbols.Enclosing(symbols.Outline(document.Path, document.Text), line); ok && line-s.StartLine < maxPage {
+		if s, ok := symbols.Enclosing(symbols.Outline(document.Path, document.Text), line); ok &&
+			line-s.StartLine < maxPage {
 			return regionOf(s), nil
 		}
 		return region{first: max(1, line-aroundLines), last: min(total, line+aroundLines)}, nil
@@ -163,7 +172,8 @@ func header(data viewData, symbol *symbols.Symbol) string {
 	if symbol != nil {
 		title += ", " + symbol.Kind + " " + symbol.Name
 	}
-	return fmt.Sprintf("%s, lines %d-%d of %d, anchor %s\n", title, data.StartLine, data.EndLine, data.TotalLines, data.Anchor)
+	return fmt.Sprintf("%s, lines %d-%d of %d, anchor %s\n",
+		title, data.StartLine, data.EndLine, data.TotalLines, data.Anchor)
 }
 
 func notices(document *workspace.Document, shown page) (text string) {
@@ -171,7 +181,8 @@ func notices(document *workspace.Document, shown page) (text string) {
 		text += "[Long lines were cut. View one alone to see more of it, or grep for the part you need.]\n"
 	}
 	if strings.Contains(shown.text, "\r") {
-		text += "[This text has lone CR characters, the line ends of old Macs. Tools don't count them as line ends, so old_str must hold them as \\r.]\n"
+		text += "[This text has lone CR characters, the line ends of old Macs. Tools don't count them as line ends, " +
+			"so old_str must hold them as \\r.]\n"
 	}
 	if document.Encoding == "unknown" {
 		text += "[" + unknownEncoding + "]\n"
@@ -179,4 +190,5 @@ func notices(document *workspace.Document, shown page) (text string) {
 	return text
 }
 
-const unknownEncoding = "This file is not UTF-8, so some bytes show as \uFFFD. Only its ASCII text can be edited until the person sets files.encoding."
+const unknownEncoding = "This file is not UTF-8, so some bytes show as \uFFFD. Only its ASCII text can be edited " +
+	"until the person sets files.encoding."

@@ -37,7 +37,8 @@ func (c *call) commit(ctx context.Context) (tool.Result, error) {
 
 // nothingToCommit is false when in doubt, which leaves the answer to git commit.
 func (c *call) nothingToCommit(ctx context.Context) bool {
-	_, differs := c.repository.look(ctx, "diff", "--cached", "--quiet", "--no-relative", "--no-ext-diff", "--no-textconv", ignoreDirtySubmodules)
+	_, differs := c.repository.look(ctx, "diff", "--cached", "--quiet", "--no-relative", "--no-ext-diff",
+		"--no-textconv", ignoreDirtySubmodules)
 	_, merging := c.repository.look(ctx, "rev-parse", "--quiet", "--verify", "MERGE_HEAD")
 	return differs == nil && errors.Is(merging, errNo)
 }
@@ -73,7 +74,10 @@ func (c *call) remote(ctx context.Context) string {
 // live runs git as the person would, hooks and all, once they have approved it.
 func (c *call) live(ctx context.Context, alwaysAsk string, args []string) (tool.Result, error) {
 	line := "git " + policy.Quote(args...)
-	request := approval.Request{Command: line, Where: policy.Live, TaskID: c.TaskID, Approved: c.Approved, AlwaysAsk: alwaysAsk, Note: c.unseenEdits(ctx)}
+	request := approval.Request{
+		Command: line, Where: policy.Live, TaskID: c.TaskID, Approved: c.Approved, AlwaysAsk: alwaysAsk,
+		Note: c.unseenEdits(ctx),
+	}
 	if err := c.Gate.Command(ctx, request); err != nil {
 		return tool.Result{}, err
 	}

@@ -34,7 +34,8 @@ type arguments struct {
 	Limit   int      `json:"limit,omitempty" jsonschema:"For log"`
 }
 
-const description = "Git on the person's real files, without your staged edits. Use add, commit and push only when asked to."
+const description = "Git on the person's real files, without your staged edits. Use add, commit and push " +
+	"only when asked to."
 
 // call is one use of the tool.
 type call struct {
@@ -53,14 +54,15 @@ var actions = map[string]func(*call, context.Context) (tool.Result, error){
 
 // Tool makes the git tool.
 func Tool(deps Deps) tool.Tool {
-	return tool.Define("git", description, tool.Runs, func(ctx context.Context, request *tool.Request, args arguments) tool.Result {
-		result, err := (&call{Deps: deps, Request: request, args: args}).do(ctx)
-		if err != nil {
-			result = tool.Fail(err)
-		}
-		result.Text = deps.Secrets.Text(result.Text)
-		return result
-	})
+	return tool.Define("git", description, tool.Runs,
+		func(ctx context.Context, request *tool.Request, args arguments) tool.Result {
+			result, err := (&call{Deps: deps, Request: request, args: args}).do(ctx)
+			if err != nil {
+				result = tool.Fail(err)
+			}
+			result.Text = deps.Secrets.Text(result.Text)
+			return result
+		})
 }
 
 func (c *call) do(ctx context.Context) (result tool.Result, err error) {
@@ -85,7 +87,8 @@ func (c *call) validate() error {
 	problem := ""
 	switch {
 	case c.ReadOnly && (args.Action == "add" || args.Action == "commit" || args.Action == "push"):
-		return workspace.Errorf(workspace.Denied, "git %s changes the repository, and this task may only look.", args.Action)
+		return workspace.Errorf(workspace.Denied, "git %s changes the repository, and this task may only look.",
+			args.Action)
 	case args.Action == "add" && len(args.Paths) == 0:
 		problem = `it needs paths, such as ["."]`
 	case args.Action == "commit" && strings.TrimSpace(args.Message) == "":
@@ -109,7 +112,8 @@ func (c *call) validate() error {
 // pathspec checks a path and spells it for git. A link stays a link, since that is what git stores.
 func (c *call) pathspec(given string) (string, error) {
 	if given == "" {
-		return "", workspace.Errorf(workspace.InvalidArgument, `One of the paths is empty. Use "." for the whole project.`)
+		return "", workspace.Errorf(workspace.InvalidArgument,
+			`One of the paths is empty. Use "." for the whole project.`)
 	}
 	name := path.Clean(given)
 	if name == "." || name == c.Workspace.Root() {
@@ -120,7 +124,8 @@ func (c *call) pathspec(given string) (string, error) {
 		return "", err
 	}
 	if name = path.Join(dir, path.Base(name)); !filepath.IsLocal(name) || c.Workspace.Private(name) {
-		return "", workspace.Errorf(workspace.Permission, "%s is private or outside the project, so git %s did nothing.", given, c.args.Action)
+		return "", workspace.Errorf(workspace.Permission,
+			"%s is private or outside the project, so git %s did nothing.", given, c.args.Action)
 	}
 	// A name such as app/[id].tsx means that file if there is one, and is a pattern otherwise.
 	if _, err := c.Workspace.View().Stat(name); name[0] == ':' || err == nil && strings.ContainsAny(name, `*?[\`) {
@@ -151,7 +156,8 @@ func (c *call) unseenEdits(ctx context.Context) string {
 		notes = append(notes, fmt.Sprintf("Pending hunks (%d) have not been applied, so git doesn't see them.", hunks))
 	}
 	if unsaved := c.Workspace.Unsaved(); len(unsaved) > 0 {
-		notes = append(notes, fmt.Sprintf("Git doesn't see the unsaved changes in %.300s.", strings.Join(unsaved, ", ")))
+		notes = append(notes,
+			fmt.Sprintf("Git doesn't see the unsaved changes in %.300s.", strings.Join(unsaved, ", ")))
 	}
 	return strings.Join(notes, " ")
 }

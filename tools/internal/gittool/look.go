@@ -43,15 +43,18 @@ func (c *call) diff(ctx context.Context) (tool.Result, error) {
 	}
 	unstaged, err := c.diffSection(ctx, "Not staged in git", scope)
 	for _, path := range c.repository.changedSubmodules(ctx, c.scope()) {
-		unstaged += fmt.Sprintf("[The submodule %s has uncommitted changes. Run git diff inside it to see them.]\n", path)
+		unstaged += fmt.Sprintf("[The submodule %s has uncommitted changes. Run git diff inside it to see them.]\n",
+			path)
 	}
-	text := cmp.Or(strings.TrimSuffix(staged+unstaged, "\n"), "No tracked file has changed. New files show in git status.")
+	text := cmp.Or(strings.TrimSuffix(staged+unstaged, "\n"),
+		"No tracked file has changed. New files show in git status.")
 	return tool.Result{Text: text + c.footnote(ctx)}, err
 }
 
 // diffSection leaves out private files. Git never sees them as a side of a rename either, so no line of theirs shows.
 func (c *call) diffSection(ctx context.Context, title string, scope []string, options ...string) (string, error) {
-	names, err := c.repository.look(ctx, slices.Concat(inertDiff, options, []string{"--name-only", "--no-renames", "-z", "--"}, scope)...)
+	names, err := c.repository.look(ctx,
+		slices.Concat(inertDiff, options, []string{"--name-only", "--no-renames", "-z", "--"}, scope)...)
 	if err != nil || names == "" {
 		return "", err
 	}
@@ -93,7 +96,10 @@ func (c *call) log(ctx context.Context) (tool.Result, error) {
 		return tool.Result{Text: "There are no commits yet."}, nil
 	}
 	limit := min(cmp.Or(c.args.Limit, defaultCommits), maxCommits)
-	args := []string{"log", "--no-patch", "--date=short", "--format=%h %ad %an: %s", fmt.Sprintf("--max-count=%d", limit), "HEAD", "--"}
+	args := []string{
+		"log", "--no-patch", "--date=short", "--format=%h %ad %an: %s",
+		fmt.Sprintf("--max-count=%d", limit), "HEAD", "--",
+	}
 	commits, err := c.repository.look(ctx, append(args, c.paths...)...)
 	if strings.Count(commits, "\n") == limit && limit < maxCommits {
 		commits += "[There may be older commits. Raise limit to see them.]"

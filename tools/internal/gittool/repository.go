@@ -67,7 +67,8 @@ func (r Repository) open(ctx context.Context) (Repository, error) {
 	}
 	prefix, inside := strings.CutPrefix(output, "true\n")
 	if !inside {
-		return r, workspace.Errorf(workspace.Failed, "The project is not in its repository's work tree. Look at core.worktree and core.bare in .git/config.")
+		return r, workspace.Errorf(workspace.Failed,
+			"The project is not in its repository's work tree. Look at core.worktree and core.bare in .git/config.")
 	}
 	r.prefix = strings.TrimSuffix(prefix, "\n")
 	keys, err := r.look(ctx, "config", "-z", "--list", "--name-only")
@@ -80,7 +81,9 @@ func (r Repository) open(ctx context.Context) (Repository, error) {
 			continue
 		}
 		if strings.Contains(key, "=") { // -c would split the name there, and leave the filter on
-			return r, workspace.Errorf(workspace.Failed, "The repository's setting %q can't be turned off, so looking would run its code. Rename that filter.", key)
+			return r, workspace.Errorf(workspace.Failed,
+				"The repository's setting %q can't be turned off, so looking would run its code. Rename that filter.",
+				key)
 		}
 		r.config = append(r.config, key+"=")
 	}
@@ -112,7 +115,8 @@ func (r Repository) run(ctx context.Context, command runner.Command) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s was stopped: %w", action, ctx.Err())
 	case err != nil:
-		return workspace.Errorf(workspace.Failed, "git could not start: %w. Install it, or add it to the editor's PATH.", err)
+		return workspace.Errorf(workspace.Failed,
+			"git could not start: %w. Install it, or add it to the editor's PATH.", err)
 	case exit.TimedOut:
 		return workspace.Errorf(workspace.Timeout, "git %s took over %v. Try it with paths.", action, lookTimeout)
 	case exit.Code == 1 && stderr.Len() == 0:

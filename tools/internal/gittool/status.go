@@ -26,7 +26,10 @@ const ignoreDirtySubmodules = "--ignore-submodules=dirty"
 
 // status reports on paths. Untracked is "all" to list each file, or "normal" to list a new folder as one entry.
 func (r Repository) status(ctx context.Context, untracked string, paths []string) (status, error) {
-	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-renames", ignoreDirtySubmodules, "--untracked-files=" + untracked, "--"}
+	args := []string{
+		"status", "--porcelain=v2", "-z", "--branch", "--no-renames", ignoreDirtySubmodules,
+		"--untracked-files=" + untracked, "--",
+	}
 	output, err := r.look(ctx, append(args, paths...)...)
 	s := parseStatus(output, r.prefix)
 	if err != nil {

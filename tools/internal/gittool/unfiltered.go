@@ -85,7 +85,9 @@ func (r Repository) matchesPointer(entry indexEntry) bool {
 	defer file.Close()
 	content := sha256.New()
 	size, err := io.Copy(content, file)
-	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", content.Sum(nil), size)
+	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n",
+		content.Sum(nil), size)
 	blob := fmt.Appendf(nil, "blob %d\x00%s", len(pointer), pointer)
-	return err == nil && (entry.hash == fmt.Sprintf("%x", sha1.Sum(blob)) || entry.hash == fmt.Sprintf("%x", sha256.Sum256(blob)))
+	return err == nil &&
+		(entry.hash == fmt.Sprintf("%x", sha1.Sum(blob)) || entry.hash == fmt.Sprintf("%x", sha256.Sum256(blob)))
 }

@@ -51,21 +51,22 @@ type foundSymbol struct {
 
 func findSymbolTool(x *index.Index) tool.Tool {
 	const description = "Find where a name is defined in the project."
-	return tool.Define("find_symbol", description, tool.Reads, func(ctx context.Context, request *tool.Request, args findSymbolArgs) tool.Result {
-		limit, err := resultLimit(args.MaxResults, defaultSymbols)
-		if err != nil {
-			return tool.Fail(err)
-		}
-		query, err := newNameQuery(args, limit)
-		if err != nil {
-			return tool.Fail(err)
-		}
-		data, total, err := findSymbols(ctx, x, request, query)
-		if err != nil {
-			return tool.Fail(err)
-		}
-		return tool.Result{Text: describeSymbols(data, total, args), Data: data}
-	})
+	return tool.Define("find_symbol", description, tool.Reads,
+		func(ctx context.Context, request *tool.Request, args findSymbolArgs) tool.Result {
+			limit, err := resultLimit(args.MaxResults, defaultSymbols)
+			if err != nil {
+				return tool.Fail(err)
+			}
+			query, err := newNameQuery(args, limit)
+			if err != nil {
+				return tool.Fail(err)
+			}
+			data, total, err := findSymbols(ctx, x, request, query)
+			if err != nil {
+				return tool.Fail(err)
+			}
+			return tool.Result{Text: describeSymbols(data, total, args), Data: data}
+		})
 }
 
 // A nameQuery is find_symbol's arguments, checked.
@@ -80,9 +81,11 @@ func newNameQuery(args findSymbolArgs, limit int) (*nameQuery, error) {
 	name, kind := symbols.Normalize(args.Name), strings.ToLower(args.Kind)
 	switch {
 	case strings.TrimSpace(name) == "" || len(name) > maxName:
-		return nil, workspace.Errorf(workspace.InvalidArgument, "The name must have 1 to %d bytes. Give one such as total or Cart.total.", maxName)
+		return nil, workspace.Errorf(workspace.InvalidArgument,
+			"The name must have 1 to %d bytes. Give one such as total or Cart.total.", maxName)
 	case kind != "" && !slices.Contains(kinds, kind):
-		return nil, workspace.Errorf(workspace.InvalidArgument, "There is no kind %.60q. Leave it out, or use one of: %s.", args.Kind, strings.Join(kinds, ", "))
+		return nil, workspace.Errorf(workspace.InvalidArgument,
+			"There is no kind %.60q. Leave it out, or use one of: %s.", args.Kind, strings.Join(kinds, ", "))
 	case args.Match == "fuzzy":
 		return &nameQuery{rank: newFuzzy(name).rank, kind: kind, limit: limit}, nil
 	}
@@ -92,7 +95,8 @@ func newNameQuery(args findSymbolArgs, limit int) (*nameQuery, error) {
 	return &nameQuery{exact, lastWord(name), kind, limit}, nil
 }
 
-// lastWord returns the last run of letters, digits and underscores. The rest of a name may be spelled differently in the source.
+// lastWord returns the last run of letters, digits and underscores. The rest of a name may be spelled differently in
+// the source.
 func lastWord(name string) string {
 	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordRune(r) })
 	if len(words) == 0 {
@@ -101,7 +105,9 @@ func lastWord(name string) string {
 	return words[len(words)-1]
 }
 
-func findSymbols(ctx context.Context, x *index.Index, request *tool.Request, query *nameQuery) (symbolsData, int, error) {
+func findSymbols(
+	ctx context.Context, x *index.Index, request *tool.Request, query *nameQuery,
+) (symbolsData, int, error) {
 	defer x.Yield()()
 	scope, err := request.View().Scope(ctx, ".")
 	if err != nil {
@@ -110,11 +116,15 @@ func findSymbols(ctx context.Context, x *index.Index, request *tool.Request, que
 	defer scope.Close()
 	files := candidates(x, scope, [][]string{{query.word}}, symbols.Supported)
 	found, total, skipped, err := sweep(ctx, files, math.MaxInt, func() visitor[foundSymbol] {
-		searcher := &nameSearcher{nameQuery: query, reader: reader{workspace: request.Workspace, scope: scope}, cutOff: math.MaxInt}
+		searcher := &nameSearcher{
+			nameQuery: query, reader: reader{workspace: request.Workspace, scope: scope}, cutOff: math.MaxInt,
+		}
 		return searcher.search
 	})
 	slices.SortStableFunc(found, func(a, b foundSymbol) int { return cmp.Compare(a.rank, b.rank) })
-	return symbolsData{append([]foundSymbol{}, found[:min(len(found), query.limit)]...), total > query.limit, skipped}, total, err
+	return symbolsData{
+		append([]foundSymbol{}, found[:min(len(found), query.limit)]...), total > query.limit, skipped,
+	}, total, err
 }
 
 // A nameSearcher runs a nameQuery on one file after another, in path order.
@@ -136,7 +146,8 @@ func (s *nameSearcher) search(candidate *index.Candidate, _ int) (found finding[
 			continue
 		}
 		if found.count++; s.makesTheCut(rank) {
-			found.items = append(found.items, foundSymbol{candidate.Path, symbol.Name, symbol.Kind, symbol.StartLine, symbol.EndLine, rank})
+			found.items = append(found.items,
+				foundSymbol{candidate.Path, symbol.Name, symbol.Kind, symbol.StartLine, symbol.EndLine, rank})
 		}
 	}
 	return found
@@ -182,7 +193,8 @@ func describeSymbols(data symbolsData, total int, args findSymbolArgs) string {
 	case total == 0:
 		p.note("No %s has a name like %.200q. Try grep.", cmp.Or(args.Kind, "symbol"), args.Name)
 	case total > p.entries:
-		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]", p.entries, words.Count(total, "symbol"))
+		p.note("[The first %d of %s. Qualify the name, give a kind, or raise max_results.]",
+			p.entries, words.Count(total, "symbol"))
 	}
 	p.noteSkipped(data.Skipped)
 	return p.String()

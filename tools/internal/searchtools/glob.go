@@ -34,18 +34,19 @@ type globData struct {
 
 func globTool() tool.Tool {
 	const description = "List the files whose path matches. Skips ignored folders unless named."
-	return tool.Define("glob", description, tool.Reads, func(ctx context.Context, request *tool.Request, args globArgs) tool.Result {
-		limit, err := resultLimit(args.MaxResults, defaultPaths)
-		if err != nil {
-			return tool.Fail(err)
-		}
-		paths, err := glob(ctx, request, args.Pattern)
-		if err != nil {
-			return tool.Fail(err)
-		}
-		data := globData{append([]string{}, paths[:min(len(paths), limit)]...), len(paths) > limit}
-		return tool.Result{Text: describePaths(data.Paths, len(paths), args.Pattern), Data: data}
-	})
+	return tool.Define("glob", description, tool.Reads,
+		func(ctx context.Context, request *tool.Request, args globArgs) tool.Result {
+			limit, err := resultLimit(args.MaxResults, defaultPaths)
+			if err != nil {
+				return tool.Fail(err)
+			}
+			paths, err := glob(ctx, request, args.Pattern)
+			if err != nil {
+				return tool.Fail(err)
+			}
+			data := globData{append([]string{}, paths[:min(len(paths), limit)]...), len(paths) > limit}
+			return tool.Result{Text: describePaths(data.Paths, len(paths), args.Pattern), Data: data}
+		})
 }
 
 func glob(ctx context.Context, request *tool.Request, pattern string) ([]string, error) {
@@ -76,7 +77,8 @@ func readings(pattern string) []string {
 
 // matches also takes a name that only looks like the one in the pattern.
 func matches(pattern, name string) bool {
-	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(nearmiss.Fold(pattern), nearmiss.Fold(name))
+	return doublestar.MatchUnvalidated(pattern, name) ||
+		doublestar.MatchUnvalidated(nearmiss.Fold(pattern), nearmiss.Fold(name))
 }
 
 func matchPaths(ctx context.Context, request *tool.Request, pattern string) ([]string, error) {
@@ -113,10 +115,12 @@ func matchPaths(ctx context.Context, request *tool.Request, pattern string) ([]s
 func checkGlob(pattern string) error {
 	switch {
 	case len(pattern) > maxGlob || spellings(pattern) > maxGlobSpellings:
-		return workspace.Errorf(workspace.InvalidArgument, "The glob %.200q is too complex: the limits are %d bytes and %d combinations of alternatives. "+
-			"Split it over several calls.", pattern, maxGlob, maxGlobSpellings)
+		return workspace.Errorf(workspace.InvalidArgument,
+			"The glob %.200q is too complex: the limits are %d bytes and %d combinations of alternatives. "+
+				"Split it over several calls.", pattern, maxGlob, maxGlobSpellings)
 	case pattern == "" || !doublestar.ValidatePattern(pattern):
-		return workspace.Errorf(workspace.InvalidArgument, `%.200q is not a glob. Write one like **/*.go, close each [ and {, and put \ before a plain one.`, pattern)
+		return workspace.Errorf(workspace.InvalidArgument,
+			`%.200q is not a glob. Write one like **/*.go, close each [ and {, and put \ before a plain one.`, pattern)
 	}
 	return nil
 }

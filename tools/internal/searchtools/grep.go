@@ -63,13 +63,14 @@ type lineQuery struct {
 func grepTool(x *index.Index) tool.Tool {
 	description := fmt.Sprintf("Search files, staged edits included, for the first %d matching lines. "+
 		"Prefer it to grep in a shell.", defaultMatches)
-	return tool.Define("grep", description, tool.Reads, func(ctx context.Context, request *tool.Request, args grepArgs) tool.Result {
-		data, err := grep(ctx, x, request, args)
-		if err != nil {
-			return tool.FailOn(ctx, request, args.Path, err)
-		}
-		return tool.Result{Text: describeMatches(data, args), Data: data}
-	})
+	return tool.Define("grep", description, tool.Reads,
+		func(ctx context.Context, request *tool.Request, args grepArgs) tool.Result {
+			data, err := grep(ctx, x, request, args)
+			if err != nil {
+				return tool.FailOn(ctx, request, args.Path, err)
+			}
+			return tool.Result{Text: describeMatches(data, args), Data: data}
+		})
 }
 
 func grep(ctx context.Context, x *index.Index, request *tool.Request, args grepArgs) (grepData, error) {
@@ -89,7 +90,9 @@ func grep(ctx context.Context, x *index.Index, request *tool.Request, args grepA
 	}
 	files := candidates(x, scope, query.pattern.Required(), wanted)
 	matches, total, skipped, err := sweep(ctx, files, query.count, func() visitor[lineMatch] {
-		searcher := &lineSearcher{ctx, query, query.pattern.NewScanner(ctx), reader{workspace: request.Workspace, scope: scope}}
+		searcher := &lineSearcher{
+			ctx, query, query.pattern.NewScanner(ctx), reader{workspace: request.Workspace, scope: scope},
+		}
 		return searcher.search
 	})
 	return grepData{
@@ -101,14 +104,17 @@ func grep(ctx context.Context, x *index.Index, request *tool.Request, args grepA
 func newLineQuery(args grepArgs) (*lineQuery, error) {
 	switch {
 	case args.Pattern == "":
-		return nil, workspace.Errorf(workspace.InvalidArgument, "The pattern is empty. Give text to look for, or use glob to list files.")
+		return nil, workspace.Errorf(workspace.InvalidArgument,
+			"The pattern is empty. Give text to look for, or use glob to list files.")
 	case args.Context < 0:
-		return nil, workspace.Errorf(workspace.InvalidArgument, "context is %d, and must be a number of lines from 0 to %d.", args.Context, maxContext)
+		return nil, workspace.Errorf(workspace.InvalidArgument,
+			"context is %d, and must be a number of lines from 0 to %d.", args.Context, maxContext)
 	}
 	pattern, err := match.Compile(args.Pattern, args.Literal, args.CaseInsensitive)
 	if err != nil {
 		return nil, workspace.Errorf(workspace.InvalidArgument, "The pattern %.200q can't be used: %.300s. "+
-			"Write RE2, which has no look-around or back-references, or set literal to true to look for the text as it is.", args.Pattern, err.Error())
+			"Write RE2, which has no look-around or back-references, or set literal to true to look "+
+			"for the text as it is.", args.Pattern, err.Error())
 	}
 	keep, err := resultLimit(args.MaxResults, defaultMatches)
 	return &lineQuery{pattern, symbols.Role(args.Role), min(args.Context, maxContext), keep, max(keep, exactTotal)}, err

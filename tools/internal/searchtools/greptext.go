@@ -31,7 +31,8 @@ func describeMatches(data grepData, args grepArgs) string {
 	case p.full:
 		p.note("\n[This text has room for %d of %s. Narrow the search with path, glob or role.]", p.entries, total)
 	case data.Truncated:
-		p.note("\n[The first %d of %s. Narrow the search with path, glob or role, or raise max_results.]", p.entries, total)
+		p.note("\n[The first %d of %s. Narrow the search with path, glob or role, or raise max_results.]",
+			p.entries, total)
 	default:
 		p.note("\n[%s.]", total)
 	}

@@ -93,7 +93,8 @@ func (s *lineSearcher) scan(text []byte, number int, t *tally) {
 		number, counted = number+bytes.Count(text[counted:line.Start], []byte{'\n'}), line.Start
 		t.items = append(t.items, lineMatch{
 			Path: t.path, Line: number, Text: window(text[line.Start:line.End], line.HitEnd-line.Start), Role: s.role,
-			Before: linesBefore(text[:line.Start], s.context), After: linesAfter(text[min(line.End+1, len(text)):], s.context),
+			Before: linesBefore(text[:line.Start], s.context),
+			After:  linesAfter(text[min(line.End+1, len(text)):], s.context),
 		})
 	}
 }

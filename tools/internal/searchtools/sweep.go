@@ -29,7 +29,9 @@ type visitor[T any] func(candidate *index.Candidate, earlier int) finding[T]
 
 // sweep searches files in parallel and returns what they gave, in order. It ends with the file that
 // takes the count past enough, so what it returns doesn't depend on which goroutine was faster.
-func sweep[T any](ctx context.Context, files []index.Candidate, enough int, newVisitor func() visitor[T]) (items []T, count int, skipped []skippedFile, err error) {
+func sweep[T any](
+	ctx context.Context, files []index.Candidate, enough int, newVisitor func() visitor[T],
+) (items []T, count int, skipped []skippedFile, err error) {
 	findings := make([]*finding[T], len(files))
 	var next, counted atomic.Int64
 	var fault atomic.Pointer[any]

@@ -25,13 +25,16 @@ func resultLimit(given *int, byDefault int) (int, error) {
 		return byDefault, nil
 	}
 	if *given < 1 {
-		return 0, workspace.Errorf(workspace.InvalidArgument, "max_results is %d, and must be at least 1. Leave it out to get %d.", *given, byDefault)
+		return 0, workspace.Errorf(workspace.InvalidArgument,
+			"max_results is %d, and must be at least 1. Leave it out to get %d.", *given, byDefault)
 	}
 	return min(*given, maxResults), nil
 }
 
 // candidates returns, by path, the files of the scope that are wanted and may hold what is required.
-func candidates(x *index.Index, scope *workspace.Scope, required [][]string, wanted func(path string) bool) []index.Candidate {
+func candidates(
+	x *index.Index, scope *workspace.Scope, required [][]string, wanted func(path string) bool,
+) []index.Candidate {
 	var all []index.Candidate
 	if scope.Files != nil {
 		all = x.Candidates(scope.Files, required, func(path string) bool { return scope.InTable(path) && wanted(path) })

@@ -31,7 +31,8 @@ func (f file) follow(text string, isKnown func(replaced []bool) bool) file {
 	kept := 0
 	for _, gap := range linediff.Gaps(f.lines, next.lines) {
 		next.seen = append(next.seen, f.seen[kept:gap.OldStart]...)
-		next.seen = append(next.seen, slices.Repeat([]bool{isKnown(f.seen[gap.OldStart:gap.OldEnd])}, gap.NewEnd-gap.NewStart)...)
+		next.seen = append(next.seen,
+			slices.Repeat([]bool{isKnown(f.seen[gap.OldStart:gap.OldEnd])}, gap.NewEnd-gap.NewStart)...)
 		kept = gap.OldEnd
 	}
 	next.seen = append(next.seen, f.seen[kept:]...)

@@ -29,13 +29,15 @@ type jobData struct {
 }
 
 func (s *Shell) jobTool() tool.Tool {
-	return tool.Define("job", "Read all the output so far of a background command, or stop it. Also reads the part that was cut from a bash result.", tool.Runs, s.job)
+	return tool.Define("job", "Read all the output so far of a background command, or stop it. Also reads the part "+
+		"that was cut from a bash result.", tool.Runs, s.job)
 }
 
 func (s *Shell) job(ctx context.Context, _ *tool.Request, args jobArgs) tool.Result {
 	j := s.jobs.find(args.ID)
 	if j == nil {
-		return tool.Failf(workspace.NotFound, "There is no job %.40q. Jobs end with the server, and only the last %d that have ended are remembered. Running now: %s.",
+		return tool.Failf(workspace.NotFound, "There is no job %.40q. Jobs end with the server, and only the last %d "+
+			"that have ended are remembered. Running now: %s.",
 			args.ID, keptOutputs, cmp.Or(strings.Join(s.jobs.running(), ", "), "none"))
 	}
 	if args.Action == "stop" {
@@ -56,7 +58,8 @@ func (j *job) describe(args jobArgs) tool.Result {
 		all = j.logs.read(false)
 	} else {
 		all, data.ExitCode = j.printed, new(j.status())
-		state = paragraphs(fmt.Sprintf("%s has ended, with exit code %d.", j.id, j.status()), strings.Join(j.notes, "\n"))
+		state = paragraphs(fmt.Sprintf("%s has ended, with exit code %d.", j.id, j.status()),
+			strings.Join(j.notes, "\n"))
 	}
 	if args.Offset == nil {
 		shown := all.excerpt(j.id)
@@ -68,7 +71,9 @@ func (j *job) describe(args jobArgs) tool.Result {
 		stream, text, page = args.Stream, all.stderr, &data.Stderr
 	}
 	if *args.Offset < 0 || *args.Offset > len(text) {
-		return tool.Failf(workspace.InvalidArgument, "offset %d is outside the %s of %s, which has %d bytes. Give one from 0 to that.", *args.Offset, stream, j.id, len(text))
+		return tool.Failf(workspace.InvalidArgument,
+			"offset %d is outside the %s of %s, which has %d bytes. Give one from 0 to that.",
+			*args.Offset, stream, j.id, len(text))
 	}
 	rest := text[*args.Offset:]
 	*page = output.Head(rest, shownBytes)

@@ -62,5 +62,6 @@ func Bound(text string) string {
 	const tailSize, noticeSize = MaxText / 4, 256
 	head := strings.ToValidUTF8(text[:MaxText-tailSize-noticeSize], "")
 	tail := strings.ToValidUTF8(text[len(text)-tailSize:], "")
-	return fmt.Sprintf("%s\n[%d bytes cut here. Ask for a narrower part to see them.]\n%s", head, len(text)-len(head)-len(tail), tail)
+	return fmt.Sprintf("%s\n[%d bytes cut here. Ask for a narrower part to see them.]\n%s",
+		head, len(text)-len(head)-len(tail), tail)
 }

@@ -40,16 +40,21 @@ func Define[Args any](name, description string, effect Effect, run func(context.
 }
 
 // WithSchema makes a tool whose schema another program wrote.
-func WithSchema(name, description string, effect Effect, s *schema.Schema, run func(context.Context, *Request, map[string]any) Result) Tool {
+func WithSchema(
+	name, description string, effect Effect, s *schema.Schema, run func(context.Context, *Request, map[string]any) Result,
+) Tool {
 	return define(name, description, effect, func() *schema.Schema { return s }, run)
 }
 
-func define[Args any](name, description string, effect Effect, s func() *schema.Schema, run func(context.Context, *Request, Args) Result) Tool {
+func define[Args any](
+	name, description string, effect Effect, s func() *schema.Schema, run func(context.Context, *Request, Args) Result,
+) Tool {
 	t := Tool{Name: name, Description: description, Effect: effect, schema: s}
 	t.run = func(ctx context.Context, request *Request, raw json.RawMessage) Result {
 		var args Args
 		if err := s().Decode(raw, request.IsByModel(), &args); err != nil {
-			return Failf(workspace.InvalidArgument, "Bad arguments for %s: %w. Nothing was done. Call it again with %s.",
+			return Failf(workspace.InvalidArgument,
+				"Bad arguments for %s: %w. Nothing was done. Call it again with %s.",
 				name, err, s().Usage())
 		}
 		return run(ctx, request, args)

@@ -212,14 +212,17 @@ func fileOnly(node *layer.Node) *layer.Node {
 
 func (b *Baseline) node(name string) (*layer.Node, error) {
 	if b.unsaved[name] {
-		return nil, fmt.Errorf("it wasn't saved first (the limits are %d MiB a file and %d MiB in all)", maxFileBytes>>20, maxTotalBytes>>20)
+		return nil, fmt.Errorf("it wasn't saved first (the limits are %d MiB a file and %d MiB in all)",
+			maxFileBytes>>20, maxTotalBytes>>20)
 	}
 	if b.files != nil {
 		if entry := b.files.Lookup(name); entry != nil && entry.Mode.IsDir() {
 			return &layer.Node{Type: layer.Dir, Mode: entry.Mode & layer.ModeBits}, nil
 		}
 	}
-	loader := store.Loader{Legacy: b.keeper.Disk.Encoding(), Read: func(sum blob.Sum) (*blob.Blob, error) { return store.ReadBlob(b.keeper.Dir, sum) }}
+	loader := store.Loader{Legacy: b.keeper.Disk.Encoding(), Read: func(sum blob.Sum) (*blob.Blob, error) {
+		return store.ReadBlob(b.keeper.Dir, sum)
+	}}
 	node := loader.Node(b.saved[name].Node)
 	if loader.Err != nil {
 		return nil, fmt.Errorf("its saved copy can't be used: %w", loader.Err)

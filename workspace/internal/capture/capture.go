@@ -112,7 +112,8 @@ func (r *Run) saw(name string, want *layer.Node) *layer.Node {
 }
 
 func (r *Run) held(name string, node *layer.Node) bool {
-	return node.Type == layer.Regular && node.Data != nil && filetable.Held(r.pinned, name, node.Mode, node.Data.Bytes())
+	return node.Type == layer.Regular && node.Data != nil &&
+		filetable.Held(r.pinned, name, node.Mode, node.Data.Bytes())
 }
 
 // withMode fills in what a shadow doesn't report: a mode that it left out, and the bits beyond the permissions.

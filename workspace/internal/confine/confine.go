@@ -70,7 +70,8 @@ func ParseGlobs(patterns []string) ([]Glob, error) {
 		anchored := strings.Contains(pattern, "/")
 		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 		if pattern == "" || !doublestar.ValidatePattern(pattern) {
-			errs = append(errs, fault.Errorf(fault.InvalidArgument, "files.private holds %q, which is not a valid glob, so it hides nothing", written))
+			errs = append(errs, fault.Errorf(fault.InvalidArgument, "files.private holds %q, which is not a valid "+
+				"glob, so it hides nothing", written))
 			continue
 		}
 		globs = append(globs, Glob{norm.NFC.String(pattern), paths.Fold(pattern), anchored})
@@ -230,7 +231,8 @@ func (r *Rules) ForReading(name string, links Links) (string, error) {
 	}
 	if path.IsAbs(canonical) {
 		if r.ReadableFolder(canonical) == "" {
-			return "", fault.Errorf(fault.Permission, "%s is %w %s; only folders in files.readable can be read there", name, fault.ErrOutside, r.Root)
+			return "", fault.Errorf(fault.Permission, "%s is %w %s; only folders in files.readable can be read there",
+				name, fault.ErrOutside, r.Root)
 		}
 		private = private || r.PrivateOutside(canonical)
 	}
@@ -260,7 +262,8 @@ func (r *Rules) ForWriting(name string, follow bool, links Links) (string, error
 	case err != nil:
 		return "", err
 	case path.IsAbs(canonical):
-		return "", fault.Errorf(fault.Permission, "%s is outside the workspace %s, where nothing can be changed", name, r.Root)
+		return "", fault.Errorf(fault.Permission, "%s is outside the workspace %s, where nothing can be changed",
+			name, r.Root)
 	case private:
 		return "", privateError(name)
 	}

@@ -47,7 +47,8 @@ func locate(group []Hunk, text string, chosen Choice) (places []place, exact boo
 	explains := func(undoing bool) bool {
 		return (&subsetSearch{base: base, text: text, group: group, flipped: flipped, undoing: undoing}).from(0, 0, 0)
 	}
-	if chosen != nil || explains(false) || slices.ContainsFunc(group, func(h Hunk) bool { return h.Applied }) && explains(true) {
+	if chosen != nil || explains(false) ||
+		slices.ContainsFunc(group, func(h Hunk) bool { return h.Applied }) && explains(true) {
 		return shift(group, flipped), true
 	}
 	if blank(base) && blank(text) {

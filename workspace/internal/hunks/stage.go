@@ -111,7 +111,9 @@ func (f *File) dropIfVoid() {
 func (f *File) Settle(id string, ids *Counter) error {
 	i := slices.IndexFunc(f.Hunks, func(h Hunk) bool { return h.ID == id })
 	conflict, text := f.Hunks[i], f.Text.Data
-	s := linediff.Splice{Start: conflict.At, End: conflict.AtEnd, Text: conflict.Above + conflict.Other + conflict.Below}
+	s := linediff.Splice{
+		Start: conflict.At, End: conflict.AtEnd, Text: conflict.Above + conflict.Other + conflict.Below,
+	}
 	if s.Text != "" && s.End < len(text) && !strings.HasSuffix(s.Text, "\n") {
 		s.Text += "\n"
 	}
@@ -124,7 +126,8 @@ func (f *File) Settle(id string, ids *Counter) error {
 	}
 	for _, h := range f.Hunks {
 		if h.Pending() && (clash(h.Splice(), s) || clash(s, h.Splice())) {
-			return fault.Errorf(fault.Stale, "hunk %s now covers the same lines as hunk %s; reject one of them, or amend the file", id, h.ID)
+			return fault.Errorf(fault.Stale,
+				"hunk %s now covers the same lines as hunk %s; reject one of them, or amend the file", id, h.ID)
 		}
 	}
 	if s.Text == text[s.Start:s.End] {

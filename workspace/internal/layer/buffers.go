@@ -31,7 +31,8 @@ func (b *buffer) knows(saved *Node) bool {
 	if saved.Data == nil || saved.SameContent(b.loaded) {
 		return true
 	}
-	return saved.Text != nil && (linediff.SameLines(saved.Text.Data, b.text.Data) || textform.Guessed(saved.Text.Data, b.text.Data))
+	return saved.Text != nil &&
+		(linediff.SameLines(saved.Text.Data, b.text.Data) || textform.Guessed(saved.Text.Data, b.text.Data))
 }
 
 // over is the buffer as a file. It takes its form and mode from what is saved.
@@ -39,7 +40,10 @@ func (b *buffer) over(saved *Node) *Node {
 	if node := b.node.Load(); node != nil && node.Saved == saved {
 		return node
 	}
-	node := &Node{Type: Regular, Mode: NewFileMode(), Text: b.text, Data: b.text, Form: textform.Plain, Saved: saved, Version: b.version}
+	node := &Node{
+		Type: Regular, Mode: NewFileMode(), Text: b.text, Data: b.text, Form: textform.Plain, Saved: saved,
+		Version: b.version,
+	}
 	if saved.Type == Regular {
 		node.Mode, node.Owner, node.Outdated = saved.Mode, saved.Owner, !b.knows(saved)
 	}

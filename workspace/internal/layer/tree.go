@@ -47,8 +47,8 @@ func (t *Tree) With(staged map[string]*Node) *Tree {
 	return &next
 }
 
-// Frozen returns a tree that reads each path once, so that one piece of work sees one state. It is for a single goroutine.
-// A tree that is frozen already is returned as it is.
+// Frozen returns a tree that reads each path once, so that one piece of work sees one state. It is for a single
+// goroutine. A tree that is frozen already is returned as it is.
 func (t *Tree) Frozen() *Tree {
 	if t.nodes != nil {
 		return t

@@ -21,7 +21,8 @@ type FileEdit struct {
 	Edits      []linediff.Splice // in Text, sorted and disjoint; none starts past the last line unless Text is empty
 }
 
-// Edits returns changes in an order in which an editor can make them, and the paths of those that it can't make in full.
+// Edits returns changes in an order in which an editor can make them, and the paths of those that it can't make in
+// full.
 func Edits(base *layer.Tree, changes []staging.Change) (edits []FileEdit, omitted []string) {
 	for _, c := range staging.BlockedMovesLast(base, changes) {
 		edit, ok := EditFor(c)
@@ -34,7 +35,9 @@ func Edits(base *layer.Tree, changes []staging.Change) (edits []FileEdit, omitte
 	}
 	// A file may have to go before a folder of the same name can come.
 	order := []Change{Delete, Move, Modify, Create}
-	slices.SortStableFunc(edits, func(a, b FileEdit) int { return slices.Index(order, a.Change) - slices.Index(order, b.Change) })
+	slices.SortStableFunc(edits, func(a, b FileEdit) int {
+		return slices.Index(order, a.Change) - slices.Index(order, b.Change)
+	})
 	return edits, omitted
 }
 

@@ -51,7 +51,8 @@ func (s *State) Changes(base *layer.Tree, chosen hunks.Choice) ([]Change, error)
 		change.After, change.Splices = after, splices
 		bySource[name] = change
 	}
-	return slices.SortedFunc(maps.Values(bySource), func(a, b Change) int { return strings.Compare(a.Path, b.Path) }), nil
+	return slices.SortedFunc(maps.Values(bySource),
+		func(a, b Change) int { return strings.Compare(a.Path, b.Path) }), nil
 }
 
 func (s *State) swapChange(base *layer.Tree, swap *Swap) Change {
@@ -105,7 +106,8 @@ func Overlay(base *layer.Tree, changes []Change, morePrune ...string) (*layer.Tr
 	slices.Sort(prune)
 	var removed []string
 	for _, dir := range slices.Backward(slices.Compact(prune)) {
-		if node := staged[dir]; base.TypeAt(dir) == layer.Dir && (node == nil || node.Type != layer.Dir) && tree.Empty(dir) {
+		if node := staged[dir]; base.TypeAt(dir) == layer.Dir && (node == nil || node.Type != layer.Dir) &&
+			tree.Empty(dir) {
 			// Adding a missing node doesn't disturb what the tree has worked out about its folders.
 			staged[dir], removed = cmp.Or(node, layer.Nothing), append(removed, dir)
 		}
@@ -154,7 +156,8 @@ func (s *State) blocked(base *layer.Tree, chosen hunks.Choice, morePrune []strin
 			blocked = append(blocked, blockage{swaps[i], "the folder " + change.Path + " isn't empty"})
 		} else if change.After.Type != layer.Missing {
 			if file := tree.Blocker(change.Path); file != "" {
-				blocked = append(blocked, blockage{swaps[i], file + " is a file, where " + change.Path + " needs a folder"})
+				blocked = append(blocked,
+					blockage{swaps[i], file + " is a file, where " + change.Path + " needs a folder"})
 			} else if twin := base.Twin(change.Path); twin != "" && tree.TypeAt(twin) != layer.Missing {
 				blocked = append(blocked, blockage{swaps[i], twin + " is the same name to this file system"})
 			}
@@ -166,7 +169,8 @@ func (s *State) blocked(base *layer.Tree, chosen hunks.Choice, morePrune []strin
 // Feasible says why the chosen hunks can't be carried out without others, if they can't.
 func (s *State) Feasible(base *layer.Tree, chosen hunks.Choice, morePrune []string) error {
 	for _, b := range s.blocked(base, chosen, morePrune) {
-		return fault.Errorf(fault.Stale, "hunk %s can't go ahead, because %s; take it together with the hunks that clear the way, or clear it yourself", b.swap.ID, b.why)
+		return fault.Errorf(fault.Stale, "hunk %s can't go ahead, because %s; take it together with the hunks that "+
+			"clear the way, or clear it yourself", b.swap.ID, b.why)
 	}
 	return nil
 }

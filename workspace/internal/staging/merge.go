@@ -74,7 +74,10 @@ func (s *State) Record(base *layer.Tree, name string, before, after *layer.Node,
 		s.addHunks(base, name, file)
 	}
 	if before.Mode != after.Mode {
-		s.insert(&Swap{Status: status(s.IDs.Next()), Kind: Chmod, Path: name, Old: modeOnly(before.Mode), New: modeOnly(after.Mode)})
+		s.insert(&Swap{
+			Status: status(s.IDs.Next()), Kind: Chmod, Path: name, Old: modeOnly(before.Mode),
+			New: modeOnly(after.Mode),
+		})
 	}
 }
 
@@ -121,7 +124,8 @@ func (s *State) settleSwap(base *layer.Tree, swap *Swap) error {
 	case now.Err != nil:
 		return now.Err
 	case now.Type == layer.Dir || want.Type != layer.Missing && inTheWay:
-		return fault.Errorf(fault.Stale, "a file or folder of yours is in the way of %s; move it, or reject hunk %s", swap.Path, swap.ID)
+		return fault.Errorf(fault.Stale, "a file or folder of yours is in the way of %s; move it, or reject hunk %s",
+			swap.Path, swap.ID)
 	}
 	s.remove(swap)
 	s.Put(base, swap.Path, want)

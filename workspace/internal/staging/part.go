@@ -17,7 +17,8 @@ func (s *State) Separable(name string, passed []string) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(passed, func(other string) bool { return other != name && s.unresolved[other] != nil }) &&
+	return !slices.ContainsFunc(passed,
+		func(other string) bool { return other != name && s.unresolved[other] != nil }) &&
 		!slices.ContainsFunc(s.applied, func(swap *Swap) bool { return swap.Path == name || swap.From == name })
 }
 

@@ -43,7 +43,9 @@ func (s *State) HangsOnBuffer(base *layer.Tree, name string) bool {
 }
 
 func (s *State) swapped(name string) bool {
-	return s.unresolved[name] != nil || slices.ContainsFunc(s.applied, func(swap *Swap) bool { return slices.Contains(swap.Paths(), name) })
+	return s.unresolved[name] != nil || slices.ContainsFunc(s.applied, func(swap *Swap) bool {
+		return slices.Contains(swap.Paths(), name)
+	})
 }
 
 func (s *State) refreshText(base *layer.Tree, name string, byApply bool) {
@@ -61,7 +63,8 @@ func (s *State) refreshText(base *layer.Tree, name string, byApply bool) {
 // as being in its encoding, so that undoing the edit brings the same bytes back.
 func (s *State) present(base *layer.Tree, name string) *layer.Node {
 	node, file := base.At(name), s.Texts[name]
-	if file == nil || node.Text == nil || node.Form != textform.Plain || file.Form == textform.Plain || !textform.IsASCII(node.Text.Data) {
+	if file == nil || node.Text == nil || node.Form != textform.Plain || file.Form == textform.Plain ||
+		!textform.IsASCII(node.Text.Data) {
 		return node
 	}
 	if data, err := file.Form.Encode(node.Text.Data); err != nil || data != node.Text.Data {
@@ -116,7 +119,10 @@ func (s *State) vacant(swap *Swap) bool {
 func (s *State) keepMode(base *layer.Tree, swap *Swap) {
 	now := base.At(swap.Path)
 	if swap.changesMode() && now.Type == layer.Regular && now.Executable() != swap.New.Executable() {
-		s.insert(&Swap{Status: hunks.Status{ID: s.IDs.Next()}, Kind: Chmod, Path: swap.Path, Old: modeOnly(now.Mode), New: modeOnly(swap.New.Mode)})
+		s.insert(&Swap{
+			Status: hunks.Status{ID: s.IDs.Next()}, Kind: Chmod, Path: swap.Path, Old: modeOnly(now.Mode),
+			New: modeOnly(swap.New.Mode),
+		})
 	}
 }
 
@@ -136,7 +142,8 @@ func (s *Swap) ready(base *layer.Tree) bool {
 	}
 	now := base.At(s.Path)
 	if s.Old.Type == layer.Missing {
-		return now.Type == layer.Missing || now.Blank() && !matches(now, s.New) || now.Type == layer.Dir && s.New.Type != layer.Dir
+		return now.Type == layer.Missing || now.Blank() && !matches(now, s.New) ||
+			now.Type == layer.Dir && s.New.Type != layer.Dir
 	}
 	return matches(now, s.Old)
 }

@@ -23,7 +23,8 @@ func (s *State) source(name string) string {
 func (s *State) Splice(base *layer.Tree, name string, before, after *layer.Node, splices []linediff.Splice) {
 	swap := s.unresolved[name]
 	// A mark at the very start would be read back as a BOM, which is a change to the whole file.
-	if !after.Form.BOM && strings.HasPrefix(after.Text.Data, textform.BOM) && !strings.HasPrefix(before.Text.Data, textform.BOM) {
+	if !after.Form.BOM && strings.HasPrefix(after.Text.Data, textform.BOM) &&
+		!strings.HasPrefix(before.Text.Data, textform.BOM) {
 		s.Put(base, name, layer.NewNode(layer.Regular, after.Mode, after.Data, base.Encoding()))
 		return
 	}
@@ -54,7 +55,10 @@ func (s *State) stageText(base *layer.Tree, name string, splices func(proposed s
 func (s *State) Put(base *layer.Tree, name string, want *layer.Node) {
 	if swap := s.unresolved[name]; swap != nil && swap.Kind == Move && swap.Pending() {
 		if swap.Path == name && s.putLines(base, swap.From, want) {
-			s.replace(swap, Swap{Kind: Move, Path: name, From: swap.From, Old: swap.Old, New: modeOnly(want.Mode), Prune: swap.Prune})
+			s.replace(swap,
+				Swap{
+					Kind: Move, Path: name, From: swap.From, Old: swap.Old, New: modeOnly(want.Mode), Prune: swap.Prune,
+				})
 			return
 		}
 		s.dissolve(base, swap)
@@ -71,7 +75,8 @@ func (s *State) Put(base *layer.Tree, name string, want *layer.Node) {
 		return
 	}
 	s.dropHunks(name, Unapplied)
-	if have.Blank() || have.Type == layer.Dir && want.Type != layer.Dir && (want.Type != layer.Missing || !base.Empty(name)) {
+	if have.Blank() ||
+		have.Type == layer.Dir && want.Type != layer.Dir && (want.Type != layer.Missing || !base.Empty(name)) {
 		have = layer.Nothing // a folder with something in it goes by being pruned
 	}
 	if !have.SameContent(want) {
@@ -110,7 +115,8 @@ func sameForm(have, want *layer.Node) bool {
 // replace puts a swap in place of previous, which may be nil, and keeps the id if it does the same.
 func (s *State) replace(previous *Swap, swap Swap) {
 	s.remove(previous)
-	if previous != nil && previous.Pending() && previous.Kind == swap.Kind && previous.From == swap.From && previous.Path == swap.Path &&
+	if previous != nil && previous.Pending() && previous.Kind == swap.Kind && previous.From == swap.From &&
+		previous.Path == swap.Path &&
 		previous.New.Mode == swap.New.Mode && (swap.Kind != Replace || previous.New.SameContent(swap.New)) {
 		s.insert(previous)
 		return
@@ -187,7 +193,9 @@ func (s *State) Prune(dir string) {
 func (s *State) keepFolder(dir string) {
 	for _, swap := range s.unresolved {
 		if len(swap.Prune) > 0 {
-			swap.Prune = slices.DeleteFunc(slices.Clone(swap.Prune), func(p string) bool { return strings.HasPrefix(dir+"/", p+"/") })
+			swap.Prune = slices.DeleteFunc(slices.Clone(swap.Prune), func(p string) bool {
+				return strings.HasPrefix(dir+"/", p+"/")
+			})
 		}
 	}
 }

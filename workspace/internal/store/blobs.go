@@ -146,7 +146,9 @@ func (f *blobFolder) write(blobs Blobs) error {
 	var group errgroup.Group // at once, so that the file system can commit the syncs together
 	for sum, b := range fresh {
 		f.files[sum.String()] = true
-		group.Go(func() error { return statefile.Write(filepath.Join(f.dir, sum.String()), statefile.Synced, b.Bytes()) })
+		group.Go(func() error {
+			return statefile.Write(filepath.Join(f.dir, sum.String()), statefile.Synced, b.Bytes())
+		})
 	}
 	if err := errors.Join(group.Wait(), statefile.SyncFolder(f.dir)); err != nil {
 		return err

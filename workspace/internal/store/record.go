@@ -213,7 +213,8 @@ func (b Blobs) state(state *staging.State) storedState {
 		stored.Texts = append(stored.Texts, text)
 	}
 	for _, s := range state.Swaps() {
-		stored.Swaps = append(stored.Swaps, storedSwap{s.Status, s.Kind, Raw(s.Path), Raw(s.From), b.Node(s.Old), b.Node(s.New), Convert[Raw](s.Prune)})
+		stored.Swaps = append(stored.Swaps,
+			storedSwap{s.Status, s.Kind, Raw(s.Path), Raw(s.From), b.Node(s.Old), b.Node(s.New), Convert[Raw](s.Prune)})
 	}
 	return stored
 }
@@ -266,7 +267,8 @@ func (l *Loader) state(stored storedState) *staging.State {
 				l.Err = fmt.Errorf("%w: hunk %s lies outside its text", ErrDamaged, h.ID)
 			}
 			h.Unplaced = true // until a rebase finds it
-			file.Hunks = append(file.Hunks, hunks.Hunk{Status: h.Status, Base: base, Start: h.Start, End: h.End, Other: string(h.Other)})
+			file.Hunks = append(file.Hunks,
+				hunks.Hunk{Status: h.Status, Base: base, Start: h.Start, End: h.End, Other: string(h.Other)})
 		}
 		state.Texts[string(text.Path)] = file
 	}

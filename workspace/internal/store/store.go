@@ -145,7 +145,8 @@ func (h *Holding) Release() { h.lock.Release() }
 // Remove deletes the changeset and releases it. The record goes first, so that a crash leaves no half of one.
 func (h *Holding) Remove() error {
 	defer h.Release()
-	if err := os.Remove(filepath.Join(h.store.folder(h.id), recordFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(filepath.Join(h.store.folder(h.id), recordFile)); err != nil &&
+		!errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return os.RemoveAll(h.store.folder(h.id))

@@ -62,7 +62,10 @@ func lookup(name string) (codec, bool) {
 	if c, ok := legacyCodecs.Load(name); ok {
 		return c.(codec), true
 	}
-	spellings := []string{name, strings.ReplaceAll(name, "_", "-"), strings.NewReplacer("-", "", "_", "").Replace(name), windowsNames[name]}
+	spellings := []string{
+		name, strings.ReplaceAll(name, "_", "-"), strings.NewReplacer("-", "", "_", "").Replace(name),
+		windowsNames[name],
+	}
 	for _, spelling := range spellings {
 		found, _ := ianaindex.IANA.Encoding(spelling)
 		if found == nil {
@@ -91,7 +94,8 @@ func Legacy(name string) (string, error) {
 	}
 	if _, ok := lookup(name); !ok {
 		return "", fault.Errorf(fault.InvalidArgument,
-			"files.encoding is %q, which is not an encoding that Tenon knows; use a name such as gbk, shift_jis or windows-1252", name)
+			"files.encoding is %q, which is not an encoding that Tenon knows; use a name such as gbk, "+
+				"shift_jis or windows-1252", name)
 	}
 	return name, nil
 }
@@ -238,7 +242,8 @@ func (c codec) encodeExactly(text string) (string, bool) {
 func (c codec) explain(text string) error {
 	for _, r := range text {
 		if _, ok := c.encodeExactly(string(r)); !ok {
-			return fault.Errorf(fault.Unsupported, "the file is in %s, which can't hold %q (%U); use an escape or another character", c.name, r, r)
+			return fault.Errorf(fault.Unsupported,
+				"the file is in %s, which can't hold %q (%U); use an escape or another character", c.name, r, r)
 		}
 	}
 	return fault.Errorf(fault.Unsupported, "the text isn't valid in the file's encoding, %s", c.name)
@@ -255,7 +260,8 @@ func (f Form) Accepts(before, after string) error {
 		for i, r := range after {
 			if r >= utf8.RuneSelf && strings.HasPrefix(after[i:], string(r)) && !strings.Contains(before, string(r)) {
 				return fault.Errorf(fault.Unsupported,
-					"the file isn't UTF-8, so it takes only ASCII edits and not %q; set files.encoding to its encoding, such as gbk or windows-1252", r)
+					"the file isn't UTF-8, so it takes only ASCII edits and not %q; set files.encoding to its "+
+						"encoding, such as gbk or windows-1252", r)
 			}
 		}
 	default:

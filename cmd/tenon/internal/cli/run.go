@@ -65,7 +65,8 @@ func (a *app) sayReach(ctx context.Context, s *session.Session, params api.RunPa
 		return err
 	}
 	say := func(format string, args ...any) { a.term.Err.Linef(terminal.Dim, format, args...) }
-	say("Running in the %s shadow: what it writes in the project is staged. It can read most of this machine.", status.Shadow)
+	say("Running in the %s shadow: what it writes in the project is staged. It can read most of this machine.",
+		status.Shadow)
 	if status.Shadow == "copy" {
 		say("A copy may not confine it at all here, so it could change your real files. `tenon doctor` says.")
 	}

@@ -38,7 +38,8 @@ func (e *Editor) Open(name string) {
 	e.state.Lock()
 	defer e.state.Unlock()
 	e.buffers[uri] = &buffer{text, 1}
-	e.Notify("textDocument/didOpen", Object{"textDocument": Object{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}})
+	e.Notify("textDocument/didOpen",
+		Object{"textDocument": Object{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}})
 }
 
 // Type replaces the first occurrence of oldText in an open buffer, without saving.
@@ -76,7 +77,8 @@ func (e *Editor) applyEdit(edit workspaceEdit) error {
 	defer e.state.Unlock()
 	for _, change := range edit.DocumentChanges {
 		document := change.TextDocument
-		if b := e.buffers[document.URI]; change.Kind != "" || b == nil || document.Version == nil || *document.Version != b.version {
+		if b := e.buffers[document.URI]; change.Kind != "" || b == nil || document.Version == nil ||
+			*document.Version != b.version {
 			return fmt.Errorf("not an edit to the current version of an open buffer: %+v", change)
 		}
 	}
@@ -84,7 +86,8 @@ func (e *Editor) applyEdit(edit workspaceEdit) error {
 		b := e.buffers[change.TextDocument.URI]
 		original := b.text
 		for _, edit := range slices.Backward(change.Edits) {
-			b.text = b.text[:offset(original, edit.Range.Start)] + edit.NewText + b.text[offset(original, edit.Range.End):]
+			b.text = b.text[:offset(original, edit.Range.Start)] + edit.NewText +
+				b.text[offset(original, edit.Range.End):]
 		}
 		if err := e.report(change.TextDocument.URI, Object{"text": b.text}); err != nil {
 			return err

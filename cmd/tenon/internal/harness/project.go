@@ -34,8 +34,10 @@ func NewProject(t testing.TB, files Files) *Project {
 	must(t, errors.Join(os.Mkdir(p.Root, 0o755), os.Mkdir(p.Home, 0o755)))
 	p.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "SHELL=/bin/bash",
-		"XDG_STATE_HOME=" + filepath.Join(p.Home, ".local/state"), "XDG_CONFIG_HOME=" + filepath.Join(p.Home, ".config"),
-		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+		"XDG_STATE_HOME=" + filepath.Join(p.Home, ".local/state"),
+		"XDG_CONFIG_HOME=" + filepath.Join(p.Home, ".config"),
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test",
+		"GIT_COMMITTER_EMAIL=test@example.com",
 	}
 	p.Write(files)
 	return p

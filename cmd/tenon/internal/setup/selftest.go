@@ -76,8 +76,12 @@ func (t *selfTest) report(ctx context.Context, out *terminal.Stream, version str
 		{name: "An edit is staged", run: t.stage},
 		{name: "A command sees it, and its writes are staged", run: t.command},
 		{name: "The check passes", run: t.verdict},
-		{name: "An apply changes the files", run: func(ctx context.Context) error { return t.decide(ctx, "apply", "new\n") }},
-		{name: "An undo puts them back", run: func(ctx context.Context) error { return t.decide(ctx, "undo", "old\n") }},
+		{name: "An apply changes the files", run: func(ctx context.Context) error {
+			return t.decide(ctx, "apply", "new\n")
+		}},
+		{name: "An undo puts them back", run: func(ctx context.Context) error {
+			return t.decide(ctx, "undo", "old\n")
+		}},
 		{"A command can't write outside", t.writeOutside, true},
 		{"A command can't read a private file", t.readPrivate, true},
 		{"A command can't connect to this machine", t.connect, true},

@@ -69,7 +69,8 @@ func (m *Mirror) install(layer installed.Layer) error {
 			}
 		}
 		for _, name := range side.files.Below(".") {
-			if was, is := before.stamp(name), next.stamp(name); !was.Equal(is) && !is.IsDir() && m.source.Stamp(name).IsDir() {
+			if was, is := before.stamp(name), next.stamp(name); !was.Equal(is) && !is.IsDir() &&
+				m.source.Stamp(name).IsDir() {
 				m.ResetTree(name)
 			} else if !was.Equal(is) {
 				m.Reset(name)

@@ -78,7 +78,9 @@ func New(options Options) (*Mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Mirror{Options: options, from: from, stale: map[string]bool{}, leaks: map[string]bool{}, clock: shadow.Clock{}}
+	m := &Mirror{
+		Options: options, from: from, stale: map[string]bool{}, leaks: map[string]bool{}, clock: shadow.Clock{},
+	}
 	if err = os.MkdirAll(options.Dir, 0o700); err == nil {
 		m.to, err = os.OpenRoot(options.Dir)
 	}

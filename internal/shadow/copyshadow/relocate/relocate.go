@@ -130,5 +130,6 @@ func endsName(after []byte) bool {
 }
 
 func inName(b byte) bool {
-	return b >= utf8.RuneSelf || b == '_' || b == '-' || b == '.' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
+	return b >= utf8.RuneSelf || b == '_' || b == '-' || b == '.' || b >= '0' && b <= '9' ||
+		b|0x20 >= 'a' && b|0x20 <= 'z'
 }

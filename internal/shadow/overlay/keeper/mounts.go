@@ -87,7 +87,8 @@ func (b Bind) clone() (int, error) {
 
 func (b Bind) attach(tree int) error {
 	move := func() error {
-		return unix.MoveMount(tree, "", unix.AT_FDCWD, b.Target, unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_SYMLINKS)
+		return unix.MoveMount(tree, "", unix.AT_FDCWD, b.Target,
+			unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_SYMLINKS)
 	}
 	if err := move(); !isMissing(err) {
 		return err
@@ -116,7 +117,8 @@ func makeMountPoint(path string, tree int) error {
 
 // seal makes a mount read-only. Devices would still be writable, so it turns those off too.
 func seal(dir int, path string, flags uint) error {
-	return unix.MountSetattr(dir, path, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV})
+	return unix.MountSetattr(dir, path, flags,
+		&unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV})
 }
 
 func mountMemory(target, options string) error {

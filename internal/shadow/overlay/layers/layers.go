@@ -128,7 +128,8 @@ func (s *Stack) freeze() error {
 		return nil
 	}
 	if len(s.frozen) == maxFrozen {
-		return fmt.Errorf("this changeset's shadow has reached %d layers; apply or reject the changeset to get a new one",
+		return fmt.Errorf(
+			"this changeset's shadow has reached %d layers; apply or reject the changeset to get a new one",
 			maxFrozen)
 	}
 	s.frozen = slices.Insert(s.frozen, 0, s.upper)
