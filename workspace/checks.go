@@ -180,22 +180,32 @@ func (c *Changeset) storedChecks(base *layer.Tree) storedChecks {
 }
 
 func (stored storedChecks) judge(ctx context.Context) ([]Check, Tested) {
+	checks, _ := stored.read(ctx)
+	return checks, verdict(checks)
+}
+
+// read also gives the reason why no check ran on the content as it is now, if one was recorded.
+func (stored storedChecks) read(ctx context.Context) (checks []Check, notRun string) {
 	if len(stored.checks) == 0 {
-		return nil, Untested
+		return nil, ""
 	}
 	now, err := stored.view.measure(ctx)
 	if err != nil {
 		stored.view.w.options.Log.Warn("no check counts as current, because the files can't be read", "error", err)
 	}
-	checks := make([]Check, len(stored.checks))
-	for i, s := range stored.checks {
+	for _, s := range stored.checks {
 		// Older records say nothing of what lies above the root.
 		current := err == nil && s.Saw == now.digest &&
 			(s.SawAbove == now.above || s.SawAbove == "" && s.Verdict == nil)
-		checks[i] = Check{
-			ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
-			Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: current, Finding: decodeFinding(s),
+		found := decodeFinding(s)
+		if found == nil || !found.NotRun {
+			checks = append(checks, Check{
+				ID: s.ID, Command: s.Command, Cwd: s.Cwd, ExitCode: s.ExitCode, IsTest: s.IsTest, Summary: s.Summary,
+				Output: s.Output, Failures: s.Failures, Doubt: s.Doubt, Current: current, Finding: found,
+			})
+		} else if current {
+			notRun = found.Detail
 		}
 	}
-	return checks, verdict(checks)
+	return checks, notRun
 }

@@ -44,6 +44,8 @@ type Snapshot struct {
 	CanUndo           bool
 	CanRestore        bool
 	LastDecision      Reversible
+
+	notRun string // why no check ran
 }
 
 // Parts chooses what a Snapshot holds besides its name, revision and decisions. Each part costs time in
@@ -66,7 +68,8 @@ func (c *Changeset) Snapshot(ctx context.Context) Snapshot {
 func (c *Changeset) SnapshotOf(ctx context.Context, parts Parts) Snapshot {
 	s, stored := c.render(parts)
 	if parts.Checks {
-		s.Checks, s.Tested = stored.judge(ctx)
+		s.Checks, s.notRun = stored.read(ctx)
+		s.Tested = verdict(s.Checks)
 	}
 	return s
 }

@@ -11,20 +11,14 @@ import (
 
 // Evidence is the verdict on the changeset as it is now, and what that rests on.
 func (c *Changeset) Evidence(ctx context.Context) api.Evidence {
-	checks, _ := c.Checks(ctx)
-	return Snapshot{Checks: checks}.Evidence()
+	return c.SnapshotOf(ctx, Parts{Checks: true}).Evidence()
 }
 
 // Evidence is the verdict that the snapshot's checks add up to.
 func (s Snapshot) Evidence() api.Evidence {
 	evidence := finding.Combine(s.TestRuns())
-	if evidence.Outcome != api.OutcomeUntested && evidence.Outcome != api.OutcomeStale || evidence.Detail != "" {
-		return evidence
-	}
-	for _, check := range s.Checks {
-		if check.Current && check.Finding != nil && check.Finding.NotRun {
-			evidence.Detail = check.Finding.Detail
-		}
+	if evidence.Detail == "" && (evidence.Outcome == api.OutcomeUntested || evidence.Outcome == api.OutcomeStale) {
+		evidence.Detail = s.notRun
 	}
 	return evidence
 }
