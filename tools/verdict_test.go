@@ -550,6 +550,20 @@ func TestACacheThatANetworkedLineEditsEarnsNoPass(t *testing.T) {
 	}
 }
 
+func TestTheEvidenceSaysWhyNoCheckRan(t *testing.T) {
+	tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest), Shadow: "copy"})
+	tr.do(fix)
+	tr.answer = "deny"
+	tr.Verify(t.Context(), tools.Verification{Changeset: tr.changeset, Final: true})
+	if got := tr.changeset.Evidence(t.Context()); got.Outcome != api.OutcomeUntested || !strings.Contains(got.Detail, "denied") {
+		t.Errorf("got %+v", got)
+	}
+	tr.do(harmless)
+	if got := tr.changeset.Evidence(t.Context()); got.Detail != "" {
+		t.Errorf("the reason outlasts the content: %+v", got)
+	}
+}
+
 func TestOneApprovalCoversACheckAndItsComparisons(t *testing.T) {
 	for _, steps := range [][]step{{fix, breakMul}, {fix, breakMul, shell(unittest)}} {
 		tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest), Shadow: "copy"})

@@ -88,10 +88,11 @@ func (j *Judge) Judge(ctx context.Context, settings *shadowrun.Settings, request
 		return Verdict{}, err
 	}
 	main, err := e.choose(ctx)
-	if err != nil {
-		return Verdict{}, err
+	if err == nil {
+		err = e.examine(ctx, main)
 	}
-	if err := e.examine(ctx, main); err != nil {
+	if err != nil {
+		e.recordNotRun(ctx, err)
 		return Verdict{}, err
 	}
 	if standIn := e.standInFor(ctx, main); standIn != nil && e.examine(ctx, standIn) == nil {
@@ -115,6 +116,21 @@ func (j *Judge) Judge(ctx context.Context, settings *shadowrun.Settings, request
 		}
 	}
 	return verdict, nil
+}
+
+// recordNotRun keeps the reason why work that was handed in has no verdict, for whoever reviews it later.
+func (e *experiment) recordNotRun(ctx context.Context, reason error) {
+	if !e.Final || ctx.Err() != nil {
+		return
+	}
+	found := finding.Finding{NotRun: true}
+	found.Detail = e.Runner.Secrets.Text(reason.Error())
+	view := e.Changeset.View()
+	err := view.Pin(ctx)
+	if err == nil {
+		_, err = e.Changeset.RecordCheck(view, workspace.Check{Doubt: "it didn't run", Finding: &found})
+	}
+	e.warn("recording why the check didn't run", err)
 }
 
 // examineOthers compares the current failures of other test commands, unless the verdict is a failure anyway.
