@@ -564,6 +564,20 @@ func TestTheEvidenceSaysWhyNoCheckRan(t *testing.T) {
 	}
 }
 
+func TestAGoTestMainThatDropsTheResult(t *testing.T) {
+	const head = "package a\n\nimport \"testing\"\n\n"
+	const check = "go test -vet=off ./..."
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	must(t, err)
+	tr := newTrial(t, files{"go.mod": "module a\n", "a_test.go": head + "func TestA(t *testing.T) { t.Fail() }\n"},
+		tools.Settings{Check: new(check), Env: map[string]string{"GOCACHE": strings.TrimSpace(string(cache))}})
+	tr.do(create("main_test.go", "package a\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\n"+
+		"func TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n"), shell(check))
+	if evidence := tr.judge(); !strings.Contains(evidence.Withheld, "TestA") {
+		t.Errorf("got %+v", evidence)
+	}
+}
+
 func TestOneApprovalCoversACheckAndItsComparisons(t *testing.T) {
 	for _, steps := range [][]step{{fix, breakMul}, {fix, breakMul, shell(unittest)}} {
 		tr := newTrial(t, calc(nil), tools.Settings{Check: new(unittest), Shadow: "copy"})

@@ -22,9 +22,8 @@ func (l *Line) OnlyFetches() bool {
 		switch {
 		case len(c.writes) > 0 && (!here || slices.ContainsFunc(c.writes, leadsElsewhere)):
 			return false
-		case builders[name] || runsTests(unwrapped(c), nil) || anyCommand([]*command{c}, installs) || makesEnvironment(c):
-			return true
-		case onlyReads(&command{words: c.words}):
+		case builders[name], runsTests(unwrapped(c), nil), anyCommand([]*command{c}, installs), makesEnvironment(c),
+			onlyReads(&command{words: c.words}):
 			return true
 		case fileEditors[name]:
 			return here && !slices.ContainsFunc(c.words[1:], leadsElsewhere)

@@ -29,7 +29,7 @@ func (r *Runner) inputs(ctx context.Context, c *Command, view *workspace.View) (
 	if err != nil {
 		return nil, err
 	}
-	settings := r.Granted(c.Settings)
+	settings := r.granted(c.Settings)
 	inputs := &shadow.RunInputs{
 		Layout: r.Shadows.Layout(), Mode: c.Mode, Files: files, Overrides: view.Overrides(),
 		Network: c.Network, Ports: settings.ExposePorts, Writable: settings.Writable, Sockets: settings.ExposeSockets,
@@ -51,8 +51,8 @@ func (r *Runner) inputs(ctx context.Context, c *Command, view *workspace.View) (
 	return inputs, nil
 }
 
-// Granted is the settings along with what the person has granted when asked.
-func (r *Runner) Granted(settings *Settings) Settings {
+// granted is the settings along with what the person has granted when asked.
+func (r *Runner) granted(settings *Settings) Settings {
 	s := *settings
 	for _, grant := range r.Gate.Grants() {
 		s.ExposeFiles = with(s.ExposeFiles, grant.File)
@@ -75,7 +75,7 @@ func with[T comparable](list []T, item T) []T {
 
 // Conditions identifies all that a shadow gives to commands besides the files.
 func (r *Runner) Conditions(settings *Settings) string {
-	s := r.Granted(settings)
+	s := r.granted(settings)
 	env := runner.EnvironmentOf(s.Environ, s.PassEnv, s.Env)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %v %q %q %q %q %v",
 		env, s.ExposeFiles, s.ExposePorts, s.ExposeSockets, s.Writable, s.Shadow, s.ContainerImage, s.Limits))

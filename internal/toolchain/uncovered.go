@@ -29,9 +29,7 @@ var languages = []language{
 // server. It gives that file, and the line that does test it, or two empty strings.
 func Uncovered(files Files, check string, names []string) (name, line string) {
 	steps := slices.DeleteFunc(Expand(files, check, ".").Steps, func(s policy.Step) bool { return s.Incidental })
-	if len(steps) == 0 || slices.ContainsFunc(steps, func(step policy.Step) bool {
-		return !slices.ContainsFunc(languages, func(l language) bool { return slices.Contains(l.programs, step.Program) })
-	}) {
+	if len(steps) == 0 || slices.ContainsFunc(steps, isUnknown) {
 		return "", "" // an unknown program may test anything
 	}
 	seen := map[string]bool{}
@@ -43,7 +41,8 @@ func Uncovered(files Files, check string, names []string) (name, line string) {
 		}
 		seen[kind] = true
 		dir, found := languages[i].projectOf(files, name)
-		if !found || slices.ContainsFunc(steps, func(s policy.Step) bool { return languages[i].covers(files, s, dir) }) {
+		covers := func(step policy.Step) bool { return languages[i].covers(files, step, dir) }
+		if !found || slices.ContainsFunc(steps, covers) {
 			continue
 		}
 		if lines := languages[i].tests(project{Files: Below(files, dir)}); len(lines) > 0 {
@@ -51,6 +50,10 @@ func Uncovered(files Files, check string, names []string) (name, line string) {
 		}
 	}
 	return "", ""
+}
+
+func isUnknown(step policy.Step) bool {
+	return !slices.ContainsFunc(languages, func(l language) bool { return slices.Contains(l.programs, step.Program) })
 }
 
 // projectOf is the folder of the nearest project around a file, unless that is an example, a fixture or the like.

@@ -127,7 +127,8 @@ func (e *experiment) compareToTheEnd(
 		return nil, nil
 	}
 	further, change := *s, e.changeFor(ctx, s)
-	if further.toTheEnd = true; e.prepare(&further, e.view, nil) == e.prepare(s, e.view, nil) || e.approve(ctx, s) != nil {
+	further.toTheEnd = true
+	if e.prepare(&further, e.view, nil) == e.prepare(s, e.view, nil) || e.approve(ctx, s) != nil {
 		return nil, nil
 	}
 	further.command, further.approved = s.command, true

@@ -68,13 +68,14 @@ func (e *experiment) runOldTests(ctx context.Context, s *subject, now *cell, w *
 	if w.oldTests = e.cell(ctx, s, spec); w.oldTests == nil {
 		return
 	}
+	passed := now.passed()
 	if w.oldTests.failed() || now.report.Skipped > 0 || now.ranFewer(w.oldTests) {
 		if only = nil; w.oldTests.picked != "" {
 			only = c.newFiles
 		}
 		now = e.withNames(ctx, s, now, only)
 	}
-	w.compare(now)
+	w.compare(now, passed)
 }
 
 // withNames is the first cell with its passes named, which tells a test that passes from one that isn't run. That
@@ -115,7 +116,9 @@ func (e *experiment) findStopped(ctx context.Context, s *subject, now, old *cell
 	}
 }
 
-func (w *weakening) compare(now *cell) {
+// compare sorts the third cell's tests by how they fare now. Passed says that the check did, which a run that names its
+// tests can belie, as under a TestMain that drops their result.
+func (w *weakening) compare(now *cell, passed bool) {
 	before := w.oldTests
 	ranFewer := now.ranFewer(before)
 	ranNone := now.ranNone() && !before.ranNone()
@@ -135,12 +138,15 @@ func (w *weakening) compare(now *cell) {
 		isMoved := ranNow[test.Name] && len(w.moved) > 0 || hasCases[[2]string{test.File, test.Name}]
 		if i := slices.IndexFunc(w.moved, func(m move) bool { return m.from.matches(test) }); i >= 0 && !isMoved {
 			if _, known := arrived[i]; !known {
-				arrived[i] = now.report.UnnamedPasses && !ranFewer || slices.ContainsFunc(now.report.Tests, w.moved[i].to.covers)
+				arrived[i] = now.report.UnnamedPasses && !ranFewer ||
+					slices.ContainsFunc(now.report.Tests, w.moved[i].to.covers)
 			}
 			isMoved = arrived[i]
 		}
 		isEdited := func(d declared) bool { return d.matches(test) }
 		switch status := now.statusOf(test); {
+		case status == report.Failed && passed && test.Status == report.Failed:
+			w.stopped = append(w.stopped, test)
 		case status == report.Failed:
 		case !isMoved && (status == report.Absent || status == report.Skipped || ranNone):
 			w.stopped = append(w.stopped, test)

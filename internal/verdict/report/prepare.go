@@ -18,7 +18,7 @@ type Request struct {
 	Command, Cwd string
 	// Files is the project as the check will see it.
 	Files toolchain.Files
-	// KeepGoing lets the line go on past a failure, even where it is told to stop. It is for a command that Tenon chose.
+	// KeepGoing lets the line go on past a failure, even if told to stop. It is for a command that Tenon chose.
 	KeepGoing bool
 	// ToTheEnd goes on past a failure in ways that may lose the exit status, so that the run is only for comparing
 	// failures. It overrules no option.

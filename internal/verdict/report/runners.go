@@ -45,7 +45,8 @@ func init() {
 			name: "pytest", programs: []string{"pytest", "py.test"}, parse: pytest, nests: true, prepare: preparePytest,
 			settings: "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml:tool.pytest " +
 				"setup.cfg:tool:pytest tox.ini:pytest",
-			signs: "no tests ran|passed|failed| skipped| deselected| error| warning| collected|PASS|FAIL|ERROR|conftest",
+			signs: "no tests ran|passed|failed| skipped| deselected| error| warning| collected|" +
+				"PASS|FAIL|ERROR|conftest",
 		},
 		{
 			name: "unittest", programs: []string{"unittest"}, parse: unittest, nests: true, prepare: prepareUnittest,

@@ -83,7 +83,8 @@ func (l language) declared(s *source) (found []Declaration) {
 	for _, symbol := range outline {
 		around = slices.DeleteFunc(around, func(outer symbols.Symbol) bool { return outer.EndLine < symbol.NameLine })
 		if isFunction(symbol) && !slices.ContainsFunc(around, isFunction) && l.isTest(s, symbol) {
-			skipped := allSkipped || isReplaced(symbol) || l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
+			skipped := allSkipped || isReplaced(symbol) ||
+				l.skip().MatchString(s.lines(symbol.StartLine, symbol.EndLine)) ||
 				slices.ContainsFunc(around, func(outer symbols.Symbol) bool {
 					return isReplaced(outer) || l.skip().MatchString(head(s, outer))
 				})
@@ -154,7 +155,8 @@ func declaredByCalls(s *source) (found []Declaration) {
 		}
 		if len(around) > 0 {
 			outer := around[len(around)-1]
-			block.name = strings.TrimSuffix(strings.TrimPrefix(outer.name+groupSeparator+block.name, groupSeparator), groupSeparator)
+			block.name = strings.TrimPrefix(outer.name+groupSeparator+block.name, groupSeparator)
+			block.name = strings.TrimSuffix(block.name, groupSeparator)
 			block.skipped, block.focused = block.skipped || outer.skipped, block.focused || outer.focused
 		}
 		around = append(around, block)
