@@ -62,9 +62,7 @@ func ChangesetOf(ctx context.Context, e *editor.Editor, changeset *workspace.Cha
 	}
 	if !omits(e, detail, api.PartChecks) {
 		for _, check := range snapshot.Checks {
-			if check.Finding == nil || !check.Finding.NotRun {
-				rendered.Checks = append(rendered.Checks, checkOf(e, check))
-			}
+			rendered.Checks = append(rendered.Checks, checkOf(e, check))
 		}
 	}
 	return rendered
