@@ -50,7 +50,8 @@ func TestAlwaysAnswersTheSameQuestionsThatAreWaiting(t *testing.T) {
 		go func() { called <- anotherClient().Outside(t.Context(), "a tool", Question{}) }()
 		first = <-person
 	}
-	if first <- Always; !<-called || !<-called {
+	first <- Always
+	if one, other := <-called, <-called; !one || !other {
 		t.Error("an MCP tool was refused")
 	}
 }
