@@ -2,8 +2,9 @@ package gitrepo
 
 import (
 	"os"
-	"regexp"
 	"slices"
+
+	"tenon/internal/lazy"
 )
 
 // Inert are the settings, as NAME=VALUE, for any git that runs unasked. They stop it from starting a file monitor,
@@ -16,10 +17,10 @@ var InertForLooks = slices.Concat(Inert, []string{
 	"submodule.recurse=false", "diff.autoRefreshIndex=false",
 })
 
-var programSetting = regexp.MustCompile(`^(filter\..*|diff\.(external|.*\.(textconv|command))|gpg\..*program|` +
+var programSetting = lazy.Regexp(`^(filter\..*|diff\.(external|.*\.(textconv|command))|gpg\..*program|` +
 	`core\.sshcommand|remote\..*\.uploadpack|protocol\..*allow)$`)
 
 // RunsProgram reports whether a setting makes a look at a repository run a program, whatever Inert says.
 func RunsProgram(setting string) bool {
-	return programSetting.MatchString(setting)
+	return programSetting().MatchString(setting)
 }

@@ -169,6 +169,11 @@ func (x *Index) advance(files *workspace.Files) {
 
 // begin matches the stored segments with the first snapshot.
 func (x *Index) begin() {
+	stored := 0
+	for _, s := range x.segments {
+		stored += len(s.documents)
+	}
+	x.documents = make(map[string]*document, stored)
 	for _, s := range x.segments {
 		x.adopt(s)
 	}

@@ -1,14 +1,15 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	numeral          = regexp.MustCompile(`^\d+$`)
+	numeral          = lazy.Regexp(`^\d+$`)
 	evaluatedTestOps = setOf("-eq -ne -lt -le -gt -ge -v -R")
 )
 
@@ -46,7 +47,7 @@ func constant(expression syntax.Node) bool {
 		w, isWord := node.(*syntax.Word)
 		if isWord {
 			text := readWord(w).text
-			isConstant = isConstant && (numeral.MatchString(text) || text == "$?" || text == "$#" || text == "@")
+			isConstant = isConstant && (numeral().MatchString(text) || text == "$?" || text == "$#" || text == "@")
 		}
 		return !isWord
 	})

@@ -3,11 +3,12 @@ package policy
 import (
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"tenon/internal/lazy"
 )
 
 // command is one simple command. A bare assignment or redirection is one with no words.
@@ -42,7 +43,7 @@ const (
 	launcher
 )
 
-var versionedName = regexp.MustCompile(`^(python|pypy|pip)[\d.]*$`)
+var versionedName = lazy.Regexp(`^(python|pypy|pip)[\d.]*$`)
 
 // name is the program, whatever its folder, its version or (for macOS) its case.
 func (c *command) name() string {
@@ -54,7 +55,7 @@ func (c *command) name() string {
 
 func programName(text string) string {
 	name := strings.ToLower(path.Base(text))
-	if match := versionedName.FindStringSubmatch(name); match != nil {
+	if match := versionedName().FindStringSubmatch(name); match != nil {
 		return match[1]
 	}
 	return name

@@ -2,10 +2,10 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"tenon/internal/lazy"
 	"tenon/internal/paths"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -19,8 +19,8 @@ var (
 	diskPrograms  = setOf("mke2fs mkswap wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted shred tee truncate")
 	systemFolders = setOf(
 		"/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /var /Applications /Library /System /Users")
-	harmlessDevice = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)/.*|shm(/.*)?)$`)
-	everyEntry     = regexp.MustCompile(`(/(\*+|\.\*|\.\[!\.\]\*|\.\?\?\*))+$`)
+	harmlessDevice = lazy.Regexp(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)/.*|shm(/.*)?)$`)
+	everyEntry     = lazy.Regexp(`(/(\*+|\.\*|\.\[!\.\]\*|\.\?\?\*))+$`)
 	findFilters    = setOf("-name -iname -path -ipath -regex -iregex -newer -mtime -mmin -empty -size -user")
 )
 
@@ -64,7 +64,7 @@ func (p Place) writesDevice(c *command) bool {
 		}
 		targets = append(targets, files...)
 	case name == "diskutil":
-		return len(files) > 0 && diskutilWrites.MatchString(files[0])
+		return len(files) > 0 && diskutilWrites().MatchString(files[0])
 	case name == "dd":
 		for _, argument := range arguments {
 			if target, ok := strings.CutPrefix(argument, "of="); ok {
@@ -78,12 +78,12 @@ func (p Place) writesDevice(c *command) bool {
 	}
 	return slices.ContainsFunc(targets, func(target string) bool {
 		target = p.resolve(c.dir, target)
-		return strings.HasPrefix(target, "/dev/") && !harmlessDevice.MatchString(target) ||
+		return strings.HasPrefix(target, "/dev/") && !harmlessDevice().MatchString(target) ||
 			target == "/proc/sysrq-trigger"
 	})
 }
 
-var diskutilWrites = regexp.MustCompile(`(?i)^(erase|secureErase|zeroDisk|randomDisk|partitionDisk|reformat)`)
+var diskutilWrites = lazy.Regexp(`(?i)^(erase|secureErase|zeroDisk|randomDisk|partitionDisk|reformat)`)
 
 // wiped lists the folders whose whole content a command removes or makes unusable.
 func wiped(c *command) []string {
@@ -120,7 +120,7 @@ func findRoots(arguments []string) []string {
 
 // vital reports whether a folder, or a pattern for all of its entries, holds the home folder or the system.
 func (p Place) vital(name string) bool {
-	name = path.Join("/", everyEntry.ReplaceAllString(name, ""))
+	name = path.Join("/", everyEntry().ReplaceAllString(name, ""))
 	return name == "/" || systemFolders[name] || p.Home != "" && paths.Contains(name, path.Clean(p.Home))
 }
 

@@ -3,12 +3,13 @@ package policy
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
-var installActions = map[string]*regexp.Regexp{
+var installActions = map[string]lazy.Pattern{
 	"npm": actions("install|i|ci|add|update|uninstall|remove"), "pnpm": actions("install|i|add|update|remove"),
 	"yarn": actions("install|add|upgrade|remove|$"), "bun": actions("install|i|add|update|remove"),
 	"pip": actions("install|uninstall"), "uv": actions("sync|add|remove|pip (install|sync)"),
@@ -76,17 +77,17 @@ func installs(c *command) bool {
 		idle = slices.Contains(arguments, "--dry-run") // its -v is for verbose
 	}
 	return action != nil && !idle && !hasAny(arguments, helpOptions) &&
-		action.MatchString(strings.Join(operands(arguments, installValued), " "))
+		action().MatchString(strings.Join(operands(arguments, installValued), " "))
 }
 
 // needsItsLine reports whether a command's arguments come from elsewhere in the line, such as a loop or a pipe.
 func needsItsLine(c *command) bool {
 	return len(c.reads) > 0 || c.input != nil || slices.ContainsFunc(c.words, func(w word) bool {
-		return w == anyWords || w.dynamic && loopVariable.MatchString(w.text)
+		return w == anyWords || w.dynamic && loopVariable().MatchString(w.text)
 	})
 }
 
-var loopVariable = regexp.MustCompile(`\$\{?[a-z]`)
+var loopVariable = lazy.Regexp(`\$\{?[a-z]`)
 
 func makesEnvironment(c *command) bool {
 	name, arguments := program(c)

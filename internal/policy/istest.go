@@ -55,7 +55,7 @@ var shellChangers = setOf("trap alias enable hash")
 
 // changesShell reports whether a command can change what a later name or exit status means.
 func changesShell(c *command) bool {
-	return shellChangers[c.name()] || c.name() == "set" && !all(c.arguments(), shellOptions.MatchString)
+	return shellChangers[c.name()] || c.name() == "set" && !all(c.arguments(), shellOptions().MatchString)
 }
 
 // bearing is what a statement's success says about tests.
@@ -162,7 +162,7 @@ func (t tester) exitsWithFailure(statement *syntax.Stmt) bool {
 		return false
 	}
 	code := strings.Join(c.arguments(), " ")
-	return code == "" || code == "$?" || len(code) <= 2 && numeral.MatchString(code) && strings.Trim(code, "0") != ""
+	return code == "" || code == "$?" || len(code) <= 2 && numeral().MatchString(code) && strings.Trim(code, "0") != ""
 }
 
 func (t tester) statement(statement *syntax.Stmt, mode shellMode) bearing {

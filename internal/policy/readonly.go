@@ -1,10 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"tenon/internal/lazy"
 	"tenon/internal/paths"
 )
 
@@ -23,7 +23,7 @@ var (
 		"status diff log show blame grep ls-files ls-tree rev-parse rev-list describe shortlog merge-base")
 	gitLists = setOf("-a -r -v -vv --all --list --show-current")
 	// sedReads matches scripts that print or drop lines by address, or substitute with no w or e flag.
-	sedReads = regexp.MustCompile(`^(((\d+|\$|/[^/\\\[]*/)(,(\+?\d+|\$|/[^/\\\[]*/))?)?([pdq=]|s/[^/\\\[\n]*/[^/\\\n]*/[gip\d]*)(;|$))+$`)
+	sedReads = lazy.Regexp(`^(((\d+|\$|/[^/\\\[]*/)(,(\+?\d+|\$|/[^/\\\[]*/))?)?([pdq=]|s/[^/\\\[\n]*/[^/\\\n]*/[gip\d]*)(;|$))+$`)
 )
 
 // conditionalReaders only read if their arguments pass a check.
@@ -33,7 +33,7 @@ var conditionalReaders = map[string]func(arguments []string) bool{
 	"printf":  func(a []string) bool { return len(a) > 0 && !isOption(a[0]) },
 	"command": func(a []string) bool { return hasOption(a, "vV") },
 	"env":     func(a []string) bool { return len(a) == 0 },
-	"set":     func(a []string) bool { return all(a, shellOptions.MatchString) },
+	"set":     func(a []string) bool { return all(a, shellOptions().MatchString) },
 	"date": func(a []string) bool {
 		return all(a, func(s string) bool { return s == "-u" || strings.HasPrefix(s, "+") })
 	},
@@ -51,11 +51,11 @@ var conditionalReaders = map[string]func(arguments []string) bool{
 	"git": gitOnlyReads,
 }
 
-var shellOptions = regexp.MustCompile(`^([-+][euxo]+|pipefail|errexit|nounset)$`)
+var shellOptions = lazy.Regexp(`^([-+][euxo]+|pipefail|errexit|nounset)$`)
 
 func sedOnlyReads(arguments []string) bool {
 	rest := operands(arguments, nil)
-	return len(rest) > 0 && sedReads.MatchString(rest[0]) &&
+	return len(rest) > 0 && sedReads().MatchString(rest[0]) &&
 		all(arguments, func(a string) bool { return !isOption(a) || strings.Trim(a[1:], "nEr") == "" })
 }
 
@@ -128,10 +128,10 @@ func (p Place) readsNothingPersonal(c *command) bool {
 	})
 }
 
-var attachedValue = regexp.MustCompile(`^(--[\w-]+=|-\w+)`)
+var attachedValue = lazy.Regexp(`^(--[\w-]+=|-\w+)`)
 
 func (p Place) personal(dir string, w word) bool {
-	name := attachedValue.ReplaceAllString(w.text, "")
+	name := attachedValue().ReplaceAllString(w.text, "")
 	if strings.HasPrefix(name, "~") {
 		return true
 	}

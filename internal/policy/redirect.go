@@ -1,19 +1,20 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	descriptor = regexp.MustCompile(`^(\d+-?|-)$`)
+	descriptor = lazy.Regexp(`^(\d+-?|-)$`)
 	sinks      = setOf("/dev/null /dev/stdout /dev/stderr")
 )
 
 func (r *reader) redirect(c *command, redirect *syntax.Redirect) {
-	if redirect.N != nil && !descriptor.MatchString(redirect.N.Value) {
+	if redirect.N != nil && !descriptor().MatchString(redirect.N.Value) {
 		r.unresolved("its redirection sets the variable %s", redirect.N.Value)
 	}
 	target := readWord(redirect.Word)
@@ -22,7 +23,7 @@ func (r *reader) redirect(c *command, redirect *syntax.Redirect) {
 		c.input = readHereDocument(redirect)
 	case op == syntax.WordHdoc:
 		c.input = &target
-	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor.MatchString(target.text), sinks[target.text]:
+	case (op == syntax.DplIn || op == syntax.DplOut) && descriptor().MatchString(target.text), sinks[target.text]:
 	case op == syntax.RdrIn && !target.dynamic && !isSocket(target.text):
 		c.reads = append(c.reads, target)
 	default: // bash opens a connection for /dev/tcp, so reading it, or what may be it, is no mere read

@@ -1,9 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 // wrapper describes a program whose arguments end in another command.
@@ -74,7 +75,7 @@ var (
 	downloaders  = setOf("curl wget fetch aria2c http https xh nc ncat")
 	findActions  = setOf("-exec -execdir -ok -okdir")
 	stdinNames   = setOf("- /dev/stdin /dev/fd/0 /proc/self/fd/0")
-	assignment   = regexp.MustCompile(`^\w+=`)
+	assignment   = lazy.Regexp(`^\w+=`)
 )
 
 // resolve finds the commands that c starts in turn.
@@ -143,14 +144,14 @@ func (r *reader) resolveScript(c *command, script word, depth int) {
 	c.runs = append(c.runs, inner.commands...)
 }
 
-var shellValued = regexp.MustCompile(`^([-+][a-zA-Z]*[oO]|--rcfile|--init-file)$`)
+var shellValued = lazy.Regexp(`^([-+][a-zA-Z]*[oO]|--rcfile|--init-file)$`)
 
 func (r *reader) resolveShell(c *command, depth int) {
 	rest := c.words[1:]
 	var options []string
 	for len(rest) > 0 && (isOption(rest[0].text) || strings.HasPrefix(rest[0].text, "+")) {
 		options = append(options, rest[0].text)
-		if shellValued.MatchString(rest[0].text) && len(rest) > 1 {
+		if shellValued().MatchString(rest[0].text) && len(rest) > 1 {
 			rest = rest[1:]
 		}
 		rest = rest[1:]
@@ -256,7 +257,7 @@ func (r *reader) startWrapped(c *command, options []string, rest []word, depth i
 	var assigns []word
 	switch c.name() {
 	case "env":
-		for len(rest) > 0 && (assignment.MatchString(rest[0].text) || rest[0].text == "-") {
+		for len(rest) > 0 && (assignment().MatchString(rest[0].text) || rest[0].text == "-") {
 			assigns, rest = append(assigns, rest[0]), rest[1:]
 		}
 	case "xargs":

@@ -57,7 +57,7 @@ var goalPrograms = map[string]set{
 func goals(c *command) []string {
 	arguments := c.arguments()
 	// The number after -j is optional, so what follows it may be a goal.
-	if i := slices.Index(arguments, "-j"); i >= 0 && (i+1 == len(arguments) || !numeral.MatchString(arguments[i+1])) {
+	if i := slices.Index(arguments, "-j"); i >= 0 && (i+1 == len(arguments) || !numeral().MatchString(arguments[i+1])) {
 		arguments = slices.Delete(arguments, i, i+1)
 	}
 	return operands(arguments, goalPrograms[c.name()])

@@ -2,23 +2,24 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 // runner describes a program that runs tests.
 type runner struct {
 	// actions matches the first operands, joined by spaces, that make it run tests. With nil, any do.
-	actions *regexp.Regexp
+	actions lazy.Pattern
 	// valued options take the next argument.
 	valued set
 	// With an idle argument it runs no test, or exits with 0 whatever they do.
 	idle set
 }
 
-func actions(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + pattern + `)( |$)`)
+func actions(pattern string) lazy.Pattern {
+	return lazy.Regexp(`^(` + pattern + `)( |$)`)
 }
 
 var (
@@ -67,8 +68,8 @@ var runners = map[string]runner{
 }
 
 var (
-	makeTestGoal = regexp.MustCompile(`^(check|tests?([-_].+)?)$`)
-	makeIdle     = regexp.MustCompile(`^(-[BkrRsSw]*[intqv][a-zA-Z]*|--(dry-run|just-print|recon|ignore-errors|touch|question|version|help))$`)
+	makeTestGoal = lazy.Regexp(`^(check|tests?([-_].+)?)$`)
+	makeIdle     = lazy.Regexp(`^(-[BkrRsSw]*[intqv][a-zA-Z]*|--(dry-run|just-print|recon|ignore-errors|touch|question|version|help))$`)
 	pythonValued = setOf("-W -X")
 )
 
@@ -101,14 +102,14 @@ func runsTests(c *command, extra []string) bool {
 		return slices.Contains(arguments[:len(arguments)-len(afterOptions(c.words[1:],
 			setOf("--import --require -r")))], "--test")
 	case name == "make" || name == "gmake":
-		return slices.ContainsFunc(goals(c), makeTestGoal.MatchString) &&
-			!slices.ContainsFunc(given, makeIdle.MatchString)
+		return slices.ContainsFunc(goals(c), makeTestGoal().MatchString) &&
+			!slices.ContainsFunc(given, makeIdle().MatchString)
 	}
 	r, known := runners[name]
 	if !known || hasAny(given, r.idle) || hasAny(joinedPairs(given), r.idle) {
 		return false
 	}
-	return r.actions == nil || r.actions.MatchString(strings.Join(operands(arguments, r.valued), " "))
+	return r.actions == nil || r.actions().MatchString(strings.Join(operands(arguments, r.valued), " "))
 }
 
 // joinedPairs spells each `-option value` as `-option=value`.

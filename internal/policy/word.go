@@ -1,12 +1,13 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"tenon/internal/lazy"
 )
 
 // word is one argument, as far as syntax alone can tell.
@@ -34,13 +35,13 @@ func (w word) String() string {
 	return Quote(w.text)
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var needsNoQuotes = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Quote joins arguments into a shell line that passes each of them on unchanged.
 func Quote(arguments ...string) string {
 	quoted := slices.Clone(arguments)
 	for i, argument := range quoted {
-		if !needsNoQuotes.MatchString(argument) {
+		if !needsNoQuotes().MatchString(argument) {
 			quoted[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
 		}
 	}
@@ -77,7 +78,7 @@ func (w *word) addParts(text *strings.Builder, parts []syntax.WordPart, quoted b
 			text.WriteString(value)
 		default:
 			w.dynamic = true
-			if source := printed(part); text.Len() == 0 && homeVariable.MatchString(source) {
+			if source := printed(part); text.Len() == 0 && homeVariable().MatchString(source) {
 				text.WriteString("~")
 			} else {
 				text.WriteString(source)
@@ -87,8 +88,8 @@ func (w *word) addParts(text *strings.Builder, parts []syntax.WordPart, quoted b
 }
 
 var (
-	homeVariable = regexp.MustCompile(`^\$(HOME|\{HOME(:?[-?].*)?\})$`)
-	braceList    = regexp.MustCompile(`\{.*(,|\.\.).*\}`)
+	homeVariable = lazy.Regexp(`^\$(HOME|\{HOME(:?[-?].*)?\})$`)
+	braceList    = lazy.Regexp(`\{.*(,|\.\.).*\}`)
 )
 
 func (w *word) addLiteral(text *strings.Builder, value string, quoted bool) {
@@ -116,7 +117,7 @@ func readWords(nodes []*syntax.Word) []word {
 func expandBraces(node *syntax.Word) []word {
 	whole := readWord(node)
 	split := *node
-	if !braceList.MatchString(whole.text) || !syntax.SplitBraces(&split) ||
+	if !braceList().MatchString(whole.text) || !syntax.SplitBraces(&split) ||
 		!slices.ContainsFunc(split.Parts, isBraceList) {
 		return []word{whole}
 	}

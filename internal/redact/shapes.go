@@ -3,23 +3,25 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 // shape is a kind of token. Searching for its marker first keeps the regexp off nearly all text.
 type shape struct {
 	marker string
 	// pattern matches from the marker on. Its first group is the secret.
-	pattern *regexp.Regexp
+	pattern lazy.Pattern
 }
 
 // token is a secret that starts with its marker.
 func token(marker, rest string) shape {
-	return shape{marker, regexp.MustCompile(`^(` + regexp.QuoteMeta(marker) + rest + `)`)}
+	return shape{marker, lazy.Regexp(`^(` + regexp.QuoteMeta(marker) + rest + `)`)}
 }
 
 // after is a secret that follows its marker.
 func after(marker, rest string) shape {
-	return shape{marker, regexp.MustCompile(`^` + regexp.QuoteMeta(marker) + rest)}
+	return shape{marker, lazy.Regexp(`^` + regexp.QuoteMeta(marker) + rest)}
 }
 
 const keyMarker = "-----BEGIN "
@@ -55,7 +57,7 @@ func findShapes(text string, from int) []span {
 			if start < searched || !s.mayStart(text, start) {
 				continue
 			}
-			if match := s.pattern.FindStringSubmatchIndex(text[start:min(len(text), start+maxToken)]); match != nil {
+			if match := s.pattern().FindStringSubmatchIndex(text[start:min(len(text), start+maxToken)]); match != nil {
 				spans = append(spans, span{start + match[2], start + match[3]})
 				searched = start + match[1]
 			}
@@ -78,7 +80,7 @@ var (
 		"password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key",
 		"credential",
 	}
-	namedValue = regexp.MustCompile(`(?i)((?:--[\w-]*(?:password|token|secret|api-key) |(?:` +
+	namedValue = lazy.Regexp(`(?i)((?:--[\w-]*(?:password|token|secret|api-key) |(?:` +
 		strings.Join(secretWords, "|") +
 		`)\w*(?:\\?["'])? ?[=:] ?)(?:\\?["'])?)[^\s"'\\$&;=][^\s"'\\&;]{3,}`)
 )
@@ -89,7 +91,7 @@ func (s *Secrets) Strictly(text string) string {
 	if text = s.Text(text); !containsAny(strings.ToLower(text), secretWords) {
 		return text
 	}
-	return namedValue.ReplaceAllString(text, "${1}"+Mark)
+	return namedValue().ReplaceAllString(text, "${1}"+Mark)
 }
 
 func containsAny(text string, parts []string) bool {

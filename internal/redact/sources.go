@@ -3,33 +3,34 @@ package redact
 import (
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)passw|secret|credential|apikey|(^|[_.-])(pass|key|token|auth|pin|salt)$|_pwd$`)
+	secretName = lazy.Regexp(`(?i)passw|secret|credential|apikey|(^|[_.-])(pass|key|token|auth|pin|salt)$|_pwd$`)
 	// ordinaryValue matches settings that sit beside the secrets in a file and turn up all over a command's output.
-	ordinaryValue = regexp.MustCompile(`(?i)^(.{0,5}|localhost|127\.0\.0\.1|0\.0\.0\.0|development|production|staging|testing|enabled|disabled|default|warning)$`)
+	ordinaryValue = lazy.Regexp(`(?i)^(.{0,5}|localhost|127\.0\.0\.1|0\.0\.0\.0|development|production|staging|testing|enabled|disabled|default|warning)$`)
 	// placeholderKey matches what people give a local model's server, which wants a key but never checks it.
-	placeholderKey = regexp.MustCompile(`(?i)^(sk-)?([a-z]{0,11}|x+|1234\d{0,4}|token-abc123|` +
+	placeholderKey = lazy.Regexp(`(?i)^(sk-)?([a-z]{0,11}|x+|1234\d{0,4}|token-abc123|` +
 		`(lm[-_]studio|llama[-_.]cpp|dummy|fake|local|no|not|any)([-_ ](api|key|token|is|needed|required|used|real))*)$`)
-	truthValue = regexp.MustCompile(`(?i)^(true|false|none|null)$`)
-	setting    = regexp.MustCompile(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s)\s*(.*)$`)
-	base64Line = regexp.MustCompile(`^[A-Za-z0-9+/]{20,}={0,2}$`)
+	truthValue = lazy.Regexp(`(?i)^(true|false|none|null)$`)
+	setting    = lazy.Regexp(`^(?:export\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s)\s*(.*)$`)
+	base64Line = lazy.Regexp(`^[A-Za-z0-9+/]{20,}={0,2}$`)
 )
 
 // IsPlaceholderKey reports whether an API key is an ordinary word, such as "ollama". Hiding it would garble output.
 func IsPlaceholderKey(key string) bool {
-	return placeholderKey.MatchString(key)
+	return placeholderKey().MatchString(key)
 }
 
 // AddEnv hides the values of those NAME=value pairs whose names mark them as secret, and passwords in URLs.
 func (s *Secrets) AddEnv(environ []string) {
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
-		if secretName.MatchString(name) && !ordinaryValue.MatchString(value) && value[0] != '/' && // a path only leads to one
+		if secretName().MatchString(name) && !ordinaryValue().MatchString(value) && value[0] != '/' && // a path only leads to one
 			(!strings.HasSuffix(name, "API_KEY") || !IsPlaceholderKey(value)) {
 			s.Add(value)
 		}
@@ -48,11 +49,11 @@ func (s *Secrets) AddFile(content []byte) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		isComment := strings.HasPrefix(line, "#")
-		match := setting.FindStringSubmatch(strings.TrimLeft(line, "# "))
+		match := setting().FindStringSubmatch(strings.TrimLeft(line, "# "))
 		switch {
-		case base64Line.MatchString(line):
+		case base64Line().MatchString(line):
 			s.Add(line)
-		case match != nil && (!isComment || secretName.MatchString(match[1])):
+		case match != nil && (!isComment || secretName().MatchString(match[1])):
 			for _, value := range readings(match[2]) {
 				s.addSetting(match[1], value)
 			}
@@ -94,7 +95,7 @@ func (s *Secrets) addJSON(name string, value any) {
 }
 
 func (s *Secrets) addSetting(name, value string) {
-	if !ordinaryValue.MatchString(value) || secretName.MatchString(name) && !truthValue.MatchString(value) {
+	if !ordinaryValue().MatchString(value) || secretName().MatchString(name) && !truthValue().MatchString(value) {
 		s.Add(value)
 	}
 	s.addURLPassword(value)

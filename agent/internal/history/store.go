@@ -19,12 +19,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"tenon/internal/api"
+	"tenon/internal/lazy"
 	"tenon/internal/statefile"
 	"tenon/workspace"
 )
@@ -61,7 +61,7 @@ type Store struct {
 	Secrets func() []string
 }
 
-var validID = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
+var validID = lazy.Regexp(`^[a-z0-9-]{1,40}$`)
 
 // NewID makes an id for a task.
 func NewID() string {
@@ -133,7 +133,7 @@ func (s Store) Read(id string) (Header, []api.TaskEvent, error) {
 
 func (s Store) readHeader(id string) (Header, error) {
 	unknown := workspace.Errorf(workspace.NotFound, "%w: this project has no task %.60q", workspace.ErrUnknownID, id)
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return Header{}, unknown
 	}
 	data, err := os.ReadFile(s.path(id, headerFile))

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"tenon/internal/lazy"
 )
 
 // Refusal is an error that a model's server sent, as an HTTP status or inside a stream.
@@ -40,7 +41,7 @@ func ParseRefusal(status int, body []byte) *Refusal {
 	}
 	message := strings.Join(strings.Fields(cmp.Or(refusal.Message, string(body))), " ")
 	refusal.Message = strings.ToValidUTF8(message[:min(len(message), longest)], "")
-	if wait := waitWords.FindStringSubmatch(message); wait != nil {
+	if wait := waitWords().FindStringSubmatch(message); wait != nil {
 		refusal.RetryAfter, _ = time.ParseDuration(wait[1])
 	}
 	return refusal
@@ -79,21 +80,21 @@ func (r *Refusal) read(value any) {
 }
 
 var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _-]?(length|window|size|limit)|` +
+	overflowWords = lazy.Regexp(`(?i)context[ _-]?(length|window|size|limit)|` +
 		`(prompt|input) (is )?too (long|large)|` +
 		`maximum prompt length|input token count.*exceeds|reduce the length|` +
 		`request_too_large|exceeded model token limit|` +
 		`tokens to keep from the initial prompt|too (many images|much media)`)
-	noToolsWords = regexp.MustCompile(`(?i)not support (tool|function)|` +
+	noToolsWords = lazy.Regexp(`(?i)not support (tool|function)|` +
 		`tools? (use|calling|param).*(not supported|requires)|` +
 		`enable-auto-tool-choice|that support tool use`)
-	reasoningWords = regexp.MustCompile(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|` +
+	reasoningWords = lazy.Regexp(`(?i)signature.{0,10} in .?thinking|thinking.? blocks? .*cannot be modified|` +
 		`thought.signature|encrypted.content.*(could not|did not match)|required (following|.reasoning.) item`)
-	badKeyWords = regexp.MustCompile(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|` +
+	badKeyWords = lazy.Regexp(`(?i)authentication_error|invalid_api_key|(incorrect|invalid) (x-)?api.key|` +
 		`api key not valid`)
-	permanentCodes = regexp.MustCompile(`insufficient_quota|billing_error|invalid_request_error|permission_error|` +
+	permanentCodes = lazy.Regexp(`insufficient_quota|billing_error|invalid_request_error|permission_error|` +
 		`not_found_error|invalid_prompt`)
-	waitWords = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[\d.]+(?:h|ms|m|s))+)\b`)
+	waitWords = lazy.Regexp(`(?i)(?:try again|retry) in ((?:[\d.]+(?:h|ms|m|s))+)\b`)
 )
 
 // IsOverflow reports whether a request failed because it doesn't fit the model's window.
@@ -101,20 +102,20 @@ func IsOverflow(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
 	return ok && refusal.Status != http.StatusTooManyRequests &&
 		(refusal.Status == http.StatusRequestEntityTooLarge ||
-			overflowWords.MatchString(refusal.Code+" "+refusal.Message))
+			overflowWords().MatchString(refusal.Code+" "+refusal.Message))
 }
 
 // RefusesTools reports whether a request failed because the server can't pass tools to its model.
 func RefusesTools(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
-	return ok && noToolsWords.MatchString(refusal.Message)
+	return ok && noToolsWords().MatchString(refusal.Message)
 }
 
 // RefusesReasoning reports whether a request failed for the signed reasoning in its history. A signature covers
 // the system prompt and tools too, so this is how a task that another version of Tenon began is refused.
 func RefusesReasoning(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
-	return ok && reasoningWords.MatchString(refusal.Message)
+	return ok && reasoningWords().MatchString(refusal.Message)
 }
 
 // AboutForm reports whether the same conversation might pass if the request were put another way.
@@ -127,7 +128,7 @@ func (r *Refusal) rateLimited() bool {
 }
 
 func (r *Refusal) badKey() bool {
-	return r.Status == http.StatusUnauthorized || badKeyWords.MatchString(r.Code+" "+r.Message)
+	return r.Status == http.StatusUnauthorized || badKeyWords().MatchString(r.Code+" "+r.Message)
 }
 
 // temporary reports whether the same request may succeed later.
@@ -136,7 +137,7 @@ func (r *Refusal) temporary() bool {
 	case r.badKey() || IsOverflow(r) || RefusesTools(r) || RefusesReasoning(r):
 		return false
 	case r.Status == 0:
-		return !permanentCodes.MatchString(r.Code)
+		return !permanentCodes().MatchString(r.Code)
 	case r.Status == http.StatusTooManyRequests:
 		return !strings.Contains(r.Code, "insufficient_quota")
 	}

@@ -68,7 +68,7 @@ func FuzzCallsInText(f *testing.F) {
 			t.Errorf("the words became %q", words)
 		}
 		for _, call := range Repair(calls, nil) {
-			if !soundID.MatchString(call.ID) || call.Name == "" || notInName.MatchString(call.Name) || !json.Valid(call.Object()) {
+			if !soundID().MatchString(call.ID) || call.Name == "" || notInName().MatchString(call.Name) || !json.Valid(call.Object()) {
 				t.Errorf("a provider would refuse %+v", call)
 			}
 		}

@@ -3,13 +3,14 @@ package model
 import (
 	"crypto/rand"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	soundID   = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
-	notInName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+	soundID   = lazy.Regexp(`^[a-zA-Z0-9_-]{1,40}$`)
+	notInName = lazy.Regexp(`[^a-zA-Z0-9_-]+`)
 )
 
 // Repair makes calls fit to follow the earlier messages: providers refuse an id that is missing, odd or used
@@ -23,12 +24,12 @@ func Repair(calls []Call, earlier []Message) []Call {
 	}
 	for i := range calls {
 		call := &calls[i]
-		if used[call.ID] || !soundID.MatchString(call.ID) {
+		if used[call.ID] || !soundID().MatchString(call.ID) {
 			call.ID = rand.Text()[:9] // Mistral's templates take nothing but nine letters and digits
 		}
 		used[call.ID] = true
 
-		call.Name = notInName.ReplaceAllString(strings.TrimPrefix(strings.TrimSpace(call.Name), "functions."), "_")
+		call.Name = notInName().ReplaceAllString(strings.TrimPrefix(strings.TrimSpace(call.Name), "functions."), "_")
 		if call.Name = call.Name[:min(len(call.Name), 64)]; call.Name == "" {
 			call.Name = "unnamed"
 		}

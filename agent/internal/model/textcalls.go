@@ -3,32 +3,33 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 var (
-	callMarker  = regexp.MustCompile(`<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>`)
-	callTag     = regexp.MustCompile(`<(?:function=|invoke name=")([\w.-]+)"?>|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?`)
-	callEnd     = regexp.MustCompile(`</(?:tool_call|function|invoke)>`)
-	parameter   = regexp.MustCompile(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
-	valueStart  = regexp.MustCompile(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
-	namedObject = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"([^"]*)"(\s*})?`)
-	separators  = regexp.MustCompile(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|` +
+	callMarker  = lazy.Regexp(`<tool_call>|<function[=_]|<invoke |\[TOOL_CALLS\]|<\|python_tag\|>`)
+	callTag     = lazy.Regexp(`<(?:function=|invoke name=")([\w.-]+)"?>|\[TOOL_CALLS\]([\w.-]+)(?:\[ARGS\])?`)
+	callEnd     = lazy.Regexp(`</(?:tool_call|function|invoke)>`)
+	parameter   = lazy.Regexp(`(?s)<parameter(?:=| name=")([\w-]+)"?>\n?(.*?)\n?</parameter>`)
+	valueStart  = lazy.Regexp(`(?m)(?:^|: )[ \t]*((?:` + "```" + `\w*\s*)?[{\[])`)
+	namedObject = lazy.Regexp(`"(?:name|tool)"\s*:\s*"([^"]*)"(\s*})?`)
+	separators  = lazy.Regexp(`^(?:[\s;,]|` + "```" + `\w*|</?(?:tool_call|function_calls?)>|` +
 		`\[TOOL_CALLS\]|<\|python_tag\|>)*`)
 )
 
 // CallsInText finds the calls that a model wrote as JSON or tags in its text, and returns the words before them.
 // Bare JSON counts only if it names a tool and ends the text: anywhere else it is an example.
 func CallsInText(text string, tools []Tool) (words string, calls []Call) {
-	if marker := callMarker.FindStringIndex(text); marker != nil && !quoted(text, marker[0]) {
+	if marker := callMarker().FindStringIndex(text); marker != nil && !quoted(text, marker[0]) {
 		if calls = markedCalls(text[marker[0]:], tools); calls != nil {
 			return strings.TrimSpace(text[:marker[0]]), calls
 		}
 	}
 	const mostStarts = 100 // each try may read the rest of the text
-	for _, start := range valueStart.FindAllStringSubmatchIndex(text, mostStarts) {
+	for _, start := range valueStart().FindAllStringSubmatchIndex(text, mostStarts) {
 		calls, rest := jsonCalls(text[start[2]:])
 		unknown := func(call Call) bool { return find(tools, call.Name) == nil }
 		if calls != nil && rest == "" && !slices.ContainsFunc(calls, unknown) {
@@ -40,8 +41,8 @@ func CallsInText(text string, tools []Tool) (words string, calls []Call) {
 
 // LastCallIsClosed reports whether the last call that a text opens with a tag also has its closing tag.
 func LastCallIsClosed(text string) bool {
-	opened := callMarker.FindAllStringIndex(text, -1)
-	return opened != nil && callEnd.MatchString(text[opened[len(opened)-1][1]:])
+	opened := callMarker().FindAllStringIndex(text, -1)
+	return opened != nil && callEnd().MatchString(text[opened[len(opened)-1][1]:])
 }
 
 // quoted reports whether an offset is in Markdown code that the text then talks about.
@@ -61,10 +62,10 @@ func markedCalls(text string, tools []Tool) []Call {
 	for {
 		found, rest := jsonCalls(text)
 		whole := found != nil
-		if tag := callTag.FindStringIndex(text); found == nil && tag != nil && !strings.Contains(text[:tag[0]], "{") {
+		if tag := callTag().FindStringIndex(text); found == nil && tag != nil && !strings.Contains(text[:tag[0]], "{") {
 			return append(calls, taggedCalls(text, tools)...)
 		}
-		if name := namedObject.FindStringSubmatch(rest); found == nil && name != nil {
+		if name := namedObject().FindStringSubmatch(rest); found == nil && name != nil {
 			found = []Call{{Name: name[1], Arguments: rest}}
 			if nameAlone := name[2] != ""; nameAlone {
 				found[0].Arguments = "{}"
@@ -85,7 +86,7 @@ func markedCalls(text string, tools []Tool) []Call {
 // jsonCalls reads a run of JSON calls, or of lists of them, and returns the text after it.
 func jsonCalls(text string) (calls []Call, rest string) {
 	for {
-		text = text[len(separators.FindString(text)):]
+		text = text[len(separators().FindString(text)):]
 		decoder := json.NewDecoder(strings.NewReader(text))
 		var value json.RawMessage
 		if decoder.Decode(&value) != nil {
@@ -128,13 +129,13 @@ func jsonCall(value json.RawMessage) (Call, bool) {
 // taggedCalls reads calls whose name is in a tag, followed by a JSON object or by a tag for each argument.
 func taggedCalls(text string, tools []Tool) []Call {
 	var calls []Call
-	tags := callTag.FindAllStringIndex(text, -1)
+	tags := callTag().FindAllStringIndex(text, -1)
 	for i, tag := range tags {
 		body := text[tag[1]:]
 		if i+1 < len(tags) {
 			body = text[tag[1]:tags[i+1][0]]
 		}
-		names := callTag.FindStringSubmatch(text[tag[0]:tag[1]])
+		names := callTag().FindStringSubmatch(text[tag[0]:tag[1]])
 		call := Call{Name: names[1] + names[2], Arguments: strings.TrimSpace(body)}
 		var object json.RawMessage
 		isJSON := strings.HasPrefix(call.Arguments, "{")
@@ -157,7 +158,7 @@ func taggedArguments(body string, tool *Tool) string {
 		_ = json.Unmarshal(tool.Schema, &schema) // without it, every argument is a string
 	}
 	arguments := map[string]any{}
-	for _, match := range parameter.FindAllStringSubmatch(body, -1) {
+	for _, match := range parameter().FindAllStringSubmatch(body, -1) {
 		name, value := match[1], match[2]
 		arguments[name] = value
 		kind := schema.Properties[name].Type

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"tenon/internal/lazy"
 	"tenon/tools"
 )
 
@@ -22,15 +22,15 @@ var directives = map[string]struct{ tool, argument string }{
 }
 
 var (
-	directiveLine = regexp.MustCompile(`^([A-Z][A-Z_]+):(.*)$`)
-	listMarker    = regexp.MustCompile(`^(#+\s+)?((?i:step) \d+[.:)]\s+|\d+[.)]\s+|[-*+]\s+)?`)
+	directiveLine = lazy.Regexp(`^([A-Z][A-Z_]+):(.*)$`)
+	listMarker    = lazy.Regexp(`^(#+\s+)?((?i:step) \d+[.:)]\s+|\d+[.)]\s+|[-*+]\s+)?`)
 	// emphasised is a keyword in bold, with its colon inside or out, or a whole line in bold.
-	emphasised = regexp.MustCompile(`^\*\*([A-Z_]+)(?::\*\*(.*)|\*\*:(.*)|:(.*)\*\*)$`)
+	emphasised = lazy.Regexp(`^\*\*([A-Z_]+)(?::\*\*(.*)|\*\*:(.*)|:(.*)\*\*)$`)
 	// unfinished is a command that goes on in the next line.
-	unfinished = regexp.MustCompile(`(\\|&&|\|)$|(^|[^<])<<-?\s*['"]?[A-Z]`)
-	fenceLine  = regexp.MustCompile("^([ \t]*)(```+|~~~+)([^`]*)$")
+	unfinished = lazy.Regexp(`(\\|&&|\|)$|(^|[^<])<<-?\s*['"]?[A-Z]`)
+	fenceLine  = lazy.Regexp("^([ \t]*)(```+|~~~+)([^`]*)$")
 	// proseLabel is how a model heads a paragraph. Any other word in capitals is a directive that it made up.
-	proseLabel = regexp.MustCompile(`^(NOTES?|PLAN|STEPS?|SUMMARY|IMPORTANT|WARNING|TODO|GOAL)$`)
+	proseLabel = lazy.Regexp(`^(NOTES?|PLAN|STEPS?|SUMMARY|IMPORTANT|WARNING|TODO|GOAL)$`)
 )
 
 // lineParser reads the line format.
@@ -66,19 +66,19 @@ func (p *lineParser) fail(line int, format string, args ...any) {
 
 func (p *lineParser) line(line string) {
 	if p.prose {
-		if fence := fenceLine.FindStringSubmatch(line); fence != nil {
+		if fence := fenceLine().FindStringSubmatch(line); fence != nil {
 			p.proseFence(fence[3])
 		}
-		if plain := withoutMarkdown(line); directiveLine.MatchString(plain) {
+		if plain := withoutMarkdown(line); directiveLine().MatchString(plain) {
 			line = plain
 		}
 	}
 	keyword, rest := "", ""
-	if match := directiveLine.FindStringSubmatch(line); match != nil {
+	if match := directiveLine().FindStringSubmatch(line); match != nil {
 		keyword, rest = match[1], strings.TrimSpace(match[2])
 	}
 	_, known := directives[keyword]
-	madeUp := keyword != "" && !proseLabel.MatchString(keyword) && (p.steps != nil || strings.Contains(keyword, "_"))
+	madeUp := keyword != "" && !proseLabel().MatchString(keyword) && (p.steps != nil || strings.Contains(keyword, "_"))
 	switch {
 	case known:
 		p.step(keyword, rest)
@@ -109,7 +109,7 @@ func (p *lineParser) step(keyword, value string) {
 	switch {
 	case value == "":
 		p.fail(p.read, "%s: needs a %s after it", keyword, directive.argument)
-	case p.prose && keyword == "EXECUTE" && unfinished.MatchString(value): // the rest would pass for prose
+	case p.prose && keyword == "EXECUTE" && unfinished().MatchString(value): // the rest would pass for prose
 		p.fail(p.read, "a command must fit on its line. Put a longer one in a script with WRITE_FILE:")
 	}
 	arguments := map[string]any{directive.argument: value}
@@ -132,7 +132,7 @@ func (p *lineParser) block() string {
 	}
 	var opening []string
 	if p.read < len(p.lines) {
-		opening = fenceLine.FindStringSubmatch(p.lines[p.read])
+		opening = fenceLine().FindStringSubmatch(p.lines[p.read])
 	}
 	if opening == nil {
 		p.fail(directive, "WRITE_FILE: must be followed by the file's text between lines of ```")
@@ -145,7 +145,7 @@ func (p *lineParser) block() string {
 		line := p.lines[p.read]
 		p.read++
 		// As in Markdown, a fence that is indented much further is part of the text.
-		if inner := fenceLine.FindStringSubmatch(line); inner != nil && strings.HasPrefix(inner[2], fence) &&
+		if inner := fenceLine().FindStringSubmatch(line); inner != nil && strings.HasPrefix(inner[2], fence) &&
 			len(inner[1]) < len(indent)+4 {
 			if strings.TrimSpace(inner[3]) != "" {
 				depth++
@@ -161,8 +161,8 @@ func (p *lineParser) block() string {
 
 // withoutMarkdown removes the heading, list marker, bold and backticks with which a model may dress a step.
 func withoutMarkdown(line string) string {
-	line = listMarker.ReplaceAllString(line, "")
-	return unwrap(emphasised.ReplaceAllString(line, "$1:$2$3$4"), "`")
+	line = listMarker().ReplaceAllString(line, "")
+	return unwrap(emphasised().ReplaceAllString(line, "$1:$2$3$4"), "`")
 }
 
 // unwrap removes one pair of quotes from around the whole of a text.

@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"tenon/internal/lazy"
 	"tenon/internal/plaintext"
 )
 
@@ -44,8 +44,8 @@ func Parse(data []byte) ([]Step, error) {
 	var steps []Step
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "[") || strings.HasPrefix(start, "{") {
 		steps, err = parseJSON(text)
-	} else if steps, err = parseLines(text, false); steps == nil && jsonPlanStart.MatchString(text) {
-		steps, err = parseJSON(markdownFence.ReplaceAllString(text, "")) // as pasted from a chat, or under a comment
+	} else if steps, err = parseLines(text, false); steps == nil && jsonPlanStart().MatchString(text) {
+		steps, err = parseJSON(markdownFence().ReplaceAllString(text, "")) // as pasted from a chat, or under a comment
 	}
 	if err != nil {
 		return nil, err
@@ -53,15 +53,15 @@ func Parse(data []byte) ([]Step, error) {
 	return steps, Check(steps)
 }
 
-var markdownFence = regexp.MustCompile("(?m)^```\\w*$")
+var markdownFence = lazy.Regexp("(?m)^```\\w*$")
 
-var jsonPlanStart = regexp.MustCompile(`(?m)^[ \t]*(\{\s*"(plan|steps)"\s*:\s*)?\[\s*\{\s*"(tool|description)"`)
+var jsonPlanStart = lazy.Regexp(`(?m)^[ \t]*(\{\s*"(plan|steps)"\s*:\s*)?\[\s*\{\s*"(tool|description)"`)
 
 // Extract reads the plan in a model's answer, which may have prose around it. It returns nothing if all is prose.
 func Extract(answer string) ([]Step, error) {
 	answer = strings.ReplaceAll(answer, "\r\n", "\n")
 	steps, err := parseLines(answer, true)
-	if start := jsonPlanStart.FindStringIndex(answer); steps == nil && err == nil && start != nil {
+	if start := jsonPlanStart().FindStringIndex(answer); steps == nil && err == nil && start != nil {
 		var value json.RawMessage
 		if err = json.NewDecoder(strings.NewReader(answer[start[0]:])).Decode(&value); err != nil {
 			return nil, fmt.Errorf("it is not valid JSON: %w", err)

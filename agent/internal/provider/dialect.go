@@ -4,24 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
 
 	"tenon/agent/internal/model"
+	"tenon/internal/lazy"
 )
 
 // quirk is a way in which a server departs from the format that it speaks.
 type quirk struct {
 	// complaint matches the error of a server that has the quirk.
-	complaint *regexp.Regexp
+	complaint lazy.Pattern
 	// loss, if set, is what the person is told goes without.
 	loss string
 }
 
 func quirkOf(complaint, loss string) *quirk {
-	return &quirk{regexp.MustCompile("(?i)" + complaint), loss}
+	return &quirk{lazy.Regexp("(?i)" + complaint), loss}
 }
 
 var (
@@ -81,16 +81,16 @@ func (d *dialect) needs(q *quirk) bool {
 }
 
 var (
-	limitComplaint = regexp.MustCompile(`(?i)max_?(completion_|output_)?tokens.*` +
+	limitComplaint = lazy.Regexp(`(?i)max_?(completion_|output_)?tokens.*` +
 		`(>|<|at most|too large|range|less than|exceed|maximum)`)
-	wholeNumber = regexp.MustCompile(`\b\d{4,}\b`)
+	wholeNumber = lazy.Regexp(`\b\d{4,}\b`)
 )
 
 // learn changes the dialect to answer a refusal, if that says how.
 func (d *dialect) learn(refusal *model.Refusal) (loss string, changed bool) {
-	if limitComplaint.MatchString(refusal.Message) {
+	if limitComplaint().MatchString(refusal.Message) {
 		limit := 0
-		for _, digits := range wholeNumber.FindAllString(refusal.Message, -1) {
+		for _, digits := range wholeNumber().FindAllString(refusal.Message, -1) {
 			if n, _ := strconv.Atoi(digits); n < d.maxOutput {
 				limit = max(limit, n)
 			}
@@ -101,7 +101,7 @@ func (d *dialect) learn(refusal *model.Refusal) (loss string, changed bool) {
 		}
 	}
 	for _, q := range quirks {
-		if slices.Contains(d.asked, q) && q.complaint.MatchString(refusal.Message+" "+refusal.Param) {
+		if slices.Contains(d.asked, q) && q.complaint().MatchString(refusal.Message+" "+refusal.Param) {
 			d.has = append(slices.Clip(d.has), q)
 			return q.loss, true
 		}
@@ -152,8 +152,8 @@ func (s *server) Stream(ctx context.Context, request model.Request, listener mod
 }
 
 var (
-	mistral  = regexp.MustCompile(`(?i)[sx]tral`)
-	deepSeek = regexp.MustCompile(`(?i)deepseek`)
+	mistral  = lazy.Regexp(`(?i)[sx]tral`)
+	deepSeek = lazy.Regexp(`(?i)deepseek`)
 )
 
 // knownQuirks are those that need no refusal to show them.
@@ -161,10 +161,10 @@ func (e endpoint) knownQuirks() (known []*quirk) {
 	if e.hosted || e.isAzure() {
 		known = append(known, needsNewLimit)
 	}
-	if mistral.MatchString(e.model) || mistral.MatchString(e.host) {
+	if mistral().MatchString(e.model) || mistral().MatchString(e.host) {
 		known = append(known, needsReplyAfterResults)
 	}
-	if deepSeek.MatchString(e.model) || deepSeek.MatchString(e.host) {
+	if deepSeek().MatchString(e.model) || deepSeek().MatchString(e.host) {
 		known = append(known, needsReasoningField)
 	}
 	if e.facts.NoImages {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +18,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"tenon/internal/api"
+	"tenon/internal/lazy"
 	"tenon/lsp/internal/editor"
 )
 
@@ -62,7 +62,7 @@ type shelf struct {
 	byName map[string]*page
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+var notInName = lazy.Regexp(`[^\pL\pN]+`)
 
 // put writes a page under a name made from its title, unless the same page is there.
 func (s *shelf) put(p *page, title, extension string) (*page, error) {
@@ -71,7 +71,7 @@ func (s *shelf) put(p *page, title, extension string) (*page, error) {
 	if err := s.makeDir(); err != nil {
 		return nil, err
 	}
-	stem := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(shorten(title, 24)), "-"), "-"), "tenon")
+	stem := cmp.Or(strings.Trim(notInName().ReplaceAllString(strings.ToLower(shorten(title, 24)), "-"), "-"), "tenon")
 	name := stem + extension
 	for n := 2; s.byName[name] != nil; n++ {
 		if old := s.byName[name]; !old.altered.Load() && slices.Equal(old.lines, p.lines) &&

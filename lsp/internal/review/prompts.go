@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +9,7 @@ import (
 
 	"tenon/agent"
 	"tenon/internal/api"
+	"tenon/internal/lazy"
 	"tenon/lsp/internal/editor"
 	"tenon/lsp/internal/position"
 	"tenon/symbols"
@@ -94,13 +94,13 @@ func symbolAt(document editor.Document, offset int) (subject, bool) {
 	return subject{symbol.Name, lines(document, symbol.StartLine, symbol.EndLine)}, ok
 }
 
-var commentLine = regexp.MustCompile(`^\s*(//|/\*|\* |# |--\s|;|%|<!--)`)
+var commentLine = lazy.Regexp(`^\s*(//|/\*|\* |# |--\s|;|%|<!--)`)
 
 // commentAt finds the comment that the line at offset ends in, with the comment lines around it.
 func commentAt(document editor.Document, offset int) (text string, location api.Location, ok bool) {
 	source := document.Text
 	// Both tests take the bounds of a line without its end.
-	endsInComment := func(start, end int) bool { return commentLine.MatchString(source[start:end]) }
+	endsInComment := func(start, end int) bool { return commentLine().MatchString(source[start:end]) }
 	isComment := endsInComment
 	if symbols.Supported(document.Path) && len(source) <= maxParsed {
 		roles := symbols.Roles(document.Path, source)

@@ -3,13 +3,14 @@ package relocate
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"tenon/internal/lazy"
 )
 
 // pathRecords matches the files in which toolchains record where the project is.
-var pathRecords = regexp.MustCompile(`^(?:.*\.(?:pth|egg-link|d|Po|Plo|la|make|ninja)|__editable__.*\.py|_?_editable_impl_.*\.py|` +
+var pathRecords = lazy.Regexp(`^(?:.*\.(?:pth|egg-link|d|Po|Plo|la|make|ninja)|__editable__.*\.py|_?_editable_impl_.*\.py|` +
 	`direct_url\.json|pyvenv\.cfg|activate(?:\.\w+)?|\.modules\.yaml|\.pnpm-workspace-state.*\.json|package_config\.json|` +
 	`CMakeCache\.txt|(?:CTestTestfile|cmake_install)\.cmake|Makefile2|compile_commands\.json|config\.status|gitdir|commondir|\.git)$`)
 
@@ -36,7 +37,7 @@ func HandlingOf(name string, generated bool) Handling {
 	switch {
 	case generated && within("__pycache__") && (!isLibrary || strings.Contains(base, "editable")):
 		return Omitted
-	case pathRecords.MatchString(base), within("CMakeFiles"), generated &&
+	case pathRecords().MatchString(base), within("CMakeFiles"), generated &&
 		(within(".bin") || path.Base(path.Dir(name)) == "bin"):
 		return Record
 	case isLibrary, within(".git"), within("objects/info"), InCargoOutput(name):
