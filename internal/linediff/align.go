@@ -1,6 +1,9 @@
 package linediff
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// Rewriting a line is cheaper than dropping one and adding another, so typing in one of
@@ -63,6 +66,16 @@ func alignWindow(before, after string, start, end int, key func(string) string) 
 	}
 	a.partner = a.partner[:len(x)]
 	return a
+}
+
+// Differing returns the two aligned texts without the whole lines that both start with and end with.
+func (a *Alignment) Differing(before, after string) (string, string) {
+	before = before[a.before.starts[0]:a.before.starts[len(a.before.ids)]]
+	after = after[a.after.starts[0]:a.after.starts[len(a.after.ids)]]
+	start := LineStart(before, CommonPrefix(before, after))
+	before, after = before[start:], after[start:]
+	_, tail, _ := strings.Cut(before[len(before)-commonSuffix(before, after):], "\n")
+	return before[:len(before)-len(tail)], after[:len(after)-len(tail)]
 }
 
 // line returns the index of the window's line that starts at offset, or else where the offset went.

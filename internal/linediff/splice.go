@@ -116,6 +116,8 @@ func SameLines(a, b string) bool {
 	if a == b {
 		return true
 	}
+	same := LineStart(a, CommonPrefix(a, b))
+	a, b = a[same:], b[same:]
 	n, ok := CutLines(a, b)
 	return ok && n == len(a)
 }

@@ -56,11 +56,12 @@ func locate(group []Hunk, text string, chosen Choice) (places []place, exact boo
 	}
 	alignment := linediff.Align(base, text)
 	loose := sync.OnceValue(func() *linediff.Alignment { return linediff.AlignLoosely(base, text) })
+	indentsMoved := reindented(alignment.Differing(base, text))
 	for _, h := range group {
 		p := follow(h, text, alignment)
 		switch {
 		case h.Applied: // an undo brings back the very bytes, or nothing
-		case p.side == heldSide:
+		case p.side == heldSide && indentsMoved:
 			p = followIndent(h, text, p)
 		case p.side == neither:
 			var followed bool

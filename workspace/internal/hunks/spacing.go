@@ -45,6 +45,26 @@ func followSpacing(h Hunk, text string, loose *linediff.Alignment) (place, bool)
 	return p, ok
 }
 
+// reindented reports whether any line may have changed its indentation. Ordinary typing changes none, and so needn't
+// pay for a look around every hunk.
+func reindented(base, text string) bool {
+	const several = "?"
+	indentOf := map[string]string{} // by gist
+	for line := range strings.Lines(base) {
+		gist, indent := linediff.Gist(line), linediff.Indent(line)
+		if known, seen := indentOf[gist]; seen && known != indent {
+			indent = several
+		}
+		indentOf[gist] = indent
+	}
+	for line := range strings.Lines(text) {
+		if known, seen := indentOf[linediff.Gist(line)]; seen && known != linediff.Indent(line) {
+			return true
+		}
+	}
+	return false
+}
+
 // followIndent gives a placed hunk's new lines the indentation that the lines around it have taken.
 func followIndent(h Hunk, text string, p place) place {
 	if around := indentsAround(h, text, p); around.changed() && !around.mixed {
