@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// readGo finds what queries/go.scm does, with Go's own parser. That is some ten times as fast as the grammar
+// readGo finds what queries/go.scm does, with Go's own parser. That is several times as fast as the grammar
 // and knows the latest syntax, but it can't read past a mistake.
 func readGo(text string, withRoles bool) (r *reading, valid bool) {
 	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.ParseComments|parser.SkipObjectResolution)
