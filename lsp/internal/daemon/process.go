@@ -12,11 +12,9 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -65,7 +63,6 @@ func start(at place, options Options, exited chan<- struct{}) (*runner.Link, err
 // Prepare opens the project and publishes the server.
 func (p *process) Prepare() error {
 	closeInheritedFiles()
-	postponeCollection()
 	level := new(slog.LevelVar)
 	level.Set(slog.LevelWarn)
 	p.log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
@@ -111,13 +108,6 @@ func (p *process) Serve(starter *runner.Link) {
 	removeAddress(p.host.record.Address)
 	stop()
 	os.Exit(0) // unlike a helper's exit, this writes coverage data
-}
-
-// postponeCollection spares a server's first moments the garbage collections that would find only what it is loading.
-// The collector sizes its next goal by this block, whose pages are never touched and so take no memory.
-func postponeCollection() {
-	block := make([]byte, 16<<20)
-	time.AfterFunc(time.Second, func() { runtime.KeepAlive(block) })
 }
 
 // closeInheritedFiles lets go of what the starter's own parent left open, such as a script's lock or a pipe that
