@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"tenon/internal/shadow/folders"
+	"tenon/internal/system"
 
 	"golang.org/x/sys/unix"
 )
@@ -86,5 +86,5 @@ func holdsNewFile(path string, since time.Time) bool {
 }
 
 func changeTime(info fs.FileInfo) time.Time {
-	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
+	return time.Unix(0, system.DetailsOf(info).ChangeTime)
 }
